@@ -1,0 +1,62 @@
+"""The machine that the probes run on."""
+
+from __future__ import annotations
+
+import errno
+import os
+from stat import S_ISREG
+from typing import TYPE_CHECKING
+
+from harness_probes.host import Host
+from harness_probes.process import Process
+from harness_probes.request import Request
+
+if TYPE_CHECKING:
+    from harness_probes.active import ActiveHost
+
+# Without O_NONBLOCK, a FIFO put in a file's place would block the open for ever.
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_SMALLEST_READ = 65536
+
+
+class LiveHost(Host):
+    def __init__(self, request: Request) -> None:
+        super().__init__(request)
+        self.process = Process()
+        self.declared_env = dict(os.environ)
+        self.user = str(os.geteuid()) if hasattr(os, "geteuid") else None
+
+    def read_start(self, path: str, count: int) -> bytes:
+        return read_regular_file(path, count)
+
+    def listdir(self, path: str) -> list[str]:
+        return os.listdir(path)
+
+    def stat_mode(self, path: str) -> int:
+        return os.stat(path).st_mode
+
+    def realpath(self, path: str) -> str:
+        return self.slashed(os.path.realpath(path))
+
+    def activated(self) -> ActiveHost:
+        from harness_probes.active import ActiveHost
+
+        return ActiveHost(self.request)
+
+
+def read_regular_file(path: str, count: int) -> bytes:
+    descriptor = os.open(path, _READ_FLAGS)
+    try:
+        status = os.fstat(descriptor)
+        if not S_ISREG(status.st_mode):
+            raise OSError(errno.EINVAL, "not a regular file", path)
+        # Files under /proc claim a size of zero, so the size is only a hint.
+        step = max(status.st_size, _SMALLEST_READ)
+        chunks = []
+        while count > 0 and (chunk := os.read(descriptor, min(count, step))):
+            chunks.append(chunk)
+            count -= len(chunk)
+            step = _SMALLEST_READ
+        return b"".join(chunks)
+    finally:
+        os.close(descriptor)

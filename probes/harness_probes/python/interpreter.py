@@ -1,0 +1,35 @@
+"""Which Python the snapshot is about."""
+
+from __future__ import annotations
+
+from harness_probes.host import Host
+from harness_probes.model import Findings, observed, unverified
+from harness_probes.python.locate import locate
+
+
+def probe(host: Host) -> Findings:
+    python = locate(host)
+    if python is None:
+        yield observed("python.runtime", False, cause="There is no python3 or python on PATH.")
+        return
+    executable = host.tilde(python.executable)
+    if python.version:
+        yield observed(
+            "python.runtime",
+            python.version,
+            executable=executable,
+            readFromDisk=not python.running,
+            searchPath=[host.tilde(entry) for entry in python.search_path if _exists(host, entry)],
+        )
+    else:
+        reason = "The files on disk do not give its exact version. Run it, with --python or --image."
+        yield unverified("python.runtime", reason, executable=executable, readFromDisk=True)
+    yield observed("python.implementation", python.implementation)
+
+
+def _exists(host: Host, entry: str) -> bool:
+    """An entry that is no real path is only the value of a variable, and those are never recorded."""
+    try:
+        return host.exists(entry)
+    except OSError:
+        return False

@@ -1,0 +1,56 @@
+"""Every probe. A probe is the function `probe` in the named module, which is imported only to run it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Sequence
+
+from harness_probes.model import Safety
+
+
+class Probe(NamedTuple):
+    id: str
+    module: str
+    covers: str  # ids and id prefixes, separated by spaces
+    reads: str
+    version: int = 1
+    safety: Safety = "passive"
+    seconds: float = 20
+
+    @property
+    def group(self) -> str:
+        return self.id.partition(".")[0]
+
+
+# fmt: off
+PROBES = (
+    Probe("python.interpreter", "python.interpreter", "python.runtime python.implementation", "The running interpreter, or an installation's files"),
+    Probe("python.packages", "python.packages", "python.package: python.problem:", "dist-info and egg-info metadata on the search path", seconds=60),
+    Probe("runtime.platform", "runtime.system", "runtime.os runtime.architecture runtime.libc runtime.distribution", "uname, os-release and the C library"),
+    Probe("runtime.user", "runtime.user", "runtime.user:root", "The user id and /etc/passwd"),
+    Probe("runtime.folders", "runtime.folders", "runtime.filesystem:temp-dir runtime.filesystem:read-only-root", "Permissions of the temp and working folders; mount flags"),
+    Probe("runtime.environment", "runtime.environment", "runtime.environment runtime.proxy runtime.locale runtime.timezone", "Names of environment variables; the locale; /etc/localtime"),
+    Probe("runtime.write", "runtime.write", "runtime.filesystem:write", "Creates and deletes one temp file", safety="active-safe"),
+    Probe("runtime.subprocess", "runtime.spawn", "runtime.subprocess:exec", "Starts one Python process that prints a word", safety="active-safe"),
+    Probe("runtime.network", "runtime.network", "runtime.network:https", "Sends one HTTPS HEAD request to --https-target", safety="active-safe"),
+    Probe("host.machine", "machine.hardware", "host.kernel host.cores host.memory host.disk", "uname, processor and memory counts, free space"),
+    Probe("host.cgroups", "machine.cgroups", "host.limit:memory host.limit:cpu host.limit:pids", "/proc/self/cgroup and the cgroup v1 or v2 files that it names"),
+    Probe("host.rlimits", "machine.rlimits", "host.rlimit:", "The process's resource limits"),
+    Probe("host.isolation", "machine.isolation", "host.isolation:", "Marker files, /proc and DMI strings"),
+    Probe("host.processes", "machine.processes", "host.parents host.ports", "With psutil: names of parent processes, and listening ports"),
+)
+# fmt: on
+
+
+def named(names: Sequence[str]) -> set[str]:
+    """The ids of the probes that these ids and group names stand for."""
+    groups = list(dict.fromkeys(probe.group for probe in PROBES))
+    known = groups + [probe.id for probe in PROBES]
+    for name in names:
+        if name not in known:
+            raise LookupError(f"Unknown probe {name!r}. Choose from: {', '.join(known)}.")
+    return {probe.id for probe in PROBES if probe.id in names or probe.group in names}
+
+
+def left_out(only: Sequence[str], skip: Sequence[str]) -> list[str]:
+    chosen = named(only or [probe.id for probe in PROBES]) - named(skip)
+    return [probe.id for probe in PROBES if probe.id not in chosen]

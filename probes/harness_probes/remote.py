@@ -1,0 +1,21 @@
+"""What runs on the far side of `--python`, `--via` and `--image`."""
+
+from __future__ import annotations
+
+import json
+import sys
+
+from harness_probes.live import LiveHost
+from harness_probes.request import Request
+from harness_probes.runner import collect
+
+
+def main(request_json: str, marker: str) -> None:
+    """Print the findings between two markers, so that they can be told from banners and noise."""
+    probes, findings = collect(LiveHost(Request(**json.loads(request_json))))
+    answer = {
+        "probes": [each.to_json() for each in probes],
+        "findings": [each.to_json() for each in findings],
+    }
+    sys.stdout.write(f"\n<{marker}>{json.dumps(answer)}</{marker}>\n")
+    sys.stdout.flush()

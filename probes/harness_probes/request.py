@@ -1,0 +1,20 @@
+"""What the user asked of a capture. It is plain data, so that it can travel to a remote target."""
+
+from __future__ import annotations
+
+from typing import Any, Mapping, NamedTuple, Sequence
+
+DEFAULT_HTTPS_TARGET = "https://example.com/"
+
+
+class Request(NamedTuple):
+    skipped: Sequence[str] = ()
+    active_safe: bool = False
+    https_target: str = DEFAULT_HTTPS_TARGET
+    prove: bool = False
+    # An interpreter whose environment is read from disk, in place of the one that runs the probes.
+    python_on_disk: str | None = None
+    skills_dirs: Sequence[str] = ()
+    skill_text: bool = False
+    # By kind (tools, skills, mcpServers, mcpTools): {"items": {name: fields}, "gap": reason or None}.
+    agent_report: Mapping[str, Any] = {}

@@ -1,0 +1,108 @@
+"""Runs the probes so that one that raises or hangs costs only its own findings."""
+
+from __future__ import annotations
+
+import threading
+from importlib import import_module
+from typing import NamedTuple, Sequence
+
+from harness_probes.host import Host
+from harness_probes.model import (
+    Finding,
+    Gap,
+    NotVisible,
+    Outcome,
+    ProbeRecord,
+    Searched,
+    Status,
+    Unverified,
+    is_prefix,
+)
+from harness_probes.redact import scrub
+from harness_probes.registry import PROBES, Probe
+
+_MOST_GAPS_NAMED = 3
+
+
+class Collection(NamedTuple):
+    probes: list[ProbeRecord]
+    findings: list[Finding]
+
+
+class _Stop(NamedTuple):
+    outcome: Outcome
+    reason: str
+
+
+def collect(host: Host, probes: Sequence[Probe] = PROBES) -> Collection:
+    records = []
+    findings: dict[str, Finding] = {}
+    for probe in probes:
+        record, found = _run(probe, host)
+        records.append(record)
+        for finding in found:
+            if not finding.id.isascii():
+                # A file name that is not UTF-8 arrives with lone surrogates, which strict JSON readers refuse.
+                finding.id = finding.id.encode("utf-8", "backslashreplace").decode()
+            if finding.reason:
+                finding.reason = scrub(host.tilde(finding.reason))
+            findings.setdefault(finding.id, finding)
+    return Collection(records, list(findings.values()))
+
+
+def _run(probe: Probe, host: Host) -> tuple[ProbeRecord, list[Finding]]:
+    said: list[Finding | Gap | Searched | _Stop] = []
+    if probe.id in host.request.skipped:
+        said.append(_Stop("skipped", f"Left out by --only or --skip. Capture again with {probe.id}."))
+    elif probe.safety == "active-safe" and not host.request.active_safe:
+        said.append(_Stop("skipped", "Run with --active-safe."))
+    else:
+        said = _listen(probe, host)
+
+    findings = [item for item in said if isinstance(item, Finding)]
+    stop = next((item for item in said if isinstance(item, _Stop)), None)
+    gaps = list(dict.fromkeys(item.reason for item in said if isinstance(item, Gap)))
+    if gaps and not stop:
+        unnamed = len(gaps) - _MOST_GAPS_NAMED
+        stop = _Stop("partial", " ".join(gaps[:_MOST_GAPS_NAMED]) + (f" And {unnamed} more." * (unnamed > 0)))
+
+    record = ProbeRecord(probe.id, probe.version, probe.safety, "complete", probe.covers.split())
+    record.searched = next((item.places for item in said if isinstance(item, Searched)), None)
+    if stop:
+        record.outcome, record.reason = stop.outcome, scrub(host.tilde(stop.reason))
+        status: Status = "not-visible" if stop.outcome == "not-visible" else "unverified"
+        # A family of ids cannot be listed, so the probe's own id stands in for it.
+        open_ids = dict.fromkeys(probe.id if is_prefix(cover) else cover for cover in record.covers)
+        findings += [Finding(id, status, None, "measured", record.reason) for id in open_ids]
+    return record, findings
+
+
+def _listen(probe: Probe, host: Host) -> list[Finding | Gap | Searched | _Stop]:
+    said: list[Finding | Gap | Searched | _Stop] = []
+
+    def work() -> None:
+        try:
+            door = host.activated() if probe.safety == "active-safe" else host
+            for item in import_module(f"harness_probes.{probe.module}").probe(door):
+                said.append(item)
+        except NotVisible as error:
+            said.append(_Stop("not-visible", str(error)))
+        except Unverified as error:
+            said.append(_Stop("failed", str(error)))
+        except OSError as error:
+            said.append(_Stop("failed", host.unreadable(error).reason))
+        except BaseException as error:
+            cause = f"{type(error).__name__}: {error}"
+            said.append(_Stop("failed", f"The probe crashed ({cause}). Please report this."))
+
+    worker = threading.Thread(target=work, daemon=True)
+    try:
+        worker.start()
+    except RuntimeError:  # a sandbox at its process limit has no thread to spare
+        work()
+        return said
+    seconds = probe.seconds * host.patience
+    worker.join(seconds)
+    if worker.is_alive():
+        return [*said, _Stop("failed", f"No answer within {seconds:g} s. Try again with --only {probe.id}.")]
+    return said

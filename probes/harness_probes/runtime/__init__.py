@@ -1,0 +1,1 @@
+"""What a program finds around it: platform, user, folders, network."""

@@ -1,0 +1,38 @@
+"""Where files can go, judged by permissions alone. `tempfile.gettempdir()` would write a file."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from harness_probes.host import Host
+from harness_probes.model import Findings, not_visible, observed
+
+
+def probe(host: Host) -> Findings:
+    process = host.live()
+    temp = temp_folder(host)
+    working = process.working_folder()
+    yield observed(
+        "runtime.filesystem:temp-dir",
+        temp is not None,
+        path=temp and host.tilde(temp),
+        cause=None if temp else "No temp folder exists that this user may write to.",
+        workingFolder=working and host.tilde(host.slashed(working)),
+    )
+    read_only = process.is_read_only("/")
+    if read_only is None:
+        yield not_visible(
+            "runtime.filesystem:read-only-root", "Windows has no single root. Use --active-safe."
+        )
+    else:
+        yield observed("runtime.filesystem:read-only-root", read_only)
+
+
+def temp_folder(host: Host) -> str | None:
+    named = [host.slashed(host.env.get(variable, "")) for variable in ("TMPDIR", "TEMP", "TMP")]
+    usual = [f"{host.home}/AppData/Local/Temp"] if host.windows else ["/tmp", "/var/tmp", "/usr/tmp"]
+    for folder in filter(None, named + usual):
+        with suppress(OSError):
+            if host.is_dir(folder) and host.live().may_write(folder):
+                return folder
+    return None

@@ -1,0 +1,25 @@
+"""Whether HTTPS reaches the target. Any HTTP answer counts, an error page too."""
+
+from __future__ import annotations
+
+from harness_probes.active import ActiveHost
+from harness_probes.model import Findings, observed
+from harness_probes.redact import origin, scrub
+
+# Leaves room for loading the TLS library inside the promised five seconds.
+_SECONDS = 4.5
+
+
+def probe(host: ActiveHost) -> Findings:
+    url = host.request.https_target
+    reply = host.https_head(url, _SECONDS)
+    reachable = reply.status is not None
+    yield observed(
+        "runtime.network:https",
+        reachable,
+        target=origin(url),
+        httpStatus=reply.status,
+        throughProxy=reply.through_proxy,
+        stage=None if reachable else reply.stage,
+        cause=reply.cause and scrub(reply.cause),
+    )

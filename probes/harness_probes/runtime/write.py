@@ -1,0 +1,18 @@
+"""Whether a file can really be written."""
+
+from __future__ import annotations
+
+from harness_probes.active import ActiveHost
+from harness_probes.model import Findings, observed
+from harness_probes.runtime.folders import temp_folder
+
+
+def probe(host: ActiveHost) -> Findings:
+    folder = temp_folder(host)
+    cause = None if folder else "There is no temp folder to write to."
+    try:
+        if folder:
+            host.write_temp_file(folder)
+    except OSError as error:
+        cause = error.strerror or type(error).__name__
+    yield observed("runtime.filesystem:write", not cause, folder=folder and host.tilde(folder), cause=cause)

@@ -1,0 +1,28 @@
+import json
+from typing import Annotated, Any
+
+from typer import Argument
+
+from harness_inspector.cli.options import Out
+from harness_inspector.cli.running import examples, finish
+from harness_inspector.commands.console import Result
+from harness_inspector.commands.delivery import choose, deliver
+
+EXAMPLES = examples("schema", "schema --out snapshot.schema.json")
+
+
+def command(kind: Annotated[str, Argument(help="snapshot.")] = "snapshot", out: Out = None) -> None:
+    """Print the JSON Schema of a file format."""
+    finish(lambda: Result(deliver(json.dumps(_schema(kind), indent=2) + "\n", out)))
+
+
+def _schema(kind: str) -> dict[str, Any]:
+    from pydantic import ConfigDict, TypeAdapter, with_config
+    from pydantic.alias_generators import to_camel
+    from pydantic.json_schema import GenerateJsonSchema
+
+    from harness_inspector.snapshot.model import Snapshot
+
+    models = {"snapshot": with_config(ConfigDict(alias_generator=to_camel))(Snapshot)}
+    schema = TypeAdapter(models[choose("schema", kind, list(models))]).json_schema()
+    return {"$schema": GenerateJsonSchema.schema_dialect, **schema}

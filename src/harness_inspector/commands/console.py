@@ -1,0 +1,72 @@
+"""Standard output, standard error and exit codes, the same for both command lines."""
+
+from __future__ import annotations
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import NamedTuple, NoReturn
+
+from harness_inspector.document.model import Document, printable_lines
+from harness_inspector.errors import InputError
+
+OK, FAILED, BAD_INPUT, UNVERIFIED = 0, 1, 2, 3
+_INTERRUPTED = 130
+
+
+class Result(NamedTuple):
+    output: Document | str  # a document is for a person; a string is the content of a file
+    exit_code: int = OK
+
+
+def note(message: str) -> None:
+    print("\n".join(printable_lines(message)), file=sys.stderr)
+
+
+def show_plainly(document: Document) -> None:
+    from harness_inspector.document import text
+
+    sys.stdout.write(text.render(document))
+
+
+def finish(command: Callable[[], Result], show: Callable[[Document], None] = show_plainly) -> NoReturn:
+    """Run a command, print its result and exit. No failure ends in a traceback, or in exit 1."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # CI stops a job with SIGTERM. Treating it as Ctrl-C removes temp files and containers.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        result = command()
+        _print(result.output, show)
+        sys.exit(result.exit_code)
+    except KeyboardInterrupt:
+        note("Interrupted.")
+        sys.exit(_INTERRUPTED)
+    except InputError as error:
+        note(f"Error: {error}")
+    except MemoryError:
+        note("Error: Out of memory.")
+    except Exception as error:
+        if os.environ.get("HARNESS_INSPECTOR_DEBUG"):
+            raise
+        note(
+            f"Error: Unexpected {type(error).__name__}. Set HARNESS_INSPECTOR_DEBUG=1 for a traceback to report."
+        )
+    sys.exit(BAD_INPUT)
+
+
+def _print(output: Document | str, show: Callable[[Document], None]) -> None:
+    try:
+        if isinstance(output, str):
+            # A file's content is UTF-8 whatever the console's code page is.
+            sys.stdout.buffer.write(output.encode("utf-8", "backslashreplace"))
+        else:
+            show(output)
+        sys.stdout.flush()
+    except OSError as error:
+        # Python flushes once more on exit, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"Cannot write to standard output: {error.strerror}.") from None

@@ -1,0 +1,95 @@
+"""Takes a new snapshot of a target. `capture`, `diff` and `check` all look through here."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from harness_inspector import __version__
+from harness_inspector.commands.console import note
+from harness_inspector.commands.delivery import comma_list
+from harness_inspector.errors import InputError
+from harness_inspector.snapshot.fingerprint import seal
+from harness_inspector.snapshot.model import TIME_FORMAT, Snapshot
+from harness_probes import registry
+from harness_probes.live import LiveHost
+from harness_probes.redact import origin
+from harness_probes.request import DEFAULT_HTTPS_TARGET, Request
+from harness_probes.runner import Collection, collect
+
+
+class Target(NamedTuple):
+    description: dict[str, str]
+    collect: Callable[[Request], Collection]
+
+
+LOCAL = Target({"kind": "local"}, lambda request: collect(LiveHost(request)))
+
+
+class Look(NamedTuple):
+    """The options that decide what a capture sees."""
+
+    only: Sequence[str] = ()
+    skip: Sequence[str] = ()
+    active_safe: bool = False
+    https_target: str | None = None
+
+
+def take(look: Look, target: Target = LOCAL, label: str | None = None) -> Snapshot:
+    request = _request(look)
+    _announce(request)
+    captured_at = time.strftime(TIME_FORMAT, time.gmtime())
+    probes, findings = target.collect(request)
+    options = {"skip": request.skipped}
+    options = {key: value for key, value in options.items() if value}
+    return seal(
+        captured_at,
+        {"version": __version__},
+        target.description,
+        probes,
+        findings,
+        label=label,
+        options=options,
+    )
+
+
+def _request(look: Look) -> Request:
+    try:
+        skipped = registry.left_out(comma_list(look.only), comma_list(look.skip))
+    except LookupError as error:
+        raise InputError(error) from None
+    if look.https_target is not None:
+        _check_https_target(look.https_target)
+    return Request(skipped, look.active_safe, look.https_target or DEFAULT_HTTPS_TARGET)
+
+
+def _check_https_target(url: str) -> None:
+    from urllib.parse import urlsplit
+
+    from harness_probes.addresses import is_metadata_address
+
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme == "https" and parts.hostname and parts.port != 0 and parts.username is None
+    except ValueError:
+        usable = False
+    if not usable or not url.isascii() or " " in url:
+        # The URL is not quoted back: it may hold a password.
+        raise InputError(
+            f"--https-target must be an https:// URL with no login, such as {DEFAULT_HTTPS_TARGET}"
+        )
+    if is_metadata_address(parts.hostname or ""):
+        raise InputError(
+            "--https-target is, or could stand for, a cloud metadata address. Those are never contacted."
+        )
+
+
+def _announce(request: Request) -> None:
+    active = [
+        each for each in registry.PROBES if each.safety == "active-safe" and each.id not in request.skipped
+    ]
+    for probe in active if request.active_safe else ():
+        note(
+            f"Active check {probe.id}: {probe.reads.replace('--https-target', origin(request.https_target))}."
+        )

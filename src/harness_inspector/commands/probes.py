@@ -1,0 +1,35 @@
+"""`probes`: the registry, as a reference."""
+
+from __future__ import annotations
+
+from harness_inspector.commands.console import Result
+from harness_inspector.commands.delivery import choose, present
+from harness_inspector.document.model import Code, Document, Paragraph, Table, joined
+from harness_probes.registry import PROBES
+
+_LEAD = "Passive probes start no process, open no socket and write no file. The others run only with "
+
+
+def probes(*, format: str = "text") -> Result:
+    return Result(present(choose("format", format, ("text", "md", "json")), _document, _data))
+
+
+def _document() -> Document:
+    rows = [
+        (Code(each.id), each.safety, each.reads, joined([*map(Code, each.covers.split())])) for each in PROBES
+    ]
+    table = Table(("Probe", "Safety", "What it reads or does", "Ids"), rows)
+    return Document("Probes", [Paragraph([_LEAD, Code("--active-safe"), "."]), table])
+
+
+def _data() -> list[dict[str, object]]:
+    return [
+        {
+            "id": each.id,
+            "version": each.version,
+            "safety": each.safety,
+            "covers": each.covers.split(),
+            "reads": each.reads,
+        }
+        for each in PROBES
+    ]

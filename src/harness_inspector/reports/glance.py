@@ -1,0 +1,117 @@
+"""The few lines that open every report, and make up the summary of a capture."""
+
+from __future__ import annotations
+
+from harness_inspector.document.model import (
+    Bad,
+    Block,
+    Code,
+    Facts,
+    Line,
+    Paragraph,
+    Unknown,
+    counted,
+    joined,
+)
+from harness_inspector.reports.wording import dated, in_words, size, target_in_words
+from harness_inspector.snapshot.fingerprint import tampering
+from harness_inspector.snapshot.model import Snapshot
+
+_ACTIVE_CHECKS = {
+    "runtime.filesystem:write": "write",
+    "runtime.subprocess:exec": "run programs",
+    "runtime.network:https": "HTTPS",
+}
+_LAYERS = {
+    "vm": "virtual machine",
+    "gvisor": "gVisor",
+    "container": "container",
+    "process-sandbox": "sandbox",
+}
+
+
+def edit_warning(snapshot: Snapshot, name: str = "This snapshot") -> list[Block]:
+    evidence = tampering(snapshot)
+    return [Paragraph([Bad("edited"), f" {name} was changed after capture: {evidence}."])] if evidence else []
+
+
+def glance(snapshot: Snapshot) -> Facts:
+    rows: list[tuple[str, Line]] = [
+        ("Captured", f"{dated(snapshot)}, from {target_in_words(snapshot.target)}"),
+        ("Python", python_line(snapshot)),
+        ("Packages", _packages(snapshot)),
+        ("Platform", _platform(snapshot)),
+        ("User", _user(snapshot)),
+        ("Access", _access(snapshot)),
+        ("Machine", _machine(snapshot)),
+        ("Isolation", _isolation(snapshot)),
+    ]
+    return Facts([(label, line) for label, line in rows if line])
+
+
+def tally(snapshot: Snapshot, prefix: str, noun: str) -> list[str]:
+    """How many there are, never saying "none" of what was not looked for."""
+    count, gap = len(snapshot.families.get(prefix, ())), snapshot.gap(prefix)
+    if gap is None:
+        return [counted(count, noun)]
+    return [f"at least {counted(count, noun)}"] if count else [f"{noun}s ", Unknown(gap.status)]
+
+
+def python_line(snapshot: Snapshot) -> Line:
+    version = snapshot.value("python.runtime")
+    if version is False:
+        return "none on PATH"
+    line = [f"{in_words(snapshot.value('python.implementation') or 'Python')} ", in_words(version)]
+    executable = snapshot.detail("python.runtime", "executable")
+    line = line if version else [Unknown("unverified")]
+    line += [" at ", Code(executable)] if executable else []
+    return line + [", read from disk"] * bool(snapshot.detail("python.runtime", "readFromDisk"))
+
+
+def _packages(snapshot: Snapshot) -> Line:
+    line = tally(snapshot, "python.package:", "Python package")
+    problems = len(snapshot.families.get("python.problem:", ()))
+    line += [", ", Bad(counted(problems, "problem"))] if problems else []
+    return line + [" (with harness-inspector and its libraries)"] * (
+        "python.package:harness-inspector" in snapshot.by_id
+    )
+
+
+def _platform(snapshot: Snapshot) -> Line:
+    values = (snapshot.value(f"runtime.{name}") for name in ("os", "distribution", "architecture", "libc"))
+    return in_words([value for value in values if value])
+
+
+def _user(snapshot: Snapshot) -> Line:
+    is_root = snapshot.value("runtime.user:root")
+    if is_root is None or is_root:
+        return "root" if is_root else ""
+    name, uid = (snapshot.detail("runtime.user:root", key) for key in ("name", "uid"))
+    return "not root" + (f" ({name or 'no name'}, uid {uid})" if uid else "")
+
+
+def _access(snapshot: Snapshot) -> Line:
+    line = []
+    for id, label in _ACTIVE_CHECKS.items():
+        value, stage = snapshot.value(id), snapshot.detail(id, "stage")
+        answer = Unknown("unverified") if value is None else in_words(value)
+        line += ["; ", f"{label} ", answer, f" (at {stage})" if stage else ""]
+    return line[1:]
+
+
+def _machine(snapshot: Snapshot) -> Line:
+    cores, memory = snapshot.value("host.cores"), snapshot.value("host.memory")
+    cpu_limit, memory_limit = snapshot.value("host.limit:cpu"), snapshot.value("host.limit:memory")
+    limits = [f"{cpu_limit:g} CPU"] if isinstance(cpu_limit, (int, float)) else []
+    limits += [size(memory_limit)] if isinstance(memory_limit, int) else []
+    figures = [counted(cores, "core")] if isinstance(cores, int) else []
+    figures += [in_words(memory)] if memory else []
+    return ", ".join(figures) + (f"; limited to {' and '.join(limits)}" if limits else "")
+
+
+def _isolation(snapshot: Snapshot) -> Line:
+    values = {label: snapshot.value(f"host.isolation:{name}") for name, label in _LAYERS.items()}
+    named = {label: value for label, value in values.items() if value}
+    return joined(
+        [label if value in (True, "unidentified") else f"{label} ({value})" for label, value in named.items()]
+    )

@@ -1,0 +1,63 @@
+"""The full report of a snapshot, and the short summary that a capture prints."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from harness_inspector.document.model import Block, Code, Document, Facts, Paragraph, Section, counted, joined
+from harness_inspector.reports import packages, unknowns
+from harness_inspector.reports.glance import edit_warning, glance
+from harness_inspector.reports.wording import findings_table
+from harness_inspector.snapshot.fingerprint import is_host, short
+from harness_inspector.snapshot.model import Snapshot
+from harness_probes.model import Finding
+
+_TITLE = "Harness snapshot"
+_SOURCES = (
+    "Sources: measured was read by a probe; agent-reported is the agent's own account;"
+    " imported came from another tool's file."
+)
+
+
+def report(snapshot: Snapshot) -> Document:
+    sandbox, host = _unclaimed(snapshot, packages.FAMILIES)
+    sections = [
+        Section("Python packages", packages.blocks(snapshot)),
+        Section("Runtime", [findings_table(sandbox)] if sandbox else []),
+        Section("Host machine", [findings_table(host)] if host else []),
+        Section("About this snapshot", _provenance(snapshot)),
+        Section("What this snapshot does not show", unknowns.blocks(snapshot)),
+    ]
+    lead = [*edit_warning(snapshot), glance(snapshot)]
+    return Document(_TITLE, lead, [section for section in sections if section.blocks])
+
+
+def summary(snapshot: Snapshot, files: Sequence[str]) -> Document:
+    open_count = sum(map(len, unknowns.by_reason(snapshot).values()))
+    failed = [probe for probe in snapshot.probes if probe.outcome == "failed"]
+    rows = [*glance(snapshot).rows]
+    rows += [("Failed", [Code(probe.id), f": {probe.reason:.250}"]) for probe in failed[:2]]
+    rows += [("Unknown", f"{counted(open_count, 'check')}; the report ends with how to find out")] * bool(
+        open_count
+    )
+    rows += [
+        ("Fingerprint", Code(short(snapshot.fingerprint))),
+        ("Wrote", joined([Code(path) for path in files])),
+    ]
+    return Document(_TITLE, [*edit_warning(snapshot), Facts(rows)])
+
+
+def _unclaimed(snapshot: Snapshot, claimed: Sequence[str]) -> tuple[list[Finding], list[Finding]]:
+    """Whatever no section was written for, which is how a new probe's findings get shown."""
+    others = [each for name, members in snapshot.families.items() if name not in claimed for each in members]
+    seen = [each for each in others if each.status == "observed"]
+    return [each for each in seen if not is_host(each.id)], [each for each in seen if is_host(each.id)]
+
+
+def _provenance(snapshot: Snapshot) -> list[Block]:
+    tool = f"{snapshot.tool.get('name', 'harness-inspector')} {snapshot.tool.get('version', '')}"
+    facts = [
+        ("Fingerprint", Code(snapshot.fingerprint)),
+        ("Host fingerprint", Code(snapshot.host_fingerprint)),
+    ]
+    return [Facts([*facts, ("Made by", tool)]), Paragraph(_SOURCES)]

@@ -1,0 +1,71 @@
+"""Findings put into words, for any id, so that a new probe needs no edit here."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from harness_inspector.document.model import Code, Line, Table, Unknown
+from harness_inspector.snapshot.model import Snapshot
+from harness_probes.model import Finding
+
+_LONGEST_LIST = 60
+_TARGET_KINDS = {
+    "local": "the sandbox that it ran in",
+    "python": "the interpreter",
+    "via": "a Python reached by",
+}
+
+
+def in_words(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        more = f" and {len(value) - _LONGEST_LIST} more" if len(value) > _LONGEST_LIST else ""
+        return ", ".join(map(in_words, value[:_LONGEST_LIST])) + more
+    if isinstance(value, dict):
+        return "(" + "; ".join(_detail(key, each) for key, each in value.items()) + ")"
+    return "none" if value is None else json.dumps(value)
+
+
+def details_in_words(details: dict[str, Any]) -> str:
+    return "; ".join(_detail(key, value) for key, value in details.items())
+
+
+def _detail(key: str, value: Any) -> str:
+    label = "".join(f" {char.lower()}" if char.isupper() else char for char in key)
+    if label.endswith("bytes") and isinstance(value, int):
+        return f"{label.removesuffix('bytes').strip() or 'size'}: {size(value)}"
+    return f"{label}: {in_words(value)}"
+
+
+def size(count: float) -> str:
+    for unit in ("bytes", "KiB", "MiB", "GiB"):
+        if count < 1024:
+            return f"{round(count, 1):g} {unit}"
+        count /= 1024
+    return f"{round(count, 1):g} TiB"
+
+
+def value_or_status(finding: Finding) -> Line:
+    return in_words(finding.value) if finding.status == "observed" else Unknown(finding.status)
+
+
+def findings_table(findings: Iterable[Finding]) -> Table:
+    rows = [
+        (Code(each.id), value_or_status(each), each.source, each.reason or details_in_words(each.details))
+        for each in findings
+    ]
+    return Table(("Check", "Value", "Source", "Notes"), rows)
+
+
+def target_in_words(target: dict[str, str]) -> str:
+    kind = target.get("kind", "unknown")
+    return f"{_TARGET_KINDS.get(kind, kind)} {target.get('name', '')}".strip()
+
+
+def dated(snapshot: Snapshot) -> str:
+    return snapshot.captured_at + (f" ({snapshot.label})" if snapshot.label else "")

@@ -1,0 +1,71 @@
+"""Opens a snapshot file of any format that we know, and says what anything else looks like."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from harness_inspector.errors import InputError
+from harness_inspector.files.reading import check_nesting, display_name, parse_json, read_bytes
+from harness_inspector.snapshot import native
+from harness_inspector.snapshot.fields import Malformed
+from harness_inspector.snapshot.model import FORMAT, Snapshot
+from harness_probes.host import MIB
+
+SIZE_LIMIT = 64 * MIB
+
+_LOOKS_BY_START = {
+    b"#": "Markdown, such as a report. Give the .json file beside it",
+    b"<": "HTML or XML, such as a report. Give the .json file beside it",
+    b"PK": "a zip archive",
+    b"\x1f\x8b": "a gzip archive",
+}
+_LOOKS_BY_KEY = {
+    "changes": "a diff",
+    "bomFormat": "a CycloneDX bill of materials",
+    "$defs": "a JSON Schema",
+    "$schema": "a JSON Schema",
+    "tools": "a tool list, which goes to `capture --tools`",
+    "rules": "the result of a policy check",
+}
+
+
+class UnreadableSnapshot(InputError):
+    """The file is a snapshot, but not one that can be opened."""
+
+
+def load(path: str) -> Snapshot:
+    return parse(read_bytes(path, SIZE_LIMIT), display_name(path))
+
+
+def parse(content: bytes, name: str) -> Snapshot:
+    start = content[:64].lstrip()
+    look = next((look for magic, look in _LOOKS_BY_START.items() if start.startswith(magic)), None)
+    if look or not content.strip():
+        raise InputError(f"{name} is not a snapshot. It looks like {look or 'an empty file'}.")
+    data = parse_json(content, name)
+    try:
+        snapshot = _parse_known(data, name)
+    except Malformed as error:
+        raise UnreadableSnapshot(f"{name} is not a valid snapshot: {error}.") from None
+    check_nesting([each.value for each in snapshot.findings], name)
+    return snapshot
+
+
+def _parse_known(data: Any, name: str) -> Snapshot:
+    if not isinstance(data, dict):
+        look = "a JSON list" if isinstance(data, list) else "a single JSON value"
+    elif data.get("format") == FORMAT:
+        return native.parse(data)
+    elif re.fullmatch(r"harness-inspector[\w-]*/\d+", str(data.get("format"))):
+        raise UnreadableSnapshot(
+            f"{name} has the newer format {data['format']}. Upgrade harness-inspector to open it."
+        )
+    else:
+        unknown = (
+            f"a JSON object with the keys {', '.join(list(data)[:5]):.100}"
+            if data
+            else "an empty JSON object"
+        )
+        look = next((look for key, look in _LOOKS_BY_KEY.items() if key in data), unknown)
+    raise InputError(f"{name} is not a snapshot. It looks like {look}.")

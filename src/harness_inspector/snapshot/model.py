@@ -1,0 +1,90 @@
+"""The snapshot, and the one place that decides whether an absent id is known to be absent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from harness_probes.model import Finding, ProbeRecord, Status, family
+
+FORMAT = "harness-inspector/1"
+TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
+
+
+@dataclass
+class Snapshot:
+    """Everything that one capture saw, and how far each probe got."""
+
+    format: str
+    captured_at: str
+    fingerprint: str
+    host_fingerprint: str
+    tool: dict[str, str]
+    target: dict[str, str]
+    probes: list[ProbeRecord]
+    findings: list[Finding]
+    label: str | None = None
+    # How it was captured, so that `diff OLD` can look again in the same way.
+    options: dict[str, Any] = field(default_factory=dict)
+    # For one read from another format: that format, its own fingerprint, and whether that held.
+    imported: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def by_id(self) -> dict[str, Finding]:
+        return {finding.id: finding for finding in self.findings}
+
+    @cached_property
+    def families(self) -> dict[str, list[Finding]]:
+        grouped: dict[str, list[Finding]] = {}
+        for finding in self.findings:
+            grouped.setdefault(family(finding.id), []).append(finding)
+        return grouped
+
+    @cached_property
+    def _covering(self) -> dict[str, list[ProbeRecord]]:
+        covering: dict[str, list[ProbeRecord]] = {}
+        for probe in self.probes:
+            for cover in probe.covers:
+                covering.setdefault(cover, []).append(probe)
+        return covering
+
+    def members(self, prefix: str) -> dict[str, Finding]:
+        """The findings of a family such as `tool:`, by the name after the colon."""
+        return {finding.id[len(prefix) :]: finding for finding in self.families.get(prefix, ())}
+
+    def value(self, id: str) -> Any:
+        """The observed value, or None."""
+        finding = self.by_id.get(id)
+        return finding.value if finding and finding.status == "observed" else None
+
+    def detail(self, id: str, key: str) -> Any:
+        finding = self.by_id.get(id)
+        return finding.details.get(key) if finding else None
+
+    def lookup(self, id: str, seen_in: Iterable[str] = ()) -> Finding | None:
+        """The finding; None if it is known to be absent; or a finding that says why nobody knows.
+
+        `seen_in` names the places where another snapshot saw it. Having searched one is then enough.
+        """
+        if id in self.by_id:
+            return self.by_id[id]
+        probes = self._covering.get(id) or self._covering.get(family(id))
+        if not probes:
+            reason = "This snapshot did not look at it. Capture again with this version of harness-inspector."
+            return Finding(id, "unverified", None, "measured", reason)
+        for probe in probes:
+            if seen_in and probe.searched is not None:
+                proven = any(place in probe.searched for place in seen_in)
+            else:
+                proven = probe.outcome == "complete"
+            if not proven:
+                status: Status = "not-visible" if probe.outcome == "not-visible" else "unverified"
+                reason = probe.reason or "Where it was seen was not searched. Capture with the same options."
+                return Finding(id, status, None, "measured", reason)
+        return None
+
+    def gap(self, prefix: str) -> Finding | None:
+        """Why a family of ids is not known in full, or None if it is."""
+        return self.lookup(prefix)

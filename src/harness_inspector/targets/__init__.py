@@ -1,0 +1,1 @@
+"""Places other than this process that the probes can be carried to."""

@@ -1,0 +1,67 @@
+"""`--python` and `--via`: the packed probes go in on standard input, and findings come back."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+from collections.abc import Sequence
+
+from harness_inspector import packer
+from harness_inspector.commands.looking import Target
+from harness_inspector.errors import InputError
+from harness_inspector.files.reading import parse_json
+from harness_inspector.snapshot.fields import Malformed, expect
+from harness_inspector.snapshot.native import parse_finding, parse_probe
+from harness_inspector.targets import child
+from harness_probes.live import LiveHost
+from harness_probes.request import Request
+from harness_probes.runner import Collection
+
+# Only syntax that every Python knows stands outside a string, so that an old one can say that it is old.
+_PROGRAM = """\
+import sys
+if sys.version_info < (3, 8):
+    sys.exit("harness-inspector needs Python 3.8 or later, and this is " + sys.version.split()[0])
+exec({loader!a})
+FILES = {files}
+install(lambda package: FILES)
+from harness_probes.remote import main
+main({request!a}, {marker!a})
+"""
+
+
+class NoAnswer(InputError):
+    """The command ended without running the probes."""
+
+
+def python_target(executable: str, seconds: float) -> Target:
+    found = shutil.which(executable)
+    if found is None:
+        raise InputError(f"--python {executable}: there is no such program.")
+    path = os.path.abspath(found)
+    description = {"kind": "python", "name": LiveHost(Request()).tilde(path)}
+    return Target(description, lambda request: ask([path, "-B", "-"], request, seconds))
+
+
+def ask(command: Sequence[str], request: Request, seconds: float) -> Collection:
+    marker = f"findings-{os.urandom(8).hex()}"
+    program = _PROGRAM.format(
+        loader=packer.loader_source(),
+        files=packer.as_source(packer.package_files("harness_probes")),
+        request=json.dumps(request._asdict()),
+        marker=marker,
+    )
+    ended = child.run(command, seconds, program.encode())
+    answer, closed, _ = ended.stdout.partition(f"<{marker}>".encode())[2].partition(f"</{marker}>".encode())
+    if not closed:
+        raise NoAnswer(
+            f"{command[0]} ended with exit code {ended.exit_code} and no findings: {ended.complaint}"
+        )
+    name = f"The answer from {command[0]}"
+    data = parse_json(answer, name)
+    try:
+        probes = [parse_probe(each) for each in expect(data, "probes", list, of=dict)]
+        return Collection(probes, [parse_finding(each) for each in expect(data, "findings", list)])
+    except (Malformed, AttributeError) as error:
+        raise InputError(f"{name} is malformed: {error}.") from None

@@ -1,0 +1,46 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import rigs
+from tests.support.cli import Inspector
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=150,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def inspector(tmp_path):
+    return Inspector(tmp_path)
+
+
+@pytest.fixture
+def bare_python(tmp_path):
+    return rigs.make_venv(tmp_path / "bare")
+
+
+@pytest.fixture(scope="session")
+def twin():
+    if not rigs.is_built(rigs.TWIN):
+        pytest.skip("the sandbox twin is not built: python3 tasks.py rigs")
+    return rigs.TWIN / "bin" / "python"
+
+
+@pytest.fixture(scope="session")
+def debian():
+    if not rigs.is_built(rigs.DEBIAN):
+        pytest.skip("the Debian root is not built: python3 tasks.py rigs")
+    return rigs.DEBIAN
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not rigs.SHARED.is_dir():
+        pytest.skip("the shared data folder is not beside the project")
+    return rigs.SHARED

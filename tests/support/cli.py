@@ -1,0 +1,58 @@
+"""Runs the product as users do, but with an empty environment and a scratch home."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from harness_inspector.snapshot.loading import parse
+
+PROGRAM = Path(sys.executable).with_name("harness-inspector")
+
+
+def need(program):
+    return shutil.which(program) or pytest.skip(f"{program} is not installed")
+
+
+class Inspector:
+    def __init__(self, folder, program=(PROGRAM,)):
+        self.folder, self.program = folder, program
+        self.home = folder / "home"
+        self.home.mkdir(exist_ok=True)
+        self.env = {"HOME": str(self.home), "PATH": str(folder / "bin")}
+
+    def command(self, *arguments):
+        return [*map(str, (*self.program, *arguments))]
+
+    def __call__(self, *arguments, code=0, env=None, wrap=(), cwd=None, stdin=b""):
+        done = subprocess.run(
+            [*map(str, wrap), *self.command(*arguments)],
+            env={name: str(value) for name, value in {**self.env, **(env or {})}.items()},
+            cwd=cwd or self.folder,
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            capture_output=True,
+            timeout=240,
+        )
+        done.stdout, done.stderr = (stream.decode(errors="replace") for stream in (done.stdout, done.stderr))
+        assert "Traceback" not in done.stderr and "Error: Unexpected" not in done.stderr, done.stderr
+        assert code is None or done.returncode == code, done.stdout + done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--format", "json", **options).stdout)
+
+    def capture(self, *arguments, **options):
+        return parse(self("capture", "--out", "-", *arguments, **options).stdout.encode(), "the capture")
+
+    def error(self, *arguments, **options):
+        """The message of a run that must fail with exit 2 and print no result."""
+        done = self(*arguments, code=2, **options)
+        assert done.stdout == ""
+        return done.stderr
+
+
+def values(snapshot, prefix):
+    return {name: each.value for name, each in snapshot.members(prefix).items() if each.status == "observed"}

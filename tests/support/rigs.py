@@ -1,0 +1,82 @@
+"""Finds the real things that tests run against, and builds the slow ones into `.rigs`."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SHARED = ROOT.parent / "shared" / "data"
+TWIN = ROOT / ".rigs" / "twin"
+DEBIAN = ROOT / ".rigs" / "debian"
+
+
+def find_python(minor):
+    """An interpreter of that version, such as "3.12", from pyenv or PATH."""
+    pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
+    for candidate in [*sorted(pyenv.glob(f"versions/{minor}.*/bin/python")), shutil.which(f"python{minor}")]:
+        if candidate and subprocess.run([candidate, "-V"], capture_output=True).returncode == 0:
+            return Path(candidate)
+    return None
+
+
+def make_venv(folder, base=sys.executable):
+    """An empty venv. Gives its interpreter."""
+    subprocess.run([base, "-m", "venv", "--without-pip", folder], check=True)
+    return Path(folder) / "bin" / "python"
+
+
+def site_packages(python):
+    return next(Path(python).parent.parent.glob("lib/python*/site-packages"))
+
+
+def pip(python, *arguments, check=True):
+    command = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--python", python, *arguments]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0 or not check, done.stderr
+    return done
+
+
+def is_built(rig):
+    return rig.with_suffix(".built").exists()
+
+
+def build_twin():
+    """Python 3.12 with the packages of Copilot Studio's sandbox."""
+    base, pins = find_python("3.12"), SHARED / "copilot-studio-requirements.txt"
+    if not base or not pins.exists():
+        return "it needs Python 3.12 and the shared data"
+    pip(make_venv(TWIN, base), "install", "--no-deps", "--requirement", pins)
+    return None
+
+
+def build_debian():
+    if not shutil.which("debootstrap") or os.geteuid() != 0:
+        return "it needs debootstrap, and root"
+    listed = subprocess.check_output(
+        ["apt-get", "indextargets", "--format", "$(REPO_URI)"], text=True
+    ).split()
+    mirror = [uri for uri in listed if uri.rstrip("/").endswith("debian")][:1]
+    command = [
+        "debootstrap",
+        "--variant=minbase",
+        "--include=python3,python3-yaml",
+        "bookworm",
+        DEBIAN,
+        *mirror,
+    ]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    shutil.rmtree(DEBIAN / "var/cache/apt")
+    return None
+
+
+if __name__ == "__main__":
+    for rig, build in ((TWIN, build_twin), (DEBIAN, build_debian)):
+        if not is_built(rig):
+            shutil.rmtree(rig, ignore_errors=True)
+            rig.parent.mkdir(exist_ok=True)
+            obstacle = build()
+            print(f"{rig.name}: " + (f"not built: {obstacle}" if obstacle else "built"))
+            if not obstacle:
+                rig.with_suffix(".built").touch()
