@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -44,3 +47,10 @@ def shared():
     if not rigs.SHARED.is_dir():
         pytest.skip("the shared data folder is not beside the project")
     return rigs.SHARED
+
+
+@pytest.fixture(scope="session")
+def explorer_scripts():
+    if "EXPLORER_DIR" not in os.environ:
+        pytest.skip("EXPLORER_DIR does not name a copy of agent-harness-explorer")
+    return Path(os.environ["EXPLORER_DIR"]) / "scripts"

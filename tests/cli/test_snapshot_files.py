@@ -54,7 +54,11 @@ def test_a_file_saved_again_on_windows_is_the_same_snapshot(inspector, tmp_path,
 
 def test_reading_a_snapshot_needs_neither_pydantic_nor_rich(inspector, tmp_path):
     save(tmp_path / "x.json", make({"python.package:a": "1"}))
-    for command in (["report", "x.json"], ["report", "x.json", "--format", "md"]):
+    for command in (
+        ["diff", "x.json", "x.json"],
+        ["report", "x.json"],
+        ["report", "x.json", "--format", "md"],
+    ):
         imported = inspector(*command, env={"PYTHONPROFILEIMPORTTIME": 1}).stderr.split()
         assert "typer" in imported and not {"pydantic", "rich", "yaml"} & set(imported)
 

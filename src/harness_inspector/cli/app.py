@@ -9,9 +9,11 @@ from typing import Annotated
 import typer
 
 from harness_inspector import __version__
+from harness_inspector.cli.running import runnable
 
-# Each is a module here with a `command` function, or with an `app` of subcommands.
-COMMANDS = ("capture", "report", "verify", "probes", "schema")
+# Each is a module here with a `command` function and its `EXAMPLES`.
+COMMANDS = ("capture", "report", "diff", "history", "baseline", "verify", "probes", "schema")
+_SUBCOMMANDS = {"policy": "init", "skill": "build"}
 
 
 def _print_version(asked: bool) -> None:
@@ -41,10 +43,13 @@ def build(names: Sequence[str] = COMMANDS) -> typer.Typer:
     app.callback()(_root)
     for name in names:
         module = import_module(f"harness_inspector.cli.{name}")
-        if hasattr(module, "app"):
-            app.add_typer(module.app, name=name)
+        epilog = "\n\n".join(["Examples:", *(f"harness-inspector {line}" for line in module.EXAMPLES)])
+        if name in _SUBCOMMANDS:
+            group = typer.Typer(no_args_is_help=True, help=module.command.__doc__, epilog=epilog)
+            app.add_typer(group, name=name)
+            group.command(_SUBCOMMANDS[name], epilog=epilog)(runnable(module.command))
         else:
-            app.command(name, epilog=module.EXAMPLES)(module.command)
+            app.command(name, epilog=epilog)(runnable(module.command))
     return app
 
 

@@ -1,18 +1,18 @@
 from typing import Annotated
 
-from typer import Context, Option
+from typer import Option
 
-from harness_inspector.cli import look_options as look
 from harness_inspector.cli.options import Force
-from harness_inspector.cli.running import examples, finish
-from harness_inspector.commands.capture import DEFAULT_FORMATS, capture
-from harness_inspector.targets.choice import DEFAULT_SECONDS
+from harness_inspector.commands.capture import capture
+from harness_inspector.commands.console import Result
+from harness_inspector.commands.filing import DEFAULT_FORMATS
+from harness_inspector.commands.looking import Look
 
-EXAMPLES = examples("capture", "capture --python .venv/bin/python --out snapshot.json --out report.md")
+EXAMPLES = ("capture", "capture --python .venv/bin/python --out snapshot.json --out report.md")
 
 
 def command(
-    context: Context,
+    look: Look,
     out: Annotated[
         list[str] | None,
         Option(
@@ -23,29 +23,24 @@ def command(
     ] = None,
     out_dir: Annotated[
         str | None,
-        Option("--out-dir", metavar="DIR", help="The store for dated files. Default: harness-snapshots."),
+        Option(
+            "--out-dir",
+            "--store",
+            metavar="DIR",
+            help="The store for dated files. Default: harness-snapshots.",
+        ),
     ] = None,
     formats: Annotated[
         str, Option("--formats", metavar="LIST", help="What to put in the store.")
     ] = DEFAULT_FORMATS,
     label: Annotated[str | None, Option("--label", metavar="NAME", help="A name to refer to it by.")] = None,
+    snapshot: Annotated[
+        str | None,
+        Option("--snapshot", metavar="FILE", help="File this snapshot under its own time, and take none."),
+    ] = None,
     force: Force = False,
-    python: look.Python = None,
-    timeout: look.Timeout = DEFAULT_SECONDS,
-    only: look.Only = None,
-    skip: look.Skip = None,
-    active_safe: look.ActiveSafe = False,
-    https_target: look.HttpsTarget = None,
-) -> None:
+) -> Result:
     """Take a fingerprinted snapshot. Passive unless --active-safe is given."""
-    finish(
-        lambda: capture(
-            look.look_from(context.params),
-            look.target_from(context.params),
-            out=out or (),
-            out_dir=out_dir,
-            formats=formats,
-            label=label,
-            force=force,
-        )
+    return capture(
+        look, out=out or (), out_dir=out_dir, formats=formats, label=label, snapshot=snapshot, force=force
     )

@@ -1,20 +1,20 @@
 from typing import Annotated
 
-from typer import Argument
-
-from harness_inspector.cli.options import Force, Out, format_option
-from harness_inspector.cli.running import examples, finish
+from harness_inspector.cli.options import Force, Out, Store, format_option, snapshot_argument
+from harness_inspector.commands.console import Result
 from harness_inspector.commands.report import report
 from harness_inspector.reports.formats import FORMATS
+from harness_inspector.store.folder import DEFAULT_STORE
 
-EXAMPLES = examples("report snapshot.json", "report snapshot.json --out report.md")
+EXAMPLES = ("report latest", "report snapshot.json --out report.md", "report baseline --format compact")
 
 
 def command(
-    snapshot: Annotated[str, Argument(metavar="SNAPSHOT")],
+    snapshot: Annotated[str, snapshot_argument("SNAPSHOT")],
     format: Annotated[str | None, format_option(", ".join(FORMATS))] = None,
     out: Out = None,
     force: Force = False,
-) -> None:
+    store: Store = DEFAULT_STORE,
+) -> Result:
     """Show a snapshot, or write it in another format."""
-    finish(lambda: report(snapshot, format=format, out=out, force=force))
+    return report(snapshot, store=store, format=format, out=out, force=force)

@@ -4,16 +4,15 @@ from typing import Annotated, Any
 from typer import Argument
 
 from harness_inspector.cli.options import Out
-from harness_inspector.cli.running import examples, finish
 from harness_inspector.commands.console import Result
 from harness_inspector.commands.delivery import choose, deliver
 
-EXAMPLES = examples("schema", "schema --out snapshot.schema.json")
+EXAMPLES = ("schema", "schema --out snapshot.schema.json")
 
 
-def command(kind: Annotated[str, Argument(help="snapshot.")] = "snapshot", out: Out = None) -> None:
+def command(kind: Annotated[str, Argument(help="snapshot.")] = "snapshot", out: Out = None) -> Result:
     """Print the JSON Schema of a file format."""
-    finish(lambda: Result(deliver(json.dumps(_schema(kind), indent=2) + "\n", out)))
+    return Result(deliver(json.dumps(_schema(kind), indent=2) + "\n", out))
 
 
 def _schema(kind: str) -> dict[str, Any]:

@@ -1,13 +1,13 @@
 from typing import Annotated
 
-from typer import Argument
-
-from harness_inspector.cli.running import examples, finish
+from harness_inspector.cli.options import Store, snapshot_argument
+from harness_inspector.commands.console import Result
 from harness_inspector.commands.verify import verify
+from harness_inspector.store.folder import DEFAULT_STORE
 
-EXAMPLES = examples("verify snapshot.json")
+EXAMPLES = ("verify snapshot.json", "verify baseline")
 
 
-def command(snapshot: Annotated[str, Argument(metavar="SNAPSHOT")]) -> None:
+def command(snapshot: Annotated[str, snapshot_argument("SNAPSHOT")], store: Store = DEFAULT_STORE) -> Result:
     """Check that a snapshot still matches its fingerprints."""
-    finish(lambda: verify(snapshot))
+    return verify(snapshot, store=store)

@@ -6,24 +6,24 @@ from collections.abc import Sequence
 
 from harness_inspector.commands.console import Result
 from harness_inspector.commands.delivery import choose, comma_list, format_of
-from harness_inspector.commands.looking import LOCAL, Look, Target, take
+from harness_inspector.commands.filing import DEFAULT_FORMATS, file_existing, file_new
+from harness_inspector.commands.looking import Look, take
+from harness_inspector.commands.opening import open_snapshot
 from harness_inspector.errors import InputError
 from harness_inspector.reports.formats import Renditions
 from harness_inspector.reports.snapshot_report import summary
 from harness_inspector.snapshot.outputs import protect_snapshot, write_output
-from harness_inspector.store import folder
-
-DEFAULT_FORMATS = "json,md"
+from harness_inspector.store import folder, references
 
 
 def capture(
     look: Look,
-    target: Target = LOCAL,
     *,
     out: Sequence[str] = (),
     out_dir: str | None = None,
     formats: str = DEFAULT_FORMATS,
     label: str | None = None,
+    snapshot: str | None = None,
     force: bool = False,
 ) -> Result:
     # Every mistake that can be seen beforehand is reported before any probe runs.
@@ -32,12 +32,17 @@ def capture(
         protect_snapshot(path)
     store = out_dir or (None if out else folder.DEFAULT_STORE)
     stored = [choose("format", each, folder.EXTENSIONS) for each in comma_list([formats.lower()]) or [""]]
+    if label is not None:
+        references.check_label(label)
 
-    renditions = Renditions(take(look, target, label))
-    written = []
-    if store:
-        contents = {format: renditions.render(format) for format in stored}
-        written += folder.add(store, renditions.snapshot.captured_at, contents)
+    if snapshot is None:
+        taken = take(look, label)
+    else:
+        look.refuse_with("--snapshot")
+        taken = open_snapshot(snapshot, store or folder.DEFAULT_STORE)
+        taken.label = label or taken.label
+    renditions = Renditions(taken)
+    written = (file_existing if snapshot else file_new)(store, renditions, stored) if store else []
     for path, format in named.items():
         if path != "-":
             write_output(path, renditions.render(format), force)

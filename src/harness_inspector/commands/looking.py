@@ -24,19 +24,28 @@ class Target(NamedTuple):
     collect: Callable[[Request], Collection]
 
 
-LOCAL = Target({"kind": "local"}, lambda request: collect(LiveHost(request)))
+def local_target(description: dict[str, str], python_on_disk: str | None = None) -> Target:
+    return Target(
+        description, lambda request: collect(LiveHost(request._replace(python_on_disk=python_on_disk)))
+    )
 
 
 class Look(NamedTuple):
     """The options that decide what a capture sees."""
 
+    target: Target | None = None  # None is the sandbox that this runs in
     only: Sequence[str] = ()
     skip: Sequence[str] = ()
     active_safe: bool = False
     https_target: str | None = None
 
+    def refuse_with(self, instead: str) -> None:
+        if any(self):
+            raise InputError(f"With {instead} nothing is captured, so leave out the options that say how.")
 
-def take(look: Look, target: Target = LOCAL, label: str | None = None) -> Snapshot:
+
+def take(look: Look, label: str | None = None) -> Snapshot:
+    target = look.target or local_target({"kind": "local"})
     request = _request(look)
     _announce(request)
     captured_at = time.strftime(TIME_FORMAT, time.gmtime())

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from harness_inspector.commands.console import Result
 from harness_inspector.commands.delivery import choose_format, deliver
+from harness_inspector.commands.opening import open_snapshot
 from harness_inspector.reports.formats import FORMATS, Renditions
-from harness_inspector.snapshot.loading import load
 
 
 def report(
-    snapshot: str, *, format: str | None = None, out: str | None = None, force: bool = False
+    snapshot: str, *, store: str, format: str | None = None, out: str | None = None, force: bool = False
 ) -> Result:
     format = choose_format(format, out, FORMATS)
-    renditions = Renditions(load(snapshot))
+    renditions = Renditions(open_snapshot(snapshot, store))
     return Result(deliver(renditions.document if format == "text" else renditions.render(format), out, force))

@@ -19,6 +19,7 @@ from harness_inspector.document.model import (
 )
 
 _WIDEST_ALIGNED_CELL = 44
+_LONGEST_SHARED_CELL = 70
 _LONGEST_OPEN_FOLD = 30
 FOLDED = " (listed in the md, html and json formats)"
 
@@ -69,4 +70,14 @@ def _block(block: Block) -> list[str]:
 def aligned(rows: Sequence[Sequence[Line]]) -> list[str]:
     cells = [[plain(cell) for cell in row] for row in rows]
     widths = [min(max(map(len, column)), _WIDEST_ALIGNED_CELL) for column in zip(*cells, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    return [line for row in cells for line in _row(row, widths)]
+
+
+def _row(cells: list[str], widths: list[int]) -> list[str]:
+    """What follows a very long cell goes on a line of its own, where it can be found."""
+    padded = list(map(str.ljust, cells, widths))
+    end = next(
+        (index + 1 for index, cell in enumerate(cells) if len(cell) > _LONGEST_SHARED_CELL), len(cells)
+    )
+    rest = "  ".join(padded[end:]).strip()
+    return ["  ".join(padded[:end]).rstrip(), *([" " * (widths[0] + 2) + rest] if rest else [])]

@@ -11,7 +11,11 @@ from harness_inspector.document.model import Document
 from harness_inspector.snapshot.model import Snapshot
 
 # Modules with a `dump(snapshot)`, imported only when asked for.
-_DATA_FORMATS = {"json": "snapshot.native"}
+_DATA_FORMATS = {
+    "json": "snapshot.native",
+    "compact": "snapshot.compact",
+    "explorer": "snapshot.explorer_export",
+}
 FORMATS = (*formats.RENDERERS, *_DATA_FORMATS)
 
 

@@ -41,7 +41,7 @@ def summary(snapshot: Snapshot, files: Sequence[str]) -> Document:
         open_count
     )
     rows += [
-        ("Fingerprint", Code(short(snapshot.fingerprint))),
+        ("Fingerprint", Code(short(snapshot.known_as))),
         ("Wrote", joined([Code(path) for path in files])),
     ]
     return Document(_TITLE, [*edit_warning(snapshot), Facts(rows)])
@@ -55,9 +55,9 @@ def _unclaimed(snapshot: Snapshot, claimed: Sequence[str]) -> tuple[list[Finding
 
 
 def _provenance(snapshot: Snapshot) -> list[Block]:
-    tool = f"{snapshot.tool.get('name', 'harness-inspector')} {snapshot.tool.get('version', '')}"
     facts = [
         ("Fingerprint", Code(snapshot.fingerprint)),
         ("Host fingerprint", Code(snapshot.host_fingerprint)),
     ]
-    return [Facts([*facts, ("Made by", tool)]), Paragraph(_SOURCES)]
+    facts += [("Original fingerprint", Code(snapshot.known_as))] if snapshot.imported else []
+    return [Facts([*facts, ("Made by", snapshot.made_by)]), Paragraph(_SOURCES)]

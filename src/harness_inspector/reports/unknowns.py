@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from harness_inspector.document.model import Block, Code, Paragraph, Table, Unknown, joined
+from harness_inspector.document.model import Block, Paragraph, Table, Unknown
+from harness_inspector.reports.wording import some_ids
 from harness_inspector.snapshot.model import Snapshot
-
-_MOST_IDS_NAMED = 12
 
 
 def by_reason(snapshot: Snapshot) -> dict[tuple[str, str], list[str]]:
@@ -18,10 +17,7 @@ def by_reason(snapshot: Snapshot) -> dict[tuple[str, str], list[str]]:
 
 
 def blocks(snapshot: Snapshot) -> list[Block]:
-    rows = []
-    for (status, reason), ids in by_reason(snapshot).items():
-        more = [f" and {len(ids) - _MOST_IDS_NAMED} more"] * (len(ids) > _MOST_IDS_NAMED)
-        rows.append((Unknown(status), joined([Code(id) for id in ids[:_MOST_IDS_NAMED]]) + more, reason))
+    rows = [(Unknown(status), some_ids(ids), reason) for (status, reason), ids in by_reason(snapshot).items()]
     caveat = "Installed is not the same as working, and a sandbox can change between one run and the next."
     if snapshot.imported:
         caveat += " This snapshot was read from another format, and holds only what that format records."

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from harness_inspector.document.model import Code, Line, Table, Unknown
+from harness_inspector.document.model import Code, Line, Table, Unknown, joined
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes.model import Finding
 
 _LONGEST_LIST = 60
+_MOST_IDS_NAMED = 12
 _TARGET_KINDS = {
     "local": "the sandbox that it ran in",
     "python": "the interpreter",
     "via": "a Python reached by",
+    "image": "the image",
+    "root": "the files of",
 }
 
 
@@ -29,6 +32,16 @@ def in_words(value: Any) -> str:
     if isinstance(value, dict):
         return "(" + "; ".join(_detail(key, each) for key, each in value.items()) + ")"
     return "none" if value is None else json.dumps(value)
+
+
+def brief(value: Any, longest: int = 120) -> str:
+    text = in_words(value)
+    return text if len(text) <= longest else f"{text[: longest - 3]}..."
+
+
+def some_ids(ids: Sequence[str]) -> list[str]:
+    more = len(ids) - _MOST_IDS_NAMED
+    return joined([Code(id) for id in ids[:_MOST_IDS_NAMED]]) + [f" and {more:,} more"] * (more > 0)
 
 
 def details_in_words(details: dict[str, Any]) -> str:

@@ -15,6 +15,10 @@ class Malformed(Exception):
     """What is wrong with a file that claims to be a snapshot."""
 
 
+class Mangled(Malformed):
+    """A compact record was not copied faithfully."""
+
+
 def expect(
     data: dict[str, Any], key: str, kind: type, default: Any = _REQUIRED, of: type | None = None
 ) -> Any:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from operator import attrgetter
 from typing import Any
 
+from harness_inspector.errors import InputError
 from harness_inspector.snapshot.model import FORMAT, Snapshot
 from harness_probes.model import Finding, ProbeRecord
 
@@ -16,6 +17,13 @@ canonical_json = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 def digest(value: Any) -> str:
     return hashlib.sha256(canonical_json(value).encode()).hexdigest()
+
+
+def same_value(one: Any, other: Any) -> bool:
+    """Equal as the fingerprint sees it, to which `true` is not `1`."""
+    if type(one) is str or type(one) is bool:
+        return type(other) is type(one) and one == other
+    return canonical_json(one) == canonical_json(other)
 
 
 def is_host(id: str) -> bool:
@@ -54,6 +62,13 @@ def tampering(snapshot: Snapshot) -> str | None:
         if claim != actual:
             return f"its {name} does not match its findings" if claim else f"its {name} is missing"
     return None
+
+
+def require_intact(snapshot: Snapshot, purpose: str) -> None:
+    """For uses that would give an edited snapshot a fresh seal, or rest a verdict on it."""
+    evidence = tampering(snapshot)
+    if evidence:
+        raise InputError(f"The snapshot was edited after capture ({evidence}), so it cannot be {purpose}.")
 
 
 def short(fingerprint: str) -> str:

@@ -6,10 +6,10 @@ import re
 from typing import Any
 
 from harness_inspector.errors import InputError
-from harness_inspector.files.reading import check_nesting, display_name, parse_json, read_bytes
+from harness_inspector.files.reading import check_nesting, display_name, parse_json, read_bytes, too_deep
 from harness_inspector.snapshot import native
-from harness_inspector.snapshot.fields import Malformed
-from harness_inspector.snapshot.model import FORMAT, Snapshot
+from harness_inspector.snapshot.fields import Malformed, Mangled
+from harness_inspector.snapshot.model import COMPACT_FORMAT, FORMAT, Snapshot
 from harness_probes.host import MIB
 
 SIZE_LIMIT = 64 * MIB
@@ -34,6 +34,10 @@ class UnreadableSnapshot(InputError):
     """The file is a snapshot, but not one that can be opened."""
 
 
+class MangledRecord(UnreadableSnapshot):
+    """A compact record that fails its checksum. Nothing in it can be trusted."""
+
+
 def load(path: str) -> Snapshot:
     return parse(read_bytes(path, SIZE_LIMIT), display_name(path))
 
@@ -46,6 +50,10 @@ def parse(content: bytes, name: str) -> Snapshot:
     data = parse_json(content, name)
     try:
         snapshot = _parse_known(data, name)
+    except RecursionError:
+        raise too_deep(name) from None
+    except Mangled as error:
+        raise MangledRecord(f"{name} is a compact record that {error}.") from None
     except Malformed as error:
         raise UnreadableSnapshot(f"{name} is not a valid snapshot: {error}.") from None
     check_nesting([each.value for each in snapshot.findings], name)
@@ -57,6 +65,14 @@ def _parse_known(data: Any, name: str) -> Snapshot:
         look = "a JSON list" if isinstance(data, list) else "a single JSON value"
     elif data.get("format") == FORMAT:
         return native.parse(data)
+    elif data.get("format") == COMPACT_FORMAT:
+        from harness_inspector.snapshot import compact
+
+        return compact.parse(data)
+    elif "schemaVersion" in data and ("pythonLibraries" in data or "capabilities" in data):
+        from harness_inspector.snapshot import explorer_import
+
+        return explorer_import.parse(data)
     elif re.fullmatch(r"harness-inspector[\w-]*/\d+", str(data.get("format"))):
         raise UnreadableSnapshot(
             f"{name} has the newer format {data['format']}. Upgrade harness-inspector to open it."

@@ -10,7 +10,15 @@ from typing import Any
 from harness_probes.model import Finding, ProbeRecord, Status, family
 
 FORMAT = "harness-inspector/1"
+COMPACT_FORMAT = "harness-inspector-compact/1"
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
+
+_NEVER_LOOKED = "This snapshot does not record it. Capture again with this version of harness-inspector."
+
+
+def is_digest(value: Any) -> bool:
+    """Whether a compact record has put a digest in the value's place."""
+    return isinstance(value, str) and len(value) == 9 and value.startswith("#")
 
 
 @dataclass
@@ -30,6 +38,19 @@ class Snapshot:
     options: dict[str, Any] = field(default_factory=dict)
     # For one read from another format: that format, its own fingerprint, and whether that held.
     imported: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_compact(self) -> bool:
+        return self.imported.get("format") == COMPACT_FORMAT
+
+    @property
+    def made_by(self) -> str:
+        return f"{self.tool.get('name', 'harness-inspector')} {self.tool.get('version', '')}".strip()
+
+    @property
+    def known_as(self) -> str:
+        """The fingerprint that its owner was given, which for an imported snapshot is not ours."""
+        return str(self.imported.get("fingerprint") or self.fingerprint)
 
     @cached_property
     def by_id(self) -> dict[str, Finding]:
@@ -72,8 +93,7 @@ class Snapshot:
             return self.by_id[id]
         probes = self._covering.get(id) or self._covering.get(family(id))
         if not probes:
-            reason = "This snapshot did not look at it. Capture again with this version of harness-inspector."
-            return Finding(id, "unverified", None, "measured", reason)
+            return Finding(id, "unverified", None, "measured", _NEVER_LOOKED)
         for probe in probes:
             if seen_in and probe.searched is not None:
                 proven = any(place in probe.searched for place in seen_in)

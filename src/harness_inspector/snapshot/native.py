@@ -52,6 +52,8 @@ def parse(data: dict[str, Any]) -> Snapshot:
         expect(data, "options", dict, {}),
         expect(data, "imported", dict, {}),
     )
+    for key in ("skip", "skillsDirs"):
+        expect(snapshot.options, key, list, [], of=str)
     if len(snapshot.by_id) != len(findings):
         repeated = next(each.id for each in findings if snapshot.by_id[each.id] is not each)
         raise Malformed(f"the id {repeated} appears twice")

@@ -1,0 +1,45 @@
+from typing import Annotated
+
+from typer import Argument, Option
+
+from harness_inspector.cli.options import Force, Out, Store, format_option, snapshot_argument
+from harness_inspector.commands.console import Result
+from harness_inspector.commands.diff import diff
+from harness_inspector.commands.looking import Look
+from harness_inspector.store.folder import DEFAULT_STORE
+
+EXAMPLES = ("diff previous latest", "diff baseline --fail-on breaking", "diff 7d latest --out changes.md")
+
+
+def command(
+    look: Look,
+    old: Annotated[str, snapshot_argument("OLD")],
+    new: Annotated[
+        str | None, Argument(metavar="[NEW]", help="Default: capture now, as OLD was captured.")
+    ] = None,
+    format: Annotated[str | None, format_option("text, md, html, json")] = None,
+    markdown: Annotated[bool, Option("--markdown", help="The same as --format md.")] = False,
+    out: Out = None,
+    force: Force = False,
+    ignore: Annotated[
+        list[str] | None, Option("--ignore", metavar="GLOB", help="Leave out ids that match.")
+    ] = None,
+    fail_on: Annotated[
+        str,
+        Option("--fail-on", metavar="WHAT", help="any, breaking, host (any, and the host's too) or never."),
+    ] = "any",
+    store: Store = DEFAULT_STORE,
+) -> Result:
+    """Show what changed. Exit 1 for a change, and 3 if something seen before could not be verified."""
+    return diff(
+        look,
+        old,
+        new,
+        store=store,
+        format=format,
+        markdown=markdown,
+        out=out,
+        force=force,
+        ignore=ignore or (),
+        fail_on=fail_on,
+    )

@@ -1,0 +1,34 @@
+"""Captures now as an earlier snapshot was captured, as far as that is passive."""
+
+from __future__ import annotations
+
+import os
+
+from harness_inspector.commands.looking import Look, Target, local_target, take
+from harness_inspector.errors import InputError
+from harness_inspector.snapshot.model import Snapshot
+from harness_probes.registry import PROBES
+
+
+def look_again(old: Snapshot, look: Look) -> Snapshot:
+    """What the user names now wins over what the snapshot remembers."""
+    if not look.only and not look.skip:
+        look = look._replace(skip=[probe.id for probe in PROBES if probe.id in old.options.get("skip", ())])
+    return take(look._replace(target=look.target or _same_target(old.target)))
+
+
+def _same_target(description: dict[str, str]) -> Target | None:
+    # A snapshot is data from anywhere, so no program that it names is ever run.
+    kind, name = description.get("kind"), os.path.expanduser(description.get("name", ""))
+    if kind == "python":
+        if not os.path.isfile(name):
+            raise InputError(
+                f"The old snapshot is of {name}, which is not here. Give --python, or a new snapshot."
+            )
+        return local_target(description, python_on_disk=name)
+    if kind in ("via", "image", "root"):
+        raise InputError(
+            f"The old snapshot was captured with --{kind}, and no command is run on a file's word."
+            f" Give --{kind} again, or name a new snapshot."
+        )
+    return None

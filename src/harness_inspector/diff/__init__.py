@@ -1,0 +1,1 @@
+"""What changed between two snapshots, and how much it matters."""

@@ -1,0 +1,59 @@
+"""A diff as JSON."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+from harness_inspector.diff.inside import changed_lines, changed_parts
+from harness_inspector.diff.model import Change, Diff
+from harness_inspector.snapshot.fingerprint import fingerprints
+from harness_inspector.snapshot.model import Snapshot
+
+
+def data(diff: Diff) -> dict[str, Any]:
+    counts = Counter(change.kind for change in diff.changes)
+    return {
+        "identical": diff.identical,
+        "old": _side(diff.old, diff.edited.get("old")),
+        "new": _side(diff.new, diff.edited.get("new")),
+        "summary": {
+            **counts,
+            "breaking": sum(each.impact.breaking for each in diff.changes),
+            "ignored": diff.ignored,
+        },
+        "notes": diff.notes,
+        "changes": [_change(each) for each in diff.changes],
+        "hostChanges": [_change(each) for each in diff.host_changes],
+    }
+
+
+def _side(snapshot: Snapshot, evidence: str | None) -> dict[str, Any]:
+    return {
+        "capturedAt": snapshot.captured_at,
+        "label": snapshot.label,
+        "target": snapshot.target,
+        "fingerprint": fingerprints(snapshot.findings)[0] if evidence else snapshot.known_as,
+        "edited": evidence or False,
+    }
+
+
+def _change(change: Change) -> dict[str, Any]:
+    old, new = change.values
+    optional = {
+        "undecided": change.impact.undecided,
+        "why": change.why,
+        "paths": [
+            {"path": part.path, "kind": part.kind, "from": part.old, "to": part.new}
+            for part in changed_parts(change)
+        ],
+        "lines": changed_lines(change),
+    }
+    required = {
+        "id": change.id,
+        "kind": change.kind,
+        "from": old,
+        "to": new,
+        "breaking": change.impact.breaking,
+    }
+    return required | {key: value for key, value in optional.items() if value}

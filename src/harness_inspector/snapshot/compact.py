@@ -1,0 +1,137 @@
+"""The compact record: a snapshot cut down to what fits in an agent's memory.
+
+Findings are words, grouped by family. `name` is true, `name!` false, `name?` not observed, `name=text`
+a short text and `name#digest` any other value.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote, unquote
+
+from harness_inspector.snapshot.fields import Mangled, expect, timestamp
+from harness_inspector.snapshot.fingerprint import digest, is_host, require_intact, seal, short
+from harness_inspector.snapshot.model import COMPACT_FORMAT, Snapshot, is_digest
+from harness_probes.model import Finding, ProbeRecord, family, is_prefix, observed, unverified
+
+_LEFT_OUT = "details and host facts; # is a digest of a long value, * of a whole list"
+# Inventories with thousands of entries. Each is kept as one digest.
+_FOLDED = ("system.package:", "system.binary:", "system.npm:", "system.font:")
+_LONGEST_TEXT = 24
+_NOT_SEEN = "The compact record did not see it. Keep a record of a fuller capture."
+
+
+def dump(snapshot: Snapshot) -> str:
+    require_intact(snapshot, "made into a compact record")
+    return json.dumps(_record(snapshot), separators=(",", ":")) + "\n"
+
+
+def reduced(snapshot: Snapshot) -> Snapshot:
+    """What a compact record would remember of the snapshot, so that like is compared with like."""
+    return snapshot if snapshot.is_compact else parse(_record(snapshot))
+
+
+def _record(snapshot: Snapshot) -> dict[str, Any]:
+    groups: dict[str, list[str]] = {}
+    for finding in _kept(snapshot):
+        prefix = family(finding.id) if ":" in finding.id[:-1] else ""
+        group = " ".join(map(_escaped, [prefix, *finding.details.get("seenIn", ())]))
+        groups.setdefault(group, []).append(_escaped(finding.id[len(prefix) :]) + _value_word(finding))
+    covers = [cover for probe in snapshot.probes for cover in probe.covers if not is_host(cover)]
+    complete = [cover for cover in covers if cover not in _FOLDED and snapshot.lookup(cover) is None]
+    searched: dict[str, list[str]] = {}
+    for probe in snapshot.probes:
+        if probe.searched is not None:
+            searched.setdefault(" ".join(map(_escaped, probe.searched)), []).extend(probe.covers)
+    record = {
+        "format": COMPACT_FORMAT,
+        "capturedAt": snapshot.captured_at,
+        "of": short(snapshot.known_as),
+        "tool": snapshot.tool,
+        "leftOut": _LEFT_OUT,
+        "complete": " ".join(map(_escaped, complete)),
+        "searched": {places: " ".join(map(_escaped, each)) for places, each in searched.items()},
+        "findings": {group: " ".join(words) for group, words in groups.items()},
+    }
+    return {**record, "check": _checksum(record)}
+
+
+def _kept(snapshot: Snapshot) -> Iterator[Finding]:
+    thorough = [probe for probe in snapshot.probes if probe.outcome == "complete" or probe.searched]
+    provable = {cover for probe in thorough for cover in probe.covers if is_prefix(cover)}
+    for prefix, findings in snapshot.families.items():
+        if not is_host(prefix) and (prefix not in _FOLDED or snapshot.is_compact):
+            # Where no absence can be proven, an id that is left out reads as not observed anyway.
+            yield from (each for each in findings if each.status == "observed" or prefix in provable)
+    for prefix in _FOLDED:
+        if snapshot.gap(prefix) is None:
+            yield observed(
+                f"{prefix}*", {name: each.value for name, each in snapshot.members(prefix).items()}
+            )
+
+
+def _value_word(finding: Finding) -> str:
+    value = finding.value
+    if finding.status != "observed":
+        return "?"
+    if isinstance(value, bool):
+        return "" if value else "!"
+    if is_digest(value) and re.fullmatch("#[0-9a-f]+", value):
+        return str(value)
+    if isinstance(value, str) and len(value) <= _LONGEST_TEXT:
+        return f"={_escaped(value)}"
+    return f"#{digest(value)[:8]}"
+
+
+def _escaped(text: str) -> str:
+    return quote(text, safe=":/@*,+", errors="surrogatepass")
+
+
+def _unescaped(words: str) -> list[str]:
+    return [unquote(word, errors="surrogatepass") for word in words.split()]
+
+
+def _checksum(record: dict[str, Any]) -> str:
+    """Blind to white space, which is the one thing that a copy may change."""
+    contents = {key: value for key, value in record.items() if key != "check"}
+    return digest(re.sub(r"(?:\s|\\[nrt])+", " ", json.dumps(contents, sort_keys=True)))[:8]
+
+
+def parse(data: dict[str, Any]) -> Snapshot:
+    if data.get("check") != _checksum(data):
+        raise Mangled("fails its checksum, so it was not copied exactly. Copy it again, whole")
+    complete = set(_unescaped(expect(data, "complete", str)))
+    searched = {
+        cover: _unescaped(places)
+        for places, covers in expect(data, "searched", dict, of=str).items()
+        for cover in _unescaped(covers)
+    }
+    probes = [
+        ProbeRecord(cover, 1, "passive", "complete", [cover], None, searched.get(cover))
+        if cover in complete
+        else ProbeRecord(cover, 1, "passive", "partial", [cover], _NOT_SEEN, searched[cover])
+        for cover in sorted({*complete, *searched})
+    ]
+    findings = {
+        finding.id: finding
+        for group, words in expect(data, "findings", dict, of=str).items()
+        for finding in _findings(group, words)
+    }
+    imported = {"format": COMPACT_FORMAT, "fingerprint": expect(data, "of", str), "intact": True}
+    captured_at, tool = timestamp(expect(data, "capturedAt", str)), expect(data, "tool", dict, of=str)
+    return seal(captured_at, tool, {"kind": "a compact record"}, probes, findings.values(), imported=imported)
+
+
+def _findings(group: str, words: str) -> Iterator[Finding]:
+    prefix, _, places = group.partition(" ")
+    for word in words.split():
+        name, sign, text = [*re.split("([=#!?])", word, maxsplit=1), "", ""][:3]
+        id = "".join(_unescaped(prefix + name))
+        value = {"": True, "!": False, "#": f"#{text}"}.get(sign, "".join(_unescaped(text)))
+        if sign == "?":
+            yield unverified(id, _NOT_SEEN, "imported")
+        else:
+            yield observed(id, value, "imported", seenIn=_unescaped(places))

@@ -1,0 +1,55 @@
+"""The store's `index.md`. Only the part between our two markers is ever rewritten."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from urllib.parse import quote
+
+from harness_inspector.document.markdown import escape
+from harness_inspector.files.writing import replace_file
+from harness_inspector.snapshot.fingerprint import short
+from harness_inspector.store import baseline, folder
+from harness_probes.live import read_regular_file
+
+NAME = "index.md"
+
+_START, _END = b"<!-- harness-inspector index -->", b"<!-- end of harness-inspector index -->"
+
+
+def refresh(store: str) -> None:
+    """Takes no lock. A writer that finds the folder changed under it goes round again, so the last is right."""
+    path = os.path.join(store, NAME)
+    state = None
+    while state != (state := ({*folder.file_names(store), NAME}, baseline.file_name(store))):
+        existing = b""
+        with suppress(FileNotFoundError):
+            existing = read_regular_file(path, 1 << 40)
+        before, found, rest = existing.partition(_START)
+        before += b"\n" if existing and not found else b""
+        table = _table(store, *state).encode("utf-8", "backslashreplace")
+        replace_file(path, before + _START + table + _END + (rest.partition(_END)[2] or b"\n"))
+
+
+def _table(store: str, names: set[str], baseline_name: str | None) -> str:
+    entries, unreadable = folder.listing(store)
+    lines = ["# Snapshots", "", "| Captured | Label | Fingerprint | Files |", "| --- | --- | --- | --- |"]
+    for entry in reversed(entries):
+        label = entry.header.label or ""
+        label += " (baseline)" if f"{entry.stem}.json" == baseline_name else ""
+        links = [
+            f"[{extension}]({quote(os.fsencode(entry.stem))}.{extension})"
+            for extension in folder.EXTENSIONS
+            if f"{entry.stem}.{extension}" in names
+        ]
+        cells = (
+            entry.header.captured_at,
+            escape(label.strip()),
+            escape(short(entry.header.known_as)),
+            " ".join(links),
+        )
+        lines.append(f"| {' | '.join(cells)} |")
+    lines += [
+        f"\nNot listed: {escape(message.replace(os.path.join(store, ''), ''))}" for message in unreadable
+    ]
+    return "\n\n" + "\n".join(lines) + "\n\n"

@@ -1,0 +1,1 @@
+"""Versions, compared by the rules of the ecosystem that they come from."""
