@@ -36,6 +36,7 @@ class Host(ABC):
     declared_env: Mapping[str, str] | None = None
     # "name", "uid" or either with ":group". None if nothing says who would run.
     user: str | None = None
+    working_folder: str | None = None
     # Scales every probe's time limit, for hosts whose reads are slow.
     patience: float = 1
 
@@ -55,6 +56,9 @@ class Host(ABC):
 
     @abstractmethod
     def realpath(self, path: str) -> str: ...
+
+    @abstractmethod
+    def is_link(self, path: str) -> bool: ...
 
     def activated(self) -> ActiveHost:
         raise NotVisible(NEEDS_PROCESS)
@@ -102,6 +106,13 @@ class Host(ABC):
 
     def exists(self, path: str) -> bool:
         return bool(self.mode(path))
+
+    def shows(self, path: str) -> bool:
+        """Like `exists`, for a mere hint: one that is closed to this user is not there to weigh."""
+        try:
+            return self.exists(path)
+        except OSError:
+            return False
 
     def is_dir(self, path: str) -> bool:
         return S_ISDIR(self.mode(path))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+from contextlib import suppress
 from stat import S_ISREG
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,8 @@ class LiveHost(Host):
         self.process = Process()
         self.declared_env = dict(os.environ)
         self.user = str(os.geteuid()) if hasattr(os, "geteuid") else None
+        with suppress(OSError):  # deleted under us
+            self.working_folder = self.slashed(os.getcwd())
 
     def read_start(self, path: str, count: int) -> bytes:
         return read_regular_file(path, count)
@@ -37,6 +40,9 @@ class LiveHost(Host):
 
     def realpath(self, path: str) -> str:
         return self.slashed(os.path.realpath(path))
+
+    def is_link(self, path: str) -> bool:
+        return os.path.islink(path)
 
     def activated(self) -> ActiveHost:
         from harness_probes.active import ActiveHost

@@ -29,12 +29,6 @@ class Process:
         self.implementation = _IMPLEMENTATIONS.get(sys.implementation.name, sys.implementation.name)
         self.search_path = startup.SEARCH_PATH
 
-    def working_folder(self) -> str | None:
-        try:
-            return os.getcwd()
-        except OSError:  # deleted under us
-            return None
-
     def glibc(self) -> str | None:
         try:
             return os.confstr("CS_GNU_LIBC_VERSION")

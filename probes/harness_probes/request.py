@@ -16,5 +16,5 @@ class Request(NamedTuple):
     python_on_disk: str | None = None
     skills_dirs: Sequence[str] = ()
     skill_text: bool = False
-    # By kind (tools, skills, mcpServers, mcpTools): {"items": {name: fields}, "gap": reason or None}.
+    # By kind (tools, skills, mcpServers, mcpTools): {"items": {name: fields}, "listed": bool, "paged": bool}.
     agent_report: Mapping[str, Any] = {}

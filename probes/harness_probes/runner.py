@@ -62,7 +62,8 @@ def _run(probe: Probe, host: Host) -> tuple[ProbeRecord, list[Finding]]:
     findings = [item for item in said if isinstance(item, Finding)]
     stop = next((item for item in said if isinstance(item, _Stop)), None)
     gaps = list(dict.fromkeys(item.reason for item in said if isinstance(item, Gap)))
-    if gaps and not stop:
+    if gaps and (not stop or stop.outcome == "not-visible"):
+        gaps += [stop.reason] if stop else []
         unnamed = len(gaps) - _MOST_GAPS_NAMED
         stop = _Stop("partial", " ".join(gaps[:_MOST_GAPS_NAMED]) + (f" And {unnamed} more." * (unnamed > 0)))
 

@@ -44,6 +44,9 @@ class PackedModules:
 
 def install(files_of: "Callable[[str], Mapping[str, str]]") -> None:
     sys.dont_write_bytecode = True
+    # A .pth file may have loaded the sandbox's own copy of a package that is packed here.
+    for name in [name for name in sys.modules if name.partition(".")[0] in ("packaging", "yaml")]:
+        del sys.modules[name]
     sys.meta_path.insert(0, PackedModules(files_of))
     from harness_probes import startup
 

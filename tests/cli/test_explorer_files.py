@@ -69,7 +69,7 @@ def test_the_real_capture_comes_back_out_with_its_own_fingerprint(inspector, sha
     assert len(inspector("report", shared / REAL, "--format", "compact").stdout.encode()) < 4000
 
 
-@pytest.mark.parametrize("tools", [[]])
+@pytest.mark.parametrize("tools", [[], ["--tools", "seen.json"]])
 def test_its_scripts_take_our_export_for_their_own_capture(
     inspector, tmp_path, twin, explorer_scripts, tools
 ):

@@ -55,7 +55,7 @@ def make_host(root, *, env=None, live=False, user=None, search_path=(), **reques
     if live:
         host.process = Process()
         host.process.system, host.process.search_path = "Linux", list(search_path)
-        host.process.working_folder = lambda: "/project"
+        host.working_folder = "/project"
         host.declared_env = env or {}
     return host
 

@@ -18,10 +18,10 @@ def probe(host: Host) -> Findings:
         yield not_visible("host.cores", "The system does not say. Ask whoever runs the machine.")
 
     disks = []
-    for path in dict.fromkeys(("/", process.working_folder() or "/")):
+    for path in dict.fromkeys(("/", host.working_folder or "/")):
         with suppress(OSError):
             total, free = process.disk(path)
-            disks.append({"path": host.tilde(host.slashed(path)), "totalBytes": total, "freeBytes": free})
+            disks.append({"path": host.tilde(path), "totalBytes": total, "freeBytes": free})
     if disks:
         yield observed("host.disk", True, disks=disks)
     else:

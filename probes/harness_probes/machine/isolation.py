@@ -44,13 +44,6 @@ def _peek(host: Host, path: str) -> str:
         return ""
 
 
-def _marked(host: Host, path: str) -> bool:
-    try:
-        return host.exists(path)
-    except OSError:
-        return False
-
-
 def _layer(name: str, signs: list[tuple[str, str]]) -> Finding:
     """Each sign is what was recognised and how. The most specific comes first."""
     if not signs:
@@ -95,11 +88,11 @@ def _gvisor(host: Host) -> Finding:
 
 def _container_signs(host: Host) -> list[tuple[str, str]]:
     signs = []
-    if _marked(host, "/var/run/secrets/kubernetes.io"):
+    if host.shows("/var/run/secrets/kubernetes.io"):
         signs.append(("kubernetes", "/var/run/secrets/kubernetes.io exists"))
     # Podman comes first, since an image built by Docker may still hold /.dockerenv.
     for name, path in (("podman", "/run/.containerenv"), ("docker", "/.dockerenv")):
-        if _marked(host, path):
+        if host.shows(path):
             signs.append((name, f"{path} exists"))
     manager = _peek(host, "/run/systemd/container")
     if manager in _CONTAINER_MANAGERS:
@@ -122,7 +115,7 @@ def _sandbox_signs(host: Host) -> list[tuple[str, str]]:
     first = _peek(host, "/proc/1/comm")
     name = {"bwrap": "bubblewrap", "firejail": "firejail", "nsjail": "nsjail"}.get(first)
     signs = [(name, f"process 1 is {first}")] if name else []
-    return signs + [("flatpak", "/.flatpak-info exists")] * _marked(host, "/.flatpak-info")
+    return signs + [("flatpak", "/.flatpak-info exists")] * host.shows("/.flatpak-info")
 
 
 def _process_confinement(host: Host) -> Findings:

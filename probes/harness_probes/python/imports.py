@@ -33,7 +33,7 @@ def find_imports(host: Host, folder: Folder, info: str) -> Imports:
     on_disk: dict[str, bool] = {}
     for entry in entries:
         module = module_name(entry)
-        if module:
+        if module and not module.endswith("__mypyc"):  # a compiler's helper, under a random name
             on_disk[module] = module in folder.importable
         elif not entry.isidentifier() or entry in _INCIDENTAL:
             continue

@@ -19,17 +19,10 @@ def probe(host: Host) -> Findings:
             python.version,
             executable=executable,
             readFromDisk=not python.running,
-            searchPath=[host.tilde(entry) for entry in python.search_path if _exists(host, entry)],
+            # An entry that is no real path is only the value of a variable, and those are never recorded.
+            searchPath=[host.tilde(entry) for entry in python.search_path if host.shows(entry)],
         )
     else:
         reason = "The files on disk do not give its exact version. Run it, with --python or --image."
         yield unverified("python.runtime", reason, executable=executable, readFromDisk=True)
     yield observed("python.implementation", python.implementation)
-
-
-def _exists(host: Host, entry: str) -> bool:
-    """An entry that is no real path is only the value of a variable, and those are never recorded."""
-    try:
-        return host.exists(entry)
-    except OSError:
-        return False

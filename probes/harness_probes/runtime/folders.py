@@ -11,13 +11,13 @@ from harness_probes.model import Findings, not_visible, observed
 def probe(host: Host) -> Findings:
     process = host.live()
     temp = temp_folder(host)
-    working = process.working_folder()
+    working = host.working_folder
     yield observed(
         "runtime.filesystem:temp-dir",
         temp is not None,
         path=temp and host.tilde(temp),
         cause=None if temp else "No temp folder exists that this user may write to.",
-        workingFolder=working and host.tilde(host.slashed(working)),
+        workingFolder=working and host.tilde(working),
     )
     read_only = process.is_read_only("/")
     if read_only is None:

@@ -27,6 +27,14 @@ def look_from(
     skip: Annotated[
         list[str] | None, _what("--skip", "PROBES", "Probe ids or groups to leave unverified.")
     ] = None,
+    tools: Annotated[
+        list[str] | None,
+        _what("--tools", "FILE", "The agent's tools, skills and servers, as JSON or YAML. - is stdin."),
+    ] = None,
+    skills_dir: Annotated[
+        list[str] | None, _what("--skills-dir", "DIR", "One more folder of skills.")
+    ] = None,
+    skill_text: Annotated[bool, _what("--skill-text", None, "Keep each skill's full instructions.")] = False,
     active_safe: Annotated[
         bool, _what("--active-safe", None, "Also write a temp file, start processes and try HTTPS.")
     ] = False,
@@ -38,6 +46,9 @@ def look_from(
         target=choose_target(python, timeout),
         only=only or (),
         skip=skip or (),
+        tools=tools or (),
+        skills_dir=skills_dir or (),
+        skill_text=skill_text,
         active_safe=active_safe,
         https_target=https_target,
     )

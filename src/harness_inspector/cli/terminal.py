@@ -66,6 +66,8 @@ def _blocks(blocks: Sequence[Block]) -> Iterator[RenderableType]:
                 yield from (
                     Text(f"    {line}", colours.get(line[:1], "")) for line in printable_lines(block.text)
                 )
+            case Fold(optional=True):
+                pass
             case Fold() if text.stays_folded(block):
                 yield _line(block.summary) + Text(text.FOLDED, "dim")
             case Fold():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from harness_probes.live import LiveHost
 from harness_probes.redact import origin
 from harness_probes.request import DEFAULT_HTTPS_TARGET, Request
 from harness_probes.runner import Collection, collect
+
+ON_THIS_MACHINE = ("local", "python")
 
 
 class Target(NamedTuple):
@@ -36,6 +39,9 @@ class Look(NamedTuple):
     target: Target | None = None  # None is the sandbox that this runs in
     only: Sequence[str] = ()
     skip: Sequence[str] = ()
+    tools: Sequence[str] = ()
+    skills_dir: Sequence[str] = ()
+    skill_text: bool = False
     active_safe: bool = False
     https_target: str | None = None
 
@@ -46,11 +52,17 @@ class Look(NamedTuple):
 
 def take(look: Look, label: str | None = None) -> Snapshot:
     target = look.target or local_target({"kind": "local"})
-    request = _request(look)
+    request = _request(look, target)
     _announce(request)
     captured_at = time.strftime(TIME_FORMAT, time.gmtime())
     probes, findings = target.collect(request)
-    options = {"skip": request.skipped}
+    for finding in findings:
+        if "rawFrontmatter" in finding.details:
+            from harness_inspector.agent.skill_spec import read_frontmatter
+
+            read_frontmatter(finding)
+    skills_dirs = [home_as_tilde(each) for each in request.skills_dirs]
+    options = {"skip": request.skipped, "skillsDirs": skills_dirs, "skillText": request.skill_text}
     options = {key: value for key, value in options.items() if value}
     return seal(
         captured_at,
@@ -63,14 +75,38 @@ def take(look: Look, label: str | None = None) -> Snapshot:
     )
 
 
-def _request(look: Look) -> Request:
+def home_as_tilde(path: str) -> str:
+    host = LiveHost(Request())
+    return host.tilde(host.slashed(path))
+
+
+def _request(look: Look, target: Target) -> Request:
     try:
         skipped = registry.left_out(comma_list(look.only), comma_list(look.skip))
     except LookupError as error:
         raise InputError(error) from None
     if look.https_target is not None:
         _check_https_target(look.https_target)
-    return Request(skipped, look.active_safe, look.https_target or DEFAULT_HTTPS_TARGET)
+    agent_report = {}
+    if look.tools:
+        from harness_inspector.agent import observations
+
+        agent_report = observations.read(look.tools)
+    on_this_machine = target.description["kind"] in ON_THIS_MACHINE
+    return Request(
+        skipped,
+        look.active_safe,
+        look.https_target or DEFAULT_HTTPS_TARGET,
+        skills_dirs=[_local_folder(each) if on_this_machine else each for each in look.skills_dir],
+        skill_text=look.skill_text,
+        agent_report=agent_report,
+    )
+
+
+def _local_folder(path: str) -> str:
+    if not os.path.isdir(path):
+        raise InputError(f"--skills-dir {path}: there is no such folder.")
+    return os.path.abspath(path).replace(os.sep, "/")
 
 
 def _check_https_target(url: str) -> None:

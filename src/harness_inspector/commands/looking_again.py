@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from harness_inspector.commands.looking import Look, Target, local_target, take
+from harness_inspector.commands.looking import ON_THIS_MACHINE, Look, Target, local_target, take
 from harness_inspector.errors import InputError
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes.registry import PROBES
@@ -14,7 +14,16 @@ def look_again(old: Snapshot, look: Look) -> Snapshot:
     """What the user names now wins over what the snapshot remembers."""
     if not look.only and not look.skip:
         look = look._replace(skip=[probe.id for probe in PROBES if probe.id in old.options.get("skip", ())])
-    return take(look._replace(target=look.target or _same_target(old.target)))
+    look = look._replace(
+        target=look.target or _same_target(old.target),
+        skill_text=look.skill_text or old.options.get("skillText") is True,
+    )
+    remembered = [os.path.expanduser(each) for each in old.options.get("skillsDirs", ())]
+    # A folder that is gone is left out, so that its skills come out as no longer verified.
+    folders = [
+        each for each in remembered if old.target.get("kind") not in ON_THIS_MACHINE or os.path.isdir(each)
+    ]
+    return take(look._replace(skills_dir=look.skills_dir or folders))
 
 
 def _same_target(description: dict[str, str]) -> Target | None:

@@ -12,6 +12,7 @@ _UNWANTED = ("python.problem:", "runtime.filesystem:read-only-root")
 # These describe, and nothing depends on them.
 _DESCRIPTIVE = (
     "agent.harness:",
+    "mcp.config:",
     "tool.description:",
     "mcp.description:",
     "skill.instructions:",

@@ -77,6 +77,7 @@ class Fold(NamedTuple):
 
     summary: Line
     blocks: Sequence[Block]
+    optional: bool = False  # left out where nothing can fold
 
 
 Block: TypeAlias = Paragraph | Facts | Table | Verbatim | Chart | Fold

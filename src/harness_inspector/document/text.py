@@ -60,6 +60,8 @@ def _block(block: Block) -> list[str]:
             return aligned([block.columns, *block.rows])
         case Verbatim():
             return [f"    {line}".rstrip() for line in printable_lines(block.text)]
+        case Fold(optional=True):
+            return []
         case Fold() if stays_folded(block):
             return [plain(block.summary) + FOLDED]
         case Fold():

@@ -31,6 +31,15 @@ from harness_inspector.snapshot.model import Snapshot, is_digest
 
 _LONGEST_COMMENT = 60_000  # GitHub takes 65,536 characters
 _EVERYTHING = 1 << 60
+_OWNERS = {
+    "tool.schema": "tool",
+    "tool.description": "tool",
+    "skill.instructions": "skill",
+    "skill.files": "skill",
+    "mcp.config": "mcp.server",
+    "mcp.schema": "mcp.tool",
+    "mcp.description": "mcp.tool",
+}
 
 
 def as_comment(diff: Diff) -> str:
@@ -101,9 +110,7 @@ def _without_echoes(changes: Sequence[Change]) -> list[Change]:
 
 def _owner(id: str) -> str | None:
     prefix, _, name = id.partition(":")
-    if prefix in ("mcp.schema", "mcp.description"):
-        return f"mcp.tool:{name}"
-    return f"{prefix.partition('.')[0]}:{name}" if "." in prefix else None
+    return f"{_OWNERS[prefix]}:{name}" if prefix in _OWNERS else None
 
 
 def _changes(changes: Sequence[Change], most: int) -> list[Block]:

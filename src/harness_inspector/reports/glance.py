@@ -13,7 +13,7 @@ from harness_inspector.document.model import (
     counted,
     joined,
 )
-from harness_inspector.reports.wording import dated, in_words, size, target_in_words
+from harness_inspector.reports.wording import dated, in_words, size, tally, target_in_words
 from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
 
@@ -40,6 +40,8 @@ def glance(snapshot: Snapshot) -> Facts:
         ("Captured", f"{dated(snapshot)}, from {target_in_words(snapshot.target)}"),
         ("Python", python_line(snapshot)),
         ("Packages", _packages(snapshot)),
+        ("Harness", _harness(snapshot)),
+        ("Agent", _agent(snapshot)),
         ("Platform", _platform(snapshot)),
         ("User", _user(snapshot)),
         ("Access", _access(snapshot)),
@@ -47,14 +49,6 @@ def glance(snapshot: Snapshot) -> Facts:
         ("Isolation", _isolation(snapshot)),
     ]
     return Facts([(label, line) for label, line in rows if line])
-
-
-def tally(snapshot: Snapshot, prefix: str, noun: str) -> list[str]:
-    """How many there are, never saying "none" of what was not looked for."""
-    count, gap = len(snapshot.families.get(prefix, ())), snapshot.gap(prefix)
-    if gap is None:
-        return [counted(count, noun)]
-    return [f"at least {counted(count, noun)}"] if count else [f"{noun}s ", Unknown(gap.status)]
 
 
 def python_line(snapshot: Snapshot) -> Line:
@@ -75,6 +69,21 @@ def _packages(snapshot: Snapshot) -> Line:
     return line + [" (with harness-inspector and its libraries)"] * (
         "python.package:harness-inspector" in snapshot.by_id
     )
+
+
+def _harness(snapshot: Snapshot) -> Line:
+    names = list(snapshot.members("agent.harness:"))
+    return f"seems to be {' or '.join(names)}" if names else ""
+
+
+def _agent(snapshot: Snapshot) -> Line:
+    line = tally(snapshot, "tool:", "tool")
+    by_name = sum(bool(each.details.get("nameOnly")) for each in snapshot.families.get("tool:", ()))
+    line += [f" ({by_name} by name alone)"] * bool(by_name)
+    line += ["; ", *tally(snapshot, "skill:", "skill")]
+    faulty = sum("problems" in each.details for each in snapshot.families.get("skill:", ()))
+    line += [" (", Bad(f"{faulty} with problems"), ")"] * bool(faulty)
+    return [*line, "; ", *tally(snapshot, "mcp.server:", "MCP server")]
 
 
 def _platform(snapshot: Snapshot) -> Line:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from harness_inspector.document.model import Bad, Block, Code, Line, Paragraph, Table, joined, link
-from harness_inspector.reports.glance import tally
-from harness_inspector.reports.wording import in_words, value_or_status
+from harness_inspector.reports.wording import in_words, tally, value_or_status
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes.model import Finding
 

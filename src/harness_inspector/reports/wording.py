@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from harness_inspector.document.model import Code, Line, Table, Unknown, joined
+from harness_inspector.document.model import Code, Line, Table, Unknown, counted, joined
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes.model import Finding
 
@@ -82,3 +82,11 @@ def target_in_words(target: dict[str, str]) -> str:
 
 def dated(snapshot: Snapshot) -> str:
     return snapshot.captured_at + (f" ({snapshot.label})" if snapshot.label else "")
+
+
+def tally(snapshot: Snapshot, prefix: str, noun: str) -> list[str]:
+    """How many there are, never saying "none" of what was not looked for."""
+    count, gap = len(snapshot.families.get(prefix, ())), snapshot.gap(prefix)
+    if gap is None:
+        return [counted(count, noun)]
+    return [f"at least {counted(count, noun)}"] if count else [f"{noun}s ", Unknown(gap.status)]

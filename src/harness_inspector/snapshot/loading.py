@@ -30,6 +30,10 @@ _LOOKS_BY_KEY = {
 }
 
 
+class OtherJson(InputError):
+    """The file is sound JSON that has nothing to do with snapshots."""
+
+
 class UnreadableSnapshot(InputError):
     """The file is a snapshot, but not one that can be opened."""
 
@@ -84,4 +88,4 @@ def _parse_known(data: Any, name: str) -> Snapshot:
             else "an empty JSON object"
         )
         look = next((look for key, look in _LOOKS_BY_KEY.items() if key in data), unknown)
-    raise InputError(f"{name} is not a snapshot. It looks like {look}.")
+    raise OtherJson(f"{name} is not a snapshot. It looks like {look}.")

@@ -51,6 +51,8 @@ def listing(store: str) -> Listing:
             path = os.path.join(store, name)
             try:
                 entries.append(Entry(path, _header(path)))
+            except loading.OtherJson:
+                continue  # a store may share its folder
             except InputError as error:
                 unreadable.append(str(error))
     # Within one second, "-10" comes after "-9".

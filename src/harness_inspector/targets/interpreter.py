@@ -8,13 +8,12 @@ import shutil
 from collections.abc import Sequence
 
 from harness_inspector import packer
-from harness_inspector.commands.looking import Target
+from harness_inspector.commands.looking import Target, home_as_tilde
 from harness_inspector.errors import InputError
 from harness_inspector.files.reading import parse_json
 from harness_inspector.snapshot.fields import Malformed, expect
 from harness_inspector.snapshot.native import parse_finding, parse_probe
 from harness_inspector.targets import child
-from harness_probes.live import LiveHost
 from harness_probes.request import Request
 from harness_probes.runner import Collection
 
@@ -40,7 +39,7 @@ def python_target(executable: str, seconds: float) -> Target:
     if found is None:
         raise InputError(f"--python {executable}: there is no such program.")
     path = os.path.abspath(found)
-    description = {"kind": "python", "name": LiveHost(Request()).tilde(path)}
+    description = {"kind": "python", "name": home_as_tilde(path)}
     return Target(description, lambda request: ask([path, "-B", "-"], request, seconds))
 
 

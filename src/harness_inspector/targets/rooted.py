@@ -45,6 +45,10 @@ class RootedHost(Host):
                 pending += target.split("/")[::-1]
         return resolved or "/"
 
+    def is_link(self, path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        return self.link_target(f"{self.resolve(folder).rstrip('/')}/{name}") is not None
+
     def realpath(self, path: str) -> str:
         with suppress(OSError):
             return self.resolve(path)

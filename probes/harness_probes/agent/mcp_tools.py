@@ -1,0 +1,11 @@
+"""The tools that the agent has through MCP servers."""
+
+from __future__ import annotations
+
+from harness_probes.agent.tools import tool_findings
+from harness_probes.host import Host
+from harness_probes.model import Findings
+
+
+def probe(host: Host) -> Findings:
+    return tool_findings(host, "mcpTools", "mcp.tool", "mcp")

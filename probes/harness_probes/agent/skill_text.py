@@ -1,0 +1,55 @@
+"""Pure parsers for a SKILL.md."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from typing import Any
+
+from harness_probes.redact import scrub
+
+
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def split_frontmatter(text: str) -> tuple[str | None, str]:
+    match = re.match(r"---[ \t]*\n(.*?)^---[ \t]*$\n?", text, re.DOTALL | re.MULTILINE)
+    return (match[1], text[match.end() :]) if match else (None, text)
+
+
+def declared_name(frontmatter: str) -> str | None:
+    """Read by line, so that a skill whose YAML is broken keeps its name."""
+    match = re.search(
+        r"""^["']?name["']?:\s+(?:[>|]-?\s+)?["']?([\w][\w .-]{0,200})["']?[ \t]*(?:#.*)?$""",
+        frontmatter,
+        re.MULTILINE,
+    )
+    return match[1].strip() if match else None
+
+
+def outline(frontmatter: str | None, body: str) -> list[dict[str, Any]]:
+    """Each section's heading, length and digest. A `#` inside a code fence starts none."""
+    starts = [(0, 0, "(start)")]
+    fence = ""
+    for match in re.finditer(r"^ {0,3}(?:(`{3,}|~{3,})(.*)|(#{1,6})[ \t](.*))", body, re.MULTILINE):
+        marks, rest, hashes, heading = match.groups()
+        if marks and not fence:
+            fence = "" if marks[0] in rest and marks[0] == "`" else marks
+        elif marks and marks.startswith(fence) and not rest.strip():
+            fence = ""
+        elif hashes and not fence:
+            starts.append((match.start(), len(hashes), heading.strip()))
+    ends = [start for start, _, _ in starts[1:]] + [len(body)]
+    sections = [(0, "(frontmatter)", frontmatter or "")]
+    sections += [(level, heading, body[start:end]) for (start, level, heading), end in zip(starts, ends)]
+    return [
+        {
+            "heading": scrub(heading)[:200],
+            "level": level,
+            "characters": len(text),
+            "digest": text_digest(text.strip())[:12],
+        }
+        for level, heading, text in sections
+        if text.strip()
+    ]

@@ -1,0 +1,1 @@
+"""What an agent reports of itself, and what its skills declare."""

@@ -1,0 +1,112 @@
+"""Skills and MCP servers in a report, and where the disk and the agent disagree about them."""
+
+from __future__ import annotations
+
+from harness_inspector.document.model import (
+    Bad,
+    Block,
+    Code,
+    Fold,
+    Good,
+    Line,
+    Paragraph,
+    Table,
+    Unknown,
+    Verbatim,
+    counted,
+)
+from harness_inspector.reports.wording import brief, details_in_words, in_words, tally
+from harness_inspector.snapshot.model import Snapshot
+from harness_probes.model import Finding
+
+FAMILIES = ("skill:", "skill.instructions:", "skill.files:", "mcp.server:", "mcp.config:")
+
+
+def skill_blocks(snapshot: Snapshot) -> list[Block]:
+    skills = snapshot.members("skill:")
+    if not skills:
+        return []
+    rows = [
+        (
+            [Code(name), " (this inspector)" if skill.details.get("self") else ""],
+            _witnesses(snapshot, skill),
+            counted(skill.details["characters"], "character") if "characters" in skill.details else "",
+            brief(skill.details.get("frontmatter", skill.details).get("description") or "", 240),
+        )
+        for name, skill in skills.items()
+    ]
+    found: list[Block] = [
+        Paragraph([*tally(snapshot, "skill:", "skill"), "."]),
+        Table(("Skill", "Seen", "Length", "Description"), rows),
+    ]
+    problems = [
+        (Bad("problem"), Code(skill.details.get("location", name)), problem)
+        for name, skill in skills.items()
+        for problem in skill.details.get("problems", ())
+    ]
+    found += [Table(("Status", "File", "What is wrong"), problems)] if problems else []
+    insides = {name: _inside(snapshot, name) for name in skills}
+    return found + [
+        Fold([Code(name), " in outline"], each, optional=True) for name, each in insides.items() if each
+    ]
+
+
+def _witnesses(snapshot: Snapshot, finding: Finding) -> Line:
+    """A disagreement needs both sides to have been heard in full."""
+    seen_in = finding.details.get("seenIn", [])
+    prefix = finding.id.partition(":")[0] + ":"
+    if "agent" not in seen_in:
+        agent_spoke = snapshot.lookup(prefix, ["agent"]) is None
+        return Unknown("on disk, not reported by the agent") if agent_spoke else "on disk"
+    if len(seen_in) > 1:
+        return Good("on disk and agent-reported")
+    return (
+        Unknown("agent-reported, not on disk")
+        if snapshot.lookup(prefix, ["disk"]) is None
+        else "agent-reported"
+    )
+
+
+def _inside(snapshot: Snapshot, name: str) -> list[Block]:
+    sections = snapshot.detail(f"skill.instructions:{name}", "sections")
+    if not sections:
+        return []
+    rows = [
+        (f"{'#' * each['level']} {each['heading']}".strip(), f"{each['characters']:,}") for each in sections
+    ]
+    found: list[Block] = [
+        Paragraph(Code(snapshot.detail(f"skill:{name}", "location") or name)),
+        Table(("Section", "Characters"), rows),
+    ]
+    files, text = snapshot.value(f"skill.files:{name}"), snapshot.detail(f"skill.instructions:{name}", "text")
+    found += (
+        [Paragraph(f"Bundled files: {in_words(list(files))}")] if isinstance(files, dict) and files else []
+    )
+    return found + ([Verbatim(text)] if text else [])
+
+
+def server_blocks(snapshot: Snapshot) -> list[Block]:
+    rows = [
+        (
+            Code(name),
+            _witnesses(snapshot, server),
+            server.details.get("state", ""),
+            _configuration(snapshot, name),
+        )
+        for name, server in snapshot.members("mcp.server:").items()
+    ]
+    lead = [
+        *tally(snapshot, "mcp.server:", "MCP server"),
+        ". Configured is not connected, and none was started.",
+    ]
+    return [Paragraph(lead), Table(("Server", "Seen", "State", "Configuration"), rows)] if rows else []
+
+
+def _configuration(snapshot: Snapshot, name: str) -> Line:
+    by_file = snapshot.value(f"mcp.config:{name}")
+    strict = snapshot.detail(f"mcp.server:{name}", "rejectedByStrictClients") or ()
+    line = []
+    for file, fields in by_file.items() if isinstance(by_file, dict) else ():
+        caveat = " (has comments or trailing commas, which strict clients reject)" * (file in strict)
+        line += [Code(file), f"{caveat}: {details_in_words(fields)}. "]
+    return line

@@ -1,0 +1,86 @@
+"""The agent's tools in a report, grouped by what their names suggest that they do."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+
+from harness_inspector.document.model import (
+    Block,
+    Code,
+    Fold,
+    Line,
+    Paragraph,
+    Table,
+    Unknown,
+    Verbatim,
+    joined,
+)
+from harness_inspector.reports.wording import brief, details_in_words, in_words, tally
+from harness_inspector.snapshot.model import Snapshot
+from harness_probes.model import Finding
+
+FAMILIES = ("tool:", "tool.schema:", "tool.description:", "mcp.tool:", "mcp.schema:", "mcp.description:")
+
+# The first group with a word of the tool's name is its group.
+_GROUPS = {
+    "shell": "bash shell powershell terminal exec execute execution interpreter command python",
+    "knowledge": "knowledge kb memory memories rag retrieval retrieve recall",
+    "search": "search grep glob find fetch web browse",
+    "orchestration": "skill skills task tasks agent agents subagent plan todo delegate handoff ask intent",
+    "files": "file files directory folder editor patch",
+}
+_FILE_VERBS = ("view", "create", "edit", "read", "write", "ls")  # only as a whole name: create_issue is none
+_ORDER = ("shell", "files", "search", "knowledge", "orchestration", "other")
+
+
+def group_of(name: str) -> str:
+    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    fallback = "files" if name.lower() in _FILE_VERBS else "other"
+    return next((group for group, signs in _GROUPS.items() if words.intersection(signs.split())), fallback)
+
+
+def blocks(snapshot: Snapshot) -> list[Block]:
+    found = _listing(snapshot, "tool:", "tool", "tool")
+    return found + _listing(snapshot, "mcp.tool:", "mcp", "MCP tool")
+
+
+def _listing(snapshot: Snapshot, prefix: str, parts: str, noun: str) -> list[Block]:
+    tools = snapshot.members(prefix)
+    if not tools:
+        return []
+    groups = {name: group_of(name.rpartition("/")[2]) for name in tools}
+    rows, folds = [], []
+    for name in sorted(tools, key=lambda name: _ORDER.index(groups[name])):
+        schema, description = (snapshot.value(f"{parts}.{part}:{name}") for part in ("schema", "description"))
+        summary = brief(description or "", 160)
+        rows.append((groups[name], Code(name), _parameters(schema, tools[name]), summary))
+        inside = _inside(tools[name], schema, description if summary != description else None)
+        folds += [Fold([Code(name), " in full"], inside, optional=True)] if inside else []
+    sources = in_words(sorted({each.source for each in tools.values()}))
+    lead = [*tally(snapshot, prefix, noun), f" ({sources}), grouped by name. * marks a required parameter."]
+    return [Paragraph(lead), Table(("Group", "Tool", "Parameters", "Description"), rows), *folds]
+
+
+def _parameters(schema: Any, tool: Finding) -> Line:
+    if not isinstance(schema, dict):
+        return (
+            Unknown("name only")
+            if tool.details.get("nameOnly") or tool.source == "imported"
+            else Unknown("not-visible")
+        )
+    properties, required = schema.get("properties", {}), schema.get("required", [])
+    if not isinstance(properties, dict) or not isinstance(required, list) or not properties:
+        return "none" if set(schema) <= {"type", "additionalProperties", "title"} else "see its schema"
+    names = sorted(properties, key=lambda name: name not in required)
+    return joined([Code(name + "*" * (name in required)) for name in names])
+
+
+def _inside(tool: Finding, schema: Any, description: Any) -> list[Block]:
+    found: list[Block] = [Verbatim(in_words(description))] if description else []
+    annotations = tool.details.get("annotations")
+    found += [Paragraph(f"Its own hints: {details_in_words(annotations)}.")] if annotations else []
+    if isinstance(schema, dict) and len(schema) > 1:
+        found.append(Verbatim(json.dumps(schema, indent=2, ensure_ascii=False)))
+    return found

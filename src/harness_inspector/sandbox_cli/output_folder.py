@@ -1,0 +1,23 @@
+"""Where the bundle's files go when no folder is named."""
+
+from __future__ import annotations
+
+import os
+
+from harness_inspector.store.folder import DEFAULT_STORE
+
+# Copilot Studio and Claude hand the user whatever is put directly in these.
+_HANDED_TO_THE_USER = ("/app/created", "/mnt/user-data/outputs")
+
+
+def default_store(skill_folder: str) -> str:
+    in_cowork = os.path.isdir("/mnt/user-config")
+    for folder in (*_HANDED_TO_THE_USER, *["output"] * in_cowork):
+        if os.path.isdir(folder) and os.access(folder, os.W_OK):
+            return folder
+    # Agents often change into a skill's folder to run its scripts.
+    if not os.path.join(os.path.realpath("."), "").startswith(
+        os.path.join(os.path.realpath(skill_folder), "")
+    ):
+        return DEFAULT_STORE
+    return os.path.join(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp", DEFAULT_STORE)

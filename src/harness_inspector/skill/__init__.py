@@ -1,0 +1,1 @@
+"""Packs the inspector as an agent skill."""

@@ -1,0 +1,155 @@
+import hashlib
+import os
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+from skills_ref.validator import validate
+
+from harness_inspector.agent.skill_spec import _plain_fields
+from tests.support.cli import values
+from tests.support.files import Symlink, write_tree
+
+
+def skill(name, body="# Use\nDo it.\n", extra="description: Does a thing."):
+    return f"---\nname: {name}\n{extra}\n---\n{body}"
+
+
+def look(inspector, *arguments, **options):
+    return inspector.capture("--only", "agent", *arguments, **options)
+
+
+def test_a_skill_is_recorded_with_its_outline_and_files(inspector, tmp_path):
+    text = skill("pdf", "Intro\n# One\n```sh\n# a comment\n```\n## Two\n" + "word " * 10_000)
+    files = {
+        "s/pdf/SKILL.md": text,
+        "s/pdf/scripts/a.py": "1",
+        "s/pdf/.env": "A=CANARY",
+        "s/pdf/out": Symlink("/etc"),
+        "s/pdf/__pycache__/a.pyc": "",
+    }
+    write_tree(tmp_path, files)
+    snapshot = look(inspector, "--skills-dir", "s")
+    details = snapshot.by_id["skill:pdf"].details
+    assert details["frontmatter"] == {"name": "pdf", "description": "Does a thing."}
+    assert details["characters"] == len(text) and "problems" not in details
+    assert snapshot.value("skill.instructions:pdf") == "sha256:" + hashlib.sha256(text.encode()).hexdigest()
+    headings = [each["heading"] for each in snapshot.detail("skill.instructions:pdf", "sections")]
+    assert headings == ["(frontmatter)", "(start)", "One", "Two"]
+    assert snapshot.value("skill.files:pdf") == {
+        ".env": "not read",
+        "out": "a link",
+        "scripts/a.py": hashlib.sha256(b"1").hexdigest()[:12],
+    }
+    assert snapshot.detail("skill.instructions:pdf", "text") is None
+
+    with_text = look(inspector, "--skills-dir", "s/pdf", "--skill-text")
+    assert (
+        with_text.detail("skill.instructions:pdf", "text") == text
+        and with_text.fingerprint == snapshot.fingerprint
+    )
+    write_tree(tmp_path, {"s/pdf/SKILL.md": text.replace("\n", "\r\n").encode("utf-8-sig")})
+    resaved = look(inspector, "--skills-dir", "s")
+    assert (
+        resaved.fingerprint == snapshot.fingerprint
+        and "byte order mark" in resaved.detail("skill:pdf", "problems")[0]
+    )
+
+
+FRONTMATTERS = {
+    "good": (skill("good", extra="description: >-\n  Folded\n  text.\nmetadata:\n  a: b"), None),
+    "colon": (skill("colon", extra="description: Use when: testing"), "line 3"),
+    "bare": ("# No frontmatter", "no frontmatter"),
+    "silent": (skill("silent", extra="license: MIT"), "no description"),
+    "wordy": (skill("wordy", extra="description: " + "x" * 1025), "over the limit"),
+    "Upper": (skill("Upper"), "lower-case"),
+    "a--b": (skill("a--b"), "single hyphens"),
+    "extra": (skill("extra", extra="description: d\nhooks:\n  - run CANARY"), "hooks"),
+    "folder": (skill("other"), "differs from its folder"),
+}
+
+
+def test_faulty_skills_are_listed_with_their_problem_as_the_reference_validator_finds(inspector, tmp_path):
+    write_tree(tmp_path, {f"s/{name}/SKILL.md": text for name, (text, _) in FRONTMATTERS.items()})
+    snapshot = look(inspector, "--skills-dir", "s")
+    by_folder = {
+        each.details["location"].split("/")[-2]: each.details.get("problems")
+        for each in snapshot.families["skill:"]
+    }
+    for name, (_, problem) in FRONTMATTERS.items():
+        assert bool(by_folder[name]) == bool(validate(tmp_path / "s" / name)) == bool(problem), name
+        assert not problem or problem in by_folder[name][0]
+    assert "CANARY" not in repr(snapshot)
+
+
+@given(st.lists(st.text("aT :#-'\"\t[,rue\x85", max_size=8), min_size=1, max_size=2))
+def test_the_quick_frontmatter_reader_agrees_with_yaml(texts):
+    text = "".join(f"{key}: a{each}\n" for key, each in zip(("name", "description"), texts, strict=False))
+    assert _plain_fields(text) is None or _plain_fields(text) == yaml.safe_load(text)
+
+
+def test_documented_folders_are_found_at_home_and_in_the_project(inspector, tmp_path):
+    folders = {
+        "home/.claude/skills/synced/a": "a",
+        "home/.codex/skills/.system/b": "b",
+        "repo/.github/skills/c": "c",
+        "moved/skills/d": "d",
+    }
+    write_tree(tmp_path, {f"{folder}/SKILL.md": skill(name) for folder, name in folders.items()})
+    write_tree(
+        tmp_path,
+        {
+            "repo/.git/": "",
+            "repo/src/": "",
+            "home/.agents/skills": Symlink("../.claude/skills"),
+            "home/.cursor/skills/loop": Symlink("."),
+        },
+    )
+    snapshot = look(inspector, cwd=tmp_path / "repo/src", env={"COPILOT_HOME": tmp_path / "moved"})
+    assert set(values(snapshot, "skill:")) == set("abcd") and not snapshot.detail("skill:a", "problems")
+    assert snapshot.detail("skill:a", "location").startswith("~/")
+
+
+def test_the_disk_and_the_agent_merge_and_their_disagreement_is_shown(inspector, tmp_path):
+    write_tree(tmp_path, {f"s/{name}/SKILL.md": skill(name) for name in ("both", "hidden")})
+    inspector(
+        "capture",
+        "--only",
+        "agent",
+        "--skills-dir",
+        "s",
+        "--tools",
+        "-",
+        stdin='{"skills": ["both", "cloud"]}',
+    )
+    rows = {line.split()[0]: line for line in inspector("report", "latest").stdout.splitlines() if line}
+    assert "on disk and agent-reported" in rows["both"]
+    assert "not reported by the agent" in rows["hidden"] and "not on disk" in rows["cloud"]
+
+
+def test_a_diff_names_the_section_and_lines_that_changed(inspector, tmp_path):
+    write_tree(
+        tmp_path, {"s/a/SKILL.md": skill("a", "# One\nsame\n# Two\nold\n"), "s/b/SKILL.md": skill("b")}
+    )
+    inspector("capture", "--only", "agent", "--skills-dir", "s", "--skill-text")
+    assert {
+        each["kind"] for each in inspector.json("diff", "latest", "--skills-dir", "home", code=3)["changes"]
+    } == {"no-longer-verified"}
+
+    write_tree(tmp_path, {"s/a/SKILL.md": skill("a", "# One\nsame\n# Two\nnew\n")})
+    (tmp_path / "s/b/SKILL.md").unlink()
+    changes = {each["id"]: each for each in inspector.json("diff", "latest", code=1)["changes"]}
+    assert changes["skill:b"]["kind"] == "removed"
+    assert [each["path"] for each in changes["skill.instructions:a"]["paths"]] == ["Two"]
+    assert changes["skill.instructions:a"]["lines"].endswith("-old\n+new")
+
+
+@pytest.mark.parametrize(
+    "make", [os.mkfifo, lambda path: os.symlink("/dev/zero", path)], ids=["fifo", "endless"]
+)
+def test_a_skill_that_cannot_be_read_is_listed_as_such(inspector, tmp_path, make):
+    write_tree(tmp_path, {"s/a/": ""})
+    make(tmp_path / "s/a/SKILL.md")
+    snapshot = look(inspector, "--skills-dir", "s")
+    assert snapshot.value("skill:a") and snapshot.by_id["skill.instructions:a"].status == "unverified"
