@@ -57,7 +57,7 @@ def test_the_real_capture_differs_from_the_twin_by_the_two_packages_that_it_lack
     came_or_went = {
         each["id"]: each["kind"]
         for each in found
-        if each["kind"] in ("added", "removed") or "package:" in each["id"]
+        if each["kind"] in ("added", "removed") or "python.package:" in each["id"]
     }
     assert came_or_went == {"python.package:dracarys": "removed", "python.package:noto-cjk-fonts": "removed"}
 

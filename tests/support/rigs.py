@@ -38,6 +38,31 @@ def pip(python, *arguments, check=True):
     return done
 
 
+class Podman:
+    """A real engine with a store of its own, set up to work inside a container."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        settings = folder / "containers.conf"
+        settings.write_text('[containers]\ndefault_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]\n')
+        self.env = {
+            "CONTAINERS_CONF": str(settings),
+            "PATH": "/usr/sbin:/usr/bin:/sbin:/bin",
+            "HOME": str(folder),
+        }
+        flags = "--storage-driver vfs --cgroup-manager cgroupfs --events-backend none --runtime runc"
+        self.command = f"podman --root {folder}/root --runroot {folder}/run {flags}"
+
+    def __call__(self, *arguments, stdin=None):
+        command = [*self.command.split(), *map(str, arguments)]
+        return subprocess.check_output(command, env=self.env, stdin=stdin, stderr=subprocess.PIPE, text=True)
+
+    def import_root(self, root, name, *changes, exclude=()):
+        tar = ["tar", "--create", "--directory", root, *(f"--exclude={each}" for each in exclude), "."]
+        with subprocess.Popen(tar, stdout=subprocess.PIPE) as stream:
+            self("import", *(f"--change={each}" for each in changes), "-", name, stdin=stream.stdout)
+
+
 def is_built(rig):
     return rig.with_suffix(".built").exists()
 

@@ -79,6 +79,7 @@ class Distribution:
         try:
             direct = json.loads(self._host.read(f"{self._info}/direct_url.json") or "{}")
             if not direct.get("dir_info", {}).get("editable"):
+                self.details["notFromIndex"] = bool(direct)
                 return None
             path = unquote("/" + direct["url"].partition("://")[2].partition("/")[2])
         except (ValueError, AttributeError, KeyError):

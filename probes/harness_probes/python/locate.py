@@ -44,10 +44,16 @@ def _is_private(host: Host, prefix: str) -> bool:
     return any(part.startswith(_UV_CACHE_FOLDERS) for part in prefix.split("/")[-3:-1])
 
 
+def users_program_folders(host: Host) -> list[str]:
+    """PATH without the inspector's private environment, which uvx puts first on it."""
+    own_prefix = host.realpath(host.process.prefix) if host.process else ""
+    if not own_prefix or not _is_private(host, own_prefix):
+        return host.program_folders
+    return [each for each in host.program_folders if host.realpath(posixpath.dirname(each)) != own_prefix]
+
+
 def _first_on_path(host: Host) -> str | None:
-    # uvx puts the private environment first on PATH.
-    own_prefix = host.realpath(host.process.prefix) if host.process else None
-    folders = [each for each in host.program_folders if host.realpath(posixpath.dirname(each)) != own_prefix]
+    folders = users_program_folders(host)
     for name in ("python.exe",) if host.windows else ("python3", "python"):
         for folder in folders:
             if host.is_executable(f"{folder}/{name}"):

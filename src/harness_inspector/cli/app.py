@@ -12,7 +12,19 @@ from harness_inspector import __version__
 from harness_inspector.cli.running import runnable
 
 # Each is a module here with a `command` function and its `EXAMPLES`.
-COMMANDS = ("capture", "report", "diff", "history", "baseline", "verify", "probes", "schema", "skill")
+COMMANDS = (
+    "capture",
+    "report",
+    "diff",
+    "check",
+    "history",
+    "baseline",
+    "verify",
+    "probes",
+    "schema",
+    "policy",
+    "skill",
+)
 _SUBCOMMANDS = {"policy": "init", "skill": "build"}
 
 

@@ -2,11 +2,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from harness_inspector.cli.options import Force, Out, Store, format_option, snapshot_argument
+from harness_inspector.cli.options import Force, Ignore, Out, Store, format_option, snapshot_argument
 from harness_inspector.commands.console import Result
 from harness_inspector.commands.diff import diff
 from harness_inspector.commands.looking import Look
 from harness_inspector.store.folder import DEFAULT_STORE
+from harness_inspector.targets.choice import choose_target
 
 EXAMPLES = ("diff previous latest", "diff baseline --fail-on breaking", "diff 7d latest --out changes.md")
 
@@ -21,9 +22,7 @@ def command(
     markdown: Annotated[bool, Option("--markdown", help="The same as --format md.")] = False,
     out: Out = None,
     force: Force = False,
-    ignore: Annotated[
-        list[str] | None, Option("--ignore", metavar="GLOB", help="Leave out ids that match.")
-    ] = None,
+    ignore: Ignore = None,
     fail_on: Annotated[
         str,
         Option("--fail-on", metavar="WHAT", help="any, breaking, host (any, and the host's too) or never."),
@@ -42,4 +41,5 @@ def command(
         force=force,
         ignore=ignore or (),
         fail_on=fail_on,
+        open_root=lambda path: choose_target(root=path),
     )

@@ -18,6 +18,18 @@ def _what(name: str, metavar: str | None, help: str) -> Any:
 
 def look_from(
     python: Annotated[str | None, _where("--python", "EXE", "Another interpreter on this machine.")] = None,
+    via: Annotated[
+        str | None,
+        _where("--via", "COMMAND", "A command that ends in a Python, such as 'docker exec -i NAME python3'."),
+    ] = None,
+    image: Annotated[str | None, _where("--image", "NAME", "A container image that the engine has.")] = None,
+    engine: Annotated[
+        str | None, _where("--engine", "COMMAND", "For --image. Default: docker, else podman.")
+    ] = None,
+    root: Annotated[
+        str | None,
+        _where("--root", "PATH", "A root folder, its tarball, or an image archive. Nothing is run."),
+    ] = None,
     timeout: Annotated[
         float, _where("--timeout", "SECONDS", "How long to wait for a target.")
     ] = DEFAULT_SECONDS,
@@ -43,7 +55,7 @@ def look_from(
     ] = None,
 ) -> Look:
     return Look(
-        target=choose_target(python, timeout),
+        target=choose_target(python=python, via=via, image=image, root=root, engine=engine, seconds=timeout),
         only=only or (),
         skip=skip or (),
         tools=tools or (),

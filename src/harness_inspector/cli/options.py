@@ -11,6 +11,12 @@ Out = Annotated[
 ]
 Force = Annotated[bool, Option("--force", help="Let --out replace a file that holds a snapshot.")]
 Store = Annotated[str, Option("--store", "--out-dir", metavar="DIR", help="The folder of dated snapshots.")]
+Ignore = Annotated[
+    list[str] | None, Option("--ignore", metavar="GLOB", help="Leave out changes to ids that match.")
+]
+SnapshotOption = Annotated[
+    str | None, Option("--snapshot", metavar="SNAPSHOT", help=f"Capture nothing, and use {KINDS}.")
+]
 
 
 def format_option(choices: str) -> object:

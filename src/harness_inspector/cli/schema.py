@@ -7,10 +7,12 @@ from harness_inspector.cli.options import Out
 from harness_inspector.commands.console import Result
 from harness_inspector.commands.delivery import choose, deliver
 
-EXAMPLES = ("schema", "schema --out snapshot.schema.json")
+EXAMPLES = ("schema", "schema policy --out policy.schema.json")
 
 
-def command(kind: Annotated[str, Argument(help="snapshot.")] = "snapshot", out: Out = None) -> Result:
+def command(
+    kind: Annotated[str, Argument(help="snapshot or policy.")] = "snapshot", out: Out = None
+) -> Result:
     """Print the JSON Schema of a file format."""
     return Result(deliver(json.dumps(_schema(kind), indent=2) + "\n", out))
 
@@ -20,8 +22,9 @@ def _schema(kind: str) -> dict[str, Any]:
     from pydantic.alias_generators import to_camel
     from pydantic.json_schema import GenerateJsonSchema
 
+    from harness_inspector.policy.model import Policy
     from harness_inspector.snapshot.model import Snapshot
 
-    models = {"snapshot": with_config(ConfigDict(alias_generator=to_camel))(Snapshot)}
+    models = {"snapshot": with_config(ConfigDict(alias_generator=to_camel))(Snapshot), "policy": Policy}
     schema = TypeAdapter(models[choose("schema", kind, list(models))]).json_schema()
     return {"$schema": GenerateJsonSchema.schema_dialect, **schema}

@@ -19,6 +19,7 @@ from harness_inspector.document.model import (
     Facts,
     Fold,
     Line,
+    Names,
     Paragraph,
     Table,
     Verbatim,
@@ -61,6 +62,8 @@ def _blocks(blocks: Sequence[Block]) -> Iterator[RenderableType]:
                 for row in block.rows:
                     laid_out.add_row(*map(_line, row))
                 yield Padding(laid_out, (0, 0, 1, 0), expand=False)
+            case Names():
+                yield _line(", ".join(block.names))
             case Verbatim():
                 colours = {"+": "green", "-": "red"} if block.is_diff else {}
                 yield from (

@@ -13,6 +13,7 @@ from harness_inspector.document.model import Document, printable_lines
 from harness_inspector.errors import InputError
 
 OK, FAILED, BAD_INPUT, UNVERIFIED = 0, 1, 2, 3
+EXIT_CODES = {"pass": OK, "fail": FAILED, "unverified": UNVERIFIED}
 _INTERRUPTED = 130
 
 

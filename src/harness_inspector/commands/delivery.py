@@ -12,6 +12,8 @@ from harness_inspector.document import formats
 from harness_inspector.document.model import Document
 from harness_inspector.errors import InputError
 
+VIEW_FORMATS = (*formats.RENDERERS, "json")
+
 _BY_EXTENSION = {
     ".json": "json",
     ".md": "md",

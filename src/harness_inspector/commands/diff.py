@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from harness_inspector.commands.console import FAILED, OK, UNVERIFIED, Result
-from harness_inspector.commands.delivery import choose, choose_format, deliver, present
+from harness_inspector.commands.delivery import VIEW_FORMATS, choose, choose_format, deliver, present
 from harness_inspector.commands.looking import Look
-from harness_inspector.commands.looking_again import look_again
+from harness_inspector.commands.looking_again import OpenRoot, look_again
 from harness_inspector.commands.opening import open_snapshot
 from harness_inspector.diff.compare import compare
 from harness_inspector.diff.model import Diff
-from harness_inspector.document.formats import RENDERERS
 from harness_inspector.errors import InputError
 from harness_inspector.reports import diff_data, diff_report
 
@@ -30,15 +29,18 @@ def diff(
     force: bool = False,
     ignore: Sequence[str] = (),
     fail_on: str = "any",
+    open_root: OpenRoot | None = None,
 ) -> Result:
     if markdown and format not in (None, "md"):
         raise InputError(f"--markdown and --format {format} contradict each other. Give one.")
-    format = choose_format("md" if markdown else format, out, (*RENDERERS, "json"))
+    format = choose_format("md" if markdown else format, out, VIEW_FORMATS)
     choose("--fail-on", fail_on, FAIL_ON)
     if new is not None:
         look.refuse_with("two snapshots")
     before = open_snapshot(old, store)
-    found = compare(before, look_again(before, look) if new is None else open_snapshot(new, store), ignore)
+    found = compare(
+        before, look_again(before, look, open_root) if new is None else open_snapshot(new, store), ignore
+    )
     if format == "md":
         return Result(deliver(diff_report.as_comment(found), out, force), exit_code(found, fail_on))
     content = present(format, lambda: diff_report.report(found), lambda: diff_data.data(found))

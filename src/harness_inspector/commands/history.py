@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from harness_inspector.commands.console import Result, note
-from harness_inspector.commands.delivery import choose_format, deliver, present
-from harness_inspector.document.formats import RENDERERS
+from harness_inspector.commands.delivery import VIEW_FORMATS, choose_format, deliver, present
 from harness_inspector.errors import InputError
 from harness_inspector.reports import history_report
 from harness_inspector.snapshot.loading import load
@@ -22,7 +21,7 @@ def history(
     out: str | None = None,
     force: bool = False,
 ) -> Result:
-    format = choose_format(format, out, (*RENDERERS, "json"))
+    format = choose_format(format, out, VIEW_FORMATS)
     entries, unreadable = folder.listing(store)
     for message in unreadable:
         note(f"Left out: {message}")

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 from harness_inspector.commands.looking import ON_THIS_MACHINE, Look, Target, local_target, take
 from harness_inspector.errors import InputError
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes.registry import PROBES
 
+# The skill bundle has no code to read a root.
+OpenRoot = Callable[[str], Target | None]
 
-def look_again(old: Snapshot, look: Look) -> Snapshot:
+
+def look_again(old: Snapshot, look: Look, open_root: OpenRoot | None) -> Snapshot:
     """What the user names now wins over what the snapshot remembers."""
     if not look.only and not look.skip:
         look = look._replace(skip=[probe.id for probe in PROBES if probe.id in old.options.get("skip", ())])
     look = look._replace(
-        target=look.target or _same_target(old.target),
+        target=look.target or _same_target(old.target, open_root),
         skill_text=look.skill_text or old.options.get("skillText") is True,
     )
     remembered = [os.path.expanduser(each) for each in old.options.get("skillsDirs", ())]
@@ -26,7 +30,7 @@ def look_again(old: Snapshot, look: Look) -> Snapshot:
     return take(look._replace(skills_dir=look.skills_dir or folders))
 
 
-def _same_target(description: dict[str, str]) -> Target | None:
+def _same_target(description: dict[str, str], open_root: OpenRoot | None) -> Target | None:
     # A snapshot is data from anywhere, so no program that it names is ever run.
     kind, name = description.get("kind"), os.path.expanduser(description.get("name", ""))
     if kind == "python":
@@ -35,6 +39,8 @@ def _same_target(description: dict[str, str]) -> Target | None:
                 f"The old snapshot is of {name}, which is not here. Give --python, or a new snapshot."
             )
         return local_target(description, python_on_disk=name)
+    if kind == "root" and open_root:
+        return open_root(name)
     if kind in ("via", "image", "root"):
         raise InputError(
             f"The old snapshot was captured with --{kind}, and no command is run on a file's word."

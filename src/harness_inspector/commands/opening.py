@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness_inspector.commands.console import note
+from harness_inspector.commands.looking import Look, take
 from harness_inspector.snapshot.loading import load
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.store import references
@@ -10,3 +11,13 @@ from harness_inspector.store import references
 
 def open_snapshot(reference: str, store: str) -> Snapshot:
     return load(references.find(reference, store, note))
+
+
+def open_or_take(reference: str | None, look: Look, store: str) -> Snapshot:
+    """The snapshot that a verdict will rest on: the named one, or else a new one."""
+    if reference is None:
+        return take(look)
+    look.refuse_with("--snapshot")
+    snapshot = open_snapshot(reference, store)
+    snapshot.require_whole("judged")
+    return snapshot

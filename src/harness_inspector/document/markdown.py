@@ -14,6 +14,7 @@ from harness_inspector.document.model import (
     Fold,
     Line,
     Link,
+    Names,
     Paragraph,
     Table,
     Verbatim,
@@ -58,6 +59,8 @@ def _block(block: Block) -> str:
             rows = [" | ".join([_line(cell, "\\|") for cell in row]) for row in (block.columns, *block.rows)]
             rows.insert(1, " | ".join(["---"] * len(block.columns)))
             return "| " + " |\n| ".join(rows) + " |"
+        case Names():
+            return _block(Paragraph(", ".join(block.names)))
         case Verbatim():
             fence = _fence(block.text, 3)
             return "\n".join(

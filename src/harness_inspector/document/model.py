@@ -60,6 +60,12 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[Line]]
 
 
+class Names(NamedTuple):
+    """A long list of short names."""
+
+    names: Sequence[str]
+
+
 class Verbatim(NamedTuple):
     """Text whose line breaks matter."""
 
@@ -80,7 +86,7 @@ class Fold(NamedTuple):
     optional: bool = False  # left out where nothing can fold
 
 
-Block: TypeAlias = Paragraph | Facts | Table | Verbatim | Chart | Fold
+Block: TypeAlias = Paragraph | Facts | Table | Names | Verbatim | Chart | Fold
 
 
 class Section(NamedTuple):

@@ -10,6 +10,7 @@ from harness_inspector.document.model import (
     Facts,
     Fold,
     Line,
+    Names,
     Paragraph,
     Table,
     Verbatim,
@@ -58,6 +59,8 @@ def _block(block: Block) -> list[str]:
             return aligned(block.rows)
         case Table():
             return aligned([block.columns, *block.rows])
+        case Names():
+            return [printable(", ".join(block.names))]
         case Verbatim():
             return [f"    {line}".rstrip() for line in printable_lines(block.text)]
         case Fold(optional=True):

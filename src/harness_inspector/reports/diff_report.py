@@ -25,9 +25,8 @@ from harness_inspector.document.model import (
     Verbatim,
     counted,
 )
-from harness_inspector.reports.wording import brief, dated, some_ids, target_in_words
-from harness_inspector.snapshot.fingerprint import short
-from harness_inspector.snapshot.model import Snapshot, is_digest
+from harness_inspector.reports.wording import brief, provenance, some_ids
+from harness_inspector.snapshot.model import is_digest
 
 _LONGEST_COMMENT = 60_000  # GitHub takes 65,536 characters
 _EVERYTHING = 1 << 60
@@ -53,19 +52,19 @@ def as_comment(diff: Diff) -> str:
 def report(diff: Diff, most: int = _EVERYTHING) -> Document:
     """`most` limits the rows of each table, and the lines of each text."""
     lead: list[Block] = [
-        Paragraph(verdict(diff)),
-        Facts([("Old", _side(diff.old)), ("New", _side(diff.new))]),
+        Paragraph(_verdict(diff)),
+        Facts([("Old", provenance(diff.old)), ("New", provenance(diff.new))]),
     ]
     lead += [
         Paragraph([Bad("edited"), f" The {side} snapshot was changed after capture: {evidence}."])
         for side, evidence in diff.edited.items()
     ]
     lead += [Paragraph(" ".join(diff.notes))] if diff.notes else []
-    return Document("Snapshot diff", lead, sections(diff, most))
+    return Document("Snapshot diff", lead, _sections(diff, most))
 
 
-def sections(diff: Diff, most: int = _EVERYTHING) -> list[Section]:
-    real = _without_echoes([each for each in diff.changes if each.is_real])
+def _sections(diff: Diff, most: int) -> list[Section]:
+    real = news(diff)
     host = [each for each in diff.host_changes if each.is_real]
     found = [
         Section("Breaking changes", _changes([each for each in real if each.impact.breaking], most)),
@@ -77,8 +76,8 @@ def sections(diff: Diff, most: int = _EVERYTHING) -> list[Section]:
     return [section for section in found if section.blocks]
 
 
-def verdict(diff: Diff) -> Line:
-    real = _without_echoes([each for each in diff.changes if each.is_real])
+def _verdict(diff: Diff) -> Line:
+    real = news(diff)
     kinds = Counter(each.kind for each in (*real, *(each for each in diff.changes if not each.is_real)))
     breaking = sum(each.impact.breaking for each in real)
     counts = [f"{count:,} {kind.replace('-', ' ')}" for kind, count in kinds.items()]
@@ -94,16 +93,9 @@ def verdict(diff: Diff) -> Line:
     return [opening, f": {', '.join(counts)}." if counts else ".", closing]
 
 
-def _side(snapshot: Snapshot) -> Line:
-    return [
-        f"{dated(snapshot)}, ",
-        Code(short(snapshot.known_as)),
-        f", from {target_in_words(snapshot.target)}",
-    ]
-
-
-def _without_echoes(changes: Sequence[Change]) -> list[Change]:
-    """When `tool:x` comes or goes, `tool.schema:x` does too, which is no further news."""
+def news(diff: Diff) -> list[Change]:
+    """The real changes. When `tool:x` comes or goes, `tool.schema:x` does too, which is no further news."""
+    changes = [each for each in diff.changes if each.is_real]
     came_or_went = {(each.id, each.kind) for each in changes if each.kind != "changed"}
     return [each for each in changes if (_owner(each.id), each.kind) not in came_or_went]
 
@@ -115,7 +107,7 @@ def _owner(id: str) -> str | None:
 
 def _changes(changes: Sequence[Change], most: int) -> list[Block]:
     shown = changes[:most]
-    rows = [(_kind(each), Code(each.id), _values(each), each.why) for each in shown]
+    rows = [(_kind(each), Code(each.id), change_in_words(each), each.why) for each in shown]
     blocks: list[Block] = [Table(("Change", "Id", "Value", "Note"), rows)] if rows else []
     blocks += _more(len(changes) - most)
     for change in shown:
@@ -129,7 +121,7 @@ def _kind(change: Change) -> Line:
     return badge(change.kind)
 
 
-def _values(change: Change) -> str:
+def change_in_words(change: Change) -> str:
     values = [each.value for each in (change.old, change.new) if each]
     if any(
         isinstance(each, dict) or is_digest(each) or is_prose(each) or str(each).startswith("sha256:")

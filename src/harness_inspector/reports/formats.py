@@ -15,6 +15,8 @@ _DATA_FORMATS = {
     "json": "snapshot.native",
     "compact": "snapshot.compact",
     "explorer": "snapshot.explorer_export",
+    "requirements": "snapshot.pins",
+    "cyclonedx": "snapshot.cyclonedx",
 }
 FORMATS = (*formats.RENDERERS, *_DATA_FORMATS)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from harness_inspector.document.model import Block, Code, Document, Facts, Paragraph, Section, counted, joined
-from harness_inspector.reports import packages, skills, tools, unknowns
+from harness_inspector.reports import packages, skills, system, tools, unknowns
 from harness_inspector.reports.glance import edit_warning, glance
 from harness_inspector.reports.wording import findings_table
 from harness_inspector.snapshot.fingerprint import is_host, short
@@ -20,12 +20,15 @@ _SOURCES = (
 
 
 def report(snapshot: Snapshot) -> Document:
-    sandbox, host = _unclaimed(snapshot, (*packages.FAMILIES, *tools.FAMILIES, *skills.FAMILIES))
+    sandbox, host = _unclaimed(
+        snapshot, (*packages.FAMILIES, *tools.FAMILIES, *skills.FAMILIES, *system.FAMILIES)
+    )
     sections = [
         Section("Tools", tools.blocks(snapshot)),
         Section("Skills", skills.skill_blocks(snapshot)),
         Section("MCP servers", skills.server_blocks(snapshot)),
         Section("Python packages", packages.blocks(snapshot)),
+        Section("System", system.blocks(snapshot)),
         Section("Runtime", [findings_table(sandbox)] if sandbox else []),
         Section("Host machine", [findings_table(host)] if host else []),
         Section("About this snapshot", _provenance(snapshot)),

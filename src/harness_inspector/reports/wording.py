@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from harness_inspector.document.model import Code, Line, Table, Unknown, counted, joined
+from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes.model import Finding
 
@@ -78,6 +79,14 @@ def findings_table(findings: Iterable[Finding]) -> Table:
 def target_in_words(target: dict[str, str]) -> str:
     kind = target.get("kind", "unknown")
     return f"{_TARGET_KINDS.get(kind, kind)} {target.get('name', '')}".strip()
+
+
+def provenance(snapshot: Snapshot) -> list[str]:
+    return [
+        f"{dated(snapshot)}, ",
+        Code(short(snapshot.known_as)),
+        f", from {target_in_words(snapshot.target)}",
+    ]
 
 
 def dated(snapshot: Snapshot) -> str:

@@ -16,6 +16,7 @@ _RELEASE = "0.1.0"
 
 def dump(snapshot: Snapshot) -> str:
     require_intact(snapshot, "exported with a new fingerprint")
+    snapshot.require_whole("exported")
     libraries = [_library(name, each) for name, each in snapshot.members("python.package:").items()]
     # Its tools and skills are the agent's account. What is merely on disk would be called added.
     reported = [

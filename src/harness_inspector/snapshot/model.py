@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from harness_inspector.errors import InputError
 from harness_probes.model import Finding, ProbeRecord, Status, family
 
 FORMAT = "harness-inspector/1"
@@ -71,6 +72,14 @@ class Snapshot:
                 covering.setdefault(cover, []).append(probe)
         return covering
 
+    def require_whole(self, purpose: str) -> None:
+        if self.is_compact:
+            raise InputError(f"A compact record leaves too much out to be {purpose}. Give the full snapshot.")
+
+    def covers(self, id: str) -> list[ProbeRecord]:
+        """The probes that answer for this id."""
+        return self._covering.get(id) or self._covering.get(family(id), [])
+
     def members(self, prefix: str) -> dict[str, Finding]:
         """The findings of a family such as `tool:`, by the name after the colon."""
         return {finding.id[len(prefix) :]: finding for finding in self.families.get(prefix, ())}
@@ -91,7 +100,7 @@ class Snapshot:
         """
         if id in self.by_id:
             return self.by_id[id]
-        probes = self._covering.get(id) or self._covering.get(family(id))
+        probes = self.covers(id)
         if not probes:
             return Finding(id, "unverified", None, "measured", _NEVER_LOOKED)
         for probe in probes:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
+import shlex
 import subprocess
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import IO, NamedTuple
 
@@ -28,18 +30,31 @@ class Ended(NamedTuple):
         return scrub(" ".join(lines[-3:]))[-400:] or "it printed nothing"
 
 
-def start(command: Sequence[str]) -> subprocess.Popen[bytes]:
+def split(option: str, command: str) -> list[str]:
+    """Words as a shell would split them. No shell is run."""
+    try:
+        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+    except ValueError as error:
+        raise InputError(f"{option} is not a valid command line: {str(error).lower()}.") from None
+    if not words:
+        raise InputError(f"{option} is empty.")
+    return words
+
+
+def _start(command: Sequence[str], env: Mapping[str, str] | None) -> subprocess.Popen[bytes]:
     try:
         return subprocess.Popen(
-            command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+            command, env=env, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE
         )
     except OSError as error:
         raise InputError(f"Cannot start {command[0]}: {error.strerror}.") from None
 
 
-def run(command: Sequence[str], seconds: float, stdin: bytes = b"") -> Ended:
+def run(
+    command: Sequence[str], seconds: float, stdin: bytes = b"", env: Mapping[str, str] | None = None
+) -> Ended:
     """Unlike `subprocess.run`, this stops an endless talker, and does not wait on a grandchild's pipe."""
-    process = start(command)
+    process = _start(command, env)
     stdout, stderr = bytearray(), bytearray()
     jobs = ((_feed, process.stdin, stdin), (_drain, process.stdout, stdout), (_drain, process.stderr, stderr))
     threads = [threading.Thread(target=job, args=(process, *rest), daemon=True) for job, *rest in jobs]

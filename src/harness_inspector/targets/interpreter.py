@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from harness_inspector import packer
 from harness_inspector.commands.looking import Target, home_as_tilde
@@ -43,7 +43,16 @@ def python_target(executable: str, seconds: float) -> Target:
     return Target(description, lambda request: ask([path, "-B", "-"], request, seconds))
 
 
-def ask(command: Sequence[str], request: Request, seconds: float) -> Collection:
+def via_target(command: str, seconds: float) -> Target:
+    words = child.split("--via", command)
+    # Its arguments may hold a password, so only the program's name is recorded.
+    description = {"kind": "via", "name": os.path.basename(words[0])}
+    return Target(description, lambda request: ask([*words, "-"], request, seconds))
+
+
+def ask(
+    command: Sequence[str], request: Request, seconds: float, env: Mapping[str, str] | None = None
+) -> Collection:
     marker = f"findings-{os.urandom(8).hex()}"
     program = _PROGRAM.format(
         loader=packer.loader_source(),
@@ -51,11 +60,14 @@ def ask(command: Sequence[str], request: Request, seconds: float) -> Collection:
         request=json.dumps(request._asdict()),
         marker=marker,
     )
-    ended = child.run(command, seconds, program.encode())
+    ended = child.run(command, seconds, program.encode(), env)
     answer, closed, _ = ended.stdout.partition(f"<{marker}>".encode())[2].partition(f"</{marker}>".encode())
     if not closed:
+        hint = " It must end in a Python and pass standard input on, as `docker exec -i` does." * (
+            not ended.exit_code
+        )
         raise NoAnswer(
-            f"{command[0]} ended with exit code {ended.exit_code} and no findings: {ended.complaint}"
+            f"{command[0]} ended with exit code {ended.exit_code} and no findings: {ended.complaint.rstrip('.')}.{hint}"
         )
     name = f"The answer from {command[0]}"
     data = parse_json(answer, name)

@@ -1,0 +1,40 @@
+"""Versions of well-known programs, by asking each. Only those on this list are ever run."""
+
+from __future__ import annotations
+
+import re
+
+from harness_probes.active import ActiveHost
+from harness_probes.model import Finding, Findings, observed, unverified
+
+# Launchers that may download a toolchain on first use, such as go, rustc and dotnet, are left out.
+_ASKED_WITH = {
+    "--version": "bash curl gcc git gs jq make node pandoc perl ruby soffice sqlite3 tesseract wget",
+    "-version": "ffmpeg java",
+    "version": "openssl",
+    "-v": "pdftotext",
+    "-V": "dot",
+}
+_SECONDS = 10
+
+
+def probe(host: ActiveHost) -> Findings:
+    for flag, names in _ASKED_WITH.items():
+        for name in names.split():
+            paths = (f"{folder}/{name}{'.exe' * host.windows}" for folder in host.program_folders)
+            path = next((each for each in paths if host.shows(each) and host.is_executable(each)), None)
+            if path:
+                yield _version(host, f"system.version:{name}", [path, flag])
+
+
+def _version(host: ActiveHost, id: str, command: list[str]) -> Finding:
+    try:
+        done = host.run(command, _SECONDS)
+    except OSError as error:
+        return unverified(id, f"{command[0]} did not start ({error.strerror}). Reinstall it.")
+    # Java repeats its options from the environment before it answers.
+    answer = re.sub(r"(?m)^(?:Picked up|NOTE:|.*[Ww]arning).*", "", done.output[:4000])
+    version = re.search(r"\d+(?:\.\d+)+", answer)
+    if done.exit_code != 0 or not version:
+        return unverified(id, f"`{' '.join(command)}` gave no version. Run it there to see why.")
+    return observed(id, version[0])

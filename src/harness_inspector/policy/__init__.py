@@ -1,0 +1,1 @@
+"""The gate: a policy file, its rules, and their results."""

@@ -1,0 +1,118 @@
+"""What a policy file may say."""
+
+import re
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from harness_inspector.files.yaml_reading import Number
+from harness_inspector.versions.ranges import parse_range
+
+
+def as_typed(value: Any) -> Any:
+    """A number as it was written, since 3.10 is not 3.1."""
+    return value.text if isinstance(value, Number) else str(value) if type(value) is int else value
+
+
+def python_range(text: str) -> SpecifierSet:
+    try:
+        specifier = SpecifierSet(f"=={text.removesuffix('.*')}.*" if text[:1].isdigit() else text)
+    except InvalidSpecifier:
+        specifier = None
+    if not specifier:
+        raise ValueError('should be a version or a range, such as "3.12" or ">=3.11"')
+    return specifier
+
+
+def _requirement(text: str) -> None:
+    try:
+        Requirement(text)
+    except InvalidRequirement:
+        raise ValueError("should be a requirement, such as pandas>=2.2") from None
+
+
+def _name(text: str) -> None:
+    if not text or re.search("[<>=*?]", text):
+        raise ValueError("should be a plain name, with no range or wildcard")
+
+
+def _program(text: str) -> None:
+    _name(text)
+    if re.search(r"[/\s,]", text):
+        raise ValueError("should be one program's name, with no folder")
+
+
+def _text(check: Callable[[str], object]) -> Any:
+    def checked(text: str) -> str:
+        check(text.strip())
+        return text.strip()
+
+    return Annotated[str, BeforeValidator(as_typed), AfterValidator(checked)]
+
+
+def _list(check: Callable[[str], object]) -> Any:
+    one_or_many = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+    return Annotated[list[_text(check)], one_or_many, Field(default_factory=list)]  # type: ignore[misc]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+_NameList: Any = _list(_name)
+_ProgramList: Any = _list(_program)
+_RangeList: Any = _list(parse_range)
+_RequirementList: Any = _list(_requirement)
+_PathList: Any = _list(_name)
+_PythonRange: Any = _text(python_range)
+
+
+class Names(_Section):
+    require: _NameList
+    forbid: _NameList
+
+
+class Programs(_Section):
+    require: _ProgramList
+    forbid: _ProgramList
+
+
+class Ranges(_Section):
+    require: _RangeList
+    forbid: _RangeList
+
+
+class Packages(_Section):
+    require: _RequirementList
+    forbid: _RequirementList
+    requirements: _PathList
+    consistent: bool = False
+
+
+class User(_Section):
+    root: bool
+
+
+class Rules(_Section):
+    # A key that is present with nothing after it is an error, not a rule left out.
+    python: _PythonRange = None
+    packages: Packages = Field(default_factory=Packages.model_construct)
+    system_packages: Ranges = Field(default_factory=Ranges.model_construct)
+    npm_packages: Ranges = Field(default_factory=Ranges.model_construct)
+    binaries: Programs = Field(default_factory=Programs.model_construct)
+    user: User = None  # type: ignore[assignment]
+    tools: Names = Field(default_factory=Names.model_construct)
+    skills: Names = Field(default_factory=Names.model_construct)
+    mcp_servers: Names = Field(default_factory=Names.model_construct)
+    findings: dict[str, Any] = {}
+
+
+class Policy(Rules):
+    """What a sandbox or image must have, and must not."""
+
+    warn: Rules = Field(
+        default_factory=Rules.model_construct, description="Rules that are reported and never fail."
+    )

@@ -1,0 +1,58 @@
+"""Applies rules to a snapshot."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from harness_inspector.diff.model import Diff
+from harness_inspector.policy.rules import Rule
+from harness_inspector.reports.diff_report import change_in_words, news
+from harness_inspector.requirements.verdict import Status, worst
+from harness_inspector.snapshot.fingerprint import tampering
+from harness_inspector.snapshot.model import Snapshot
+
+
+class Outcome(NamedTuple):
+    rule: str
+    status: Status
+    expected: str
+    found: str
+    hint: str = ""
+    where: str = ""
+    warning: bool = False
+
+
+def apply(rules: Sequence[Rule], snapshot: Snapshot, drift: Diff | None = None) -> list[Outcome]:
+    outcomes = [
+        Outcome(rule.name, verdict.status, expected, verdict.found, verdict.hint, rule.where, rule.warning)
+        for rule in rules
+        for expected, verdict in rule.apply(snapshot)
+    ]
+    evidence = tampering(snapshot)
+    outcomes += (
+        [Outcome("snapshot", "fail", "intact", "edited", f"After capture: {evidence}.")] if evidence else []
+    )
+    return outcomes + (list(_of_drift(drift)) if drift else [])
+
+
+def overall(outcomes: Sequence[Outcome]) -> Status:
+    return worst(each.status for each in outcomes if not each.warning)
+
+
+def _of_drift(drift: Diff) -> Iterator[Outcome]:
+    if "old" in drift.edited:
+        yield Outcome("baseline", "fail", "intact", "edited", f"After capture: {drift.edited['old']}.")
+    changes = news(drift)
+    for change in changes:
+        found = f"{change.kind} {change_in_words(change)}".strip()
+        yield Outcome("baseline", "fail", f"{change.id} unchanged", found, change.why)
+    unseen: dict[str, list[str]] = {}
+    for change in drift.changes:
+        if change.kind == "no-longer-verified":
+            unseen.setdefault(change.why, []).append(change.id)
+    for why, (first, *others) in unseen.items():
+        more = f" and {len(others):,} more" if others else ""
+        yield Outcome("baseline", "unverified", f"{first}{more} unchanged", "no longer verified", why)
+    if not changes and not unseen and "old" not in drift.edited:
+        yield Outcome("baseline", "pass", "no drift", "no change")

@@ -1,0 +1,1 @@
+"""Whether a snapshot meets a need. `check` and `fit` both ask here."""

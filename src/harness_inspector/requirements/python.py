@@ -1,0 +1,143 @@
+"""Holds Python versions and requirements against a snapshot."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.version import InvalidVersion, Version
+
+from harness_inspector.requirements.markers import applies
+from harness_inspector.requirements.verdict import Verdict, absent, judged, unknown, worst
+from harness_inspector.snapshot.model import Snapshot
+from harness_probes.model import Finding
+from harness_probes.python.metadata import normalise
+
+PACKAGE = "python.package:"
+_NO_REQUIREMENTS = Verdict(
+    "unverified", "not recorded", "This snapshot has no requirements. Capture with harness-inspector."
+)
+
+
+def shown(requirement: Requirement) -> str:
+    """Without its URL, which may hold a token."""
+    extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
+    return f"{requirement.name}{extras}{requirement.specifier}"
+
+
+def judge_python(specifier: SpecifierSet, snapshot: Snapshot) -> Verdict:
+    finding = snapshot.lookup("python.runtime")
+    if finding is None or finding.value is False:
+        return Verdict("fail", "no Python")
+    return _judge_version(specifier, finding)
+
+
+def judge(requirement: Requirement, snapshot: Snapshot, seen: set[tuple[str, str]] | None = None) -> Verdict:
+    """Installed in the right version, with its code, and with what its extras need."""
+    verdict = judge_installed(requirement, snapshot)
+    if verdict.status != "pass":
+        return verdict
+    name = normalise(requirement.name)
+    if snapshot.detail(PACKAGE + name, "broken"):
+        return Verdict(
+            "fail",
+            f"{verdict.found}, broken",
+            " ".join(snapshot.detail(f"python.problem:{name}", "notes") or ()),
+        )
+    seen = set() if seen is None else seen
+    lacking: list[Verdict] = []
+    for extra in sorted(map(normalise, requirement.extras)):
+        if (name, extra) not in seen:
+            seen.add((name, extra))
+            lacking += _judge_extra(snapshot.by_id[PACKAGE + name], extra, snapshot, seen)
+    hints = " ".join(dict.fromkeys(each.hint for each in lacking))
+    return Verdict(worst(each.status for each in lacking), verdict.found, hints)
+
+
+def judge_installed(requirement: Requirement, snapshot: Snapshot, extra: str = "") -> Verdict:
+    """By metadata alone, as pip sees it."""
+    needed = applies(requirement.marker, snapshot, extra)
+    if needed is None:
+        return Verdict(
+            "unverified", "unknown", f"The snapshot does not show whether `{requirement.marker}` holds."
+        )
+    if not needed:
+        return Verdict("skip", "not for this platform")
+    name = normalise(requirement.name)
+    finding = snapshot.lookup(PACKAGE + name)
+    if finding is not None:
+        return _judge_version(requirement.specifier, finding)
+    packages = snapshot.members(PACKAGE).items()
+    providers = [other for other, each in packages if name in map(normalise, each.details.get("imports", ()))]
+    if providers:
+        return Verdict(
+            "fail", "absent", f"Did you mean {providers[0]}, which is imported as {requirement.name}?"
+        )
+    return absent(snapshot, PACKAGE, name)
+
+
+def inconsistencies(snapshot: Snapshot) -> Iterator[tuple[str, Verdict]]:
+    """What `pip check` would complain of, each as what was expected and the verdict."""
+    gap = snapshot.gap(PACKAGE)
+    if gap or snapshot.imported:
+        yield "every package's requirements", unknown(gap) if gap else _NO_REQUIREMENTS
+        return
+    for name, package in snapshot.members(PACKAGE).items():
+        for text, requirement in requirements_of(package):
+            verdict = judge_installed(requirement, snapshot) if requirement else _unparsed(text)
+            if verdict.status in ("fail", "unverified"):
+                hint = (
+                    verdict.hint if verdict.status == "unverified" else ""
+                )  # a package's own spelling is right
+                yield (
+                    f"{shown(requirement) if requirement else text}, for {name} {package.value}",
+                    verdict._replace(hint=hint),
+                )
+
+
+def _judge_version(specifier: SpecifierSet, finding: Finding) -> Verdict:
+    if finding.status != "observed":
+        return unknown(finding)
+    version = str(finding.value)
+    try:
+        return judged(
+            not specifier or specifier.contains(Version(version.removesuffix("+")), prereleases=True), version
+        )
+    except InvalidVersion:
+        if {(each.operator, each.version) for each in specifier} == {("===", version)}:
+            return Verdict("pass", version)
+        return Verdict(
+            "unverified", version, f"Cannot compare: it is no PEP 440 version. Use ==={version}, or no range."
+        )
+
+
+def _judge_extra(
+    package: Finding, extra: str, snapshot: Snapshot, seen: set[tuple[str, str]]
+) -> Iterator[Verdict]:
+    if snapshot.imported:
+        yield _NO_REQUIREMENTS
+    elif extra not in map(normalise, package.details.get("extras", ())):
+        yield Verdict("fail", "", f"It has no extra named {extra}.")
+    for text, requirement in requirements_of(package):
+        if requirement is None:
+            yield _unparsed(text)
+        elif applies(requirement.marker, snapshot) is not True:
+            verdict = judge_installed(requirement, snapshot, extra)
+            if verdict.status == "pass":
+                requirement.marker = None
+                verdict = judge(requirement, snapshot, seen)
+            if verdict.status in ("fail", "unverified"):
+                yield verdict._replace(hint=f"[{extra}] needs {shown(requirement)}, found {verdict.found}.")
+
+
+def requirements_of(package: Finding) -> Iterator[tuple[str, Requirement | None]]:
+    for text in package.details.get("requires", ()):
+        try:
+            yield text, Requirement(text)
+        except InvalidRequirement:
+            yield text, None
+
+
+def _unparsed(text: str) -> Verdict:
+    return Verdict("unverified", "unknown", f"The package's own requirement {text!r:.100} does not parse.")

@@ -1,0 +1,179 @@
+"""A host over tar archives laid one on another. It keeps where each file lies, and none of its content."""
+
+from __future__ import annotations
+
+import errno
+import os
+import posixpath
+import stat
+import tarfile
+import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from harness_inspector.targets.archive.sources import Corrupt, Slice, Source, Stream, uncompressed
+from harness_inspector.targets.rooted import RootedHost
+from harness_probes.host import MIB
+from harness_probes.request import Request
+
+MOST_ENTRIES = 1_000_000
+_LARGEST_LAYER = 256 * 1024 * MIB
+_DEEPEST_PATH = 2048
+_WHITEOUT, _OPAQUE = ".wh.", ".wh..wh..opq"
+
+
+class File(NamedTuple):
+    mode: int
+    layer: Source
+    start: int
+    size: int
+
+
+# A folder is a dictionary, and a symbolic link is the text that it points to.
+Folder = dict[str, "Folder | File | str"]
+
+
+class TarHost(RootedHost):
+    patience = 10
+
+    def __init__(self, request: Request) -> None:
+        super().__init__(request)
+        self._root: Folder = {}
+        self._below: Folder = {}  # the earlier layers, while a new one is being read into the root
+        self._entries = 0
+
+    def add_layer(self, source: Source, *, in_image: bool) -> None:
+        """In an image, a `.wh.` file hides something of the layers below, and never of its own."""
+        layer = uncompressed(source)
+        hidden = []
+        self._below, self._root = self._root, {}
+        for member in _members(layer, needs_end_marker=not in_image):
+            self._entries += 1
+            if self._entries > MOST_ENTRIES:
+                raise Corrupt(f"it has more than the limit of {MOST_ENTRIES:,} entries")
+            *parents, name = _parts(member.name) or [""]
+            if in_image and name.startswith(_WHITEOUT):
+                hidden.append((parents, name))
+            elif name:
+                self._add(parents, name, member, layer)
+        for parents, name in hidden:
+            folder = _at(self._below, parents)
+            if isinstance(folder, dict) and name == _OPAQUE:
+                folder.clear()
+            elif isinstance(folder, dict):
+                folder.pop(name.removeprefix(_WHITEOUT), None)
+        _lay_over(self._below, self._root)
+        self._root, self._below = self._below, {}
+        self._link_targets.clear()
+
+    def _add(self, parents: list[str], name: str, member: tarfile.TarInfo, layer: Source) -> None:
+        folder = self._folder_for(parents)
+        if member.isdir():
+            folder[name] = folder[name] if isinstance(folder.get(name), dict) else {}
+        elif member.issym():
+            folder[name] = member.linkname
+        elif member.islnk():
+            original = _at(self._root, _parts(member.linkname)) or _at(self._below, _parts(member.linkname))
+            if not isinstance(original, (File, str)):
+                raise Corrupt("it has a hard link to no file")
+            folder[name] = original
+        else:
+            kind = stat.S_IFREG if member.isreg() else stat.S_IFCHR
+            # A sparse file's content does not lie in one piece.
+            folder[name] = File(
+                kind | member.mode & 0o7777,
+                layer,
+                member.offset_data,
+                -1 if member.issparse() else member.size,
+            )
+
+    def _folder_for(self, parents: list[str]) -> Folder:
+        """An entry may be named through a link, such as `lib/x` where `lib` points to `usr/lib`."""
+        found = _at(self._root, parents)
+        if isinstance(found, dict):
+            return found
+        self._link_targets.clear()
+        folder = self._root
+        for part in _parts(self.realpath("/".join(parents))):
+            inner = folder.get(part)
+            if not isinstance(inner, dict):
+                inner = folder[part] = {}
+            folder = inner
+        return folder
+
+    def link_target(self, path: str) -> str | None:
+        node = _at(self._root, _parts(path))
+        node = _at(self._below, _parts(path)) if node is None else node
+        return node if isinstance(node, str) else None
+
+    def _node(self, path: str) -> Folder | File:
+        node = _at(self._root, _parts(self.resolve(path)))
+        if node is None or isinstance(node, str):
+            raise OSError(errno.ENOENT, os.strerror(errno.ENOENT), path)
+        return node
+
+    def source_of(self, path: str) -> Slice:
+        node = self._node(path)
+        if isinstance(node, dict) or not stat.S_ISREG(node.mode) or node.size < 0:
+            raise OSError(errno.EINVAL, "not a regular file", path)
+        return Slice(node.layer, node.start, node.size)
+
+    def read_start(self, path: str, count: int) -> bytes:
+        return self.source_of(path).read_at(0, count)
+
+    def listdir(self, path: str) -> list[str]:
+        node = self._node(path)
+        if not isinstance(node, dict):
+            raise OSError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), path)
+        return list(node)
+
+    def stat_mode(self, path: str) -> int:
+        node = self._node(path)
+        return stat.S_IFDIR | 0o755 if isinstance(node, dict) else node.mode
+
+
+def _parts(path: str) -> list[str]:
+    parts = [part for part in posixpath.normpath(f"/{path}").split("/") if part]
+    if len(parts) > _DEEPEST_PATH:
+        raise Corrupt(f"it has a path deeper than the limit of {_DEEPEST_PATH} folders")
+    return parts
+
+
+def _at(root: Folder, parts: list[str]) -> Folder | File | str | None:
+    node: Folder | File | str | None = root
+    for part in parts:
+        node = node.get(part) if isinstance(node, dict) else None
+    return node
+
+
+def _lay_over(below: Folder, above: Folder) -> None:
+    pending = [(below, above)]
+    while pending:
+        lower, upper = pending.pop()
+        for name, node in upper.items():
+            existing = lower.get(name)
+            if isinstance(node, dict) and isinstance(existing, dict):
+                pending.append((existing, node))
+            else:
+                lower[name] = node
+
+
+def _members(layer: Source, needs_end_marker: bool) -> Iterator[tarfile.TarInfo]:
+    try:
+        if not layer.read_at(0, 1) and not needs_end_marker:
+            return
+        with tarfile.open(fileobj=Stream(layer), mode="r:") as archive:
+            while member := archive.next():
+                archive.members.clear()  # type: ignore[attr-defined]  # it would keep them all
+                if not member.offset < archive.offset <= _LARGEST_LAYER:
+                    raise Corrupt(
+                        f"it expands past the limit of {_LARGEST_LAYER // MIB // 1024} GiB, or has a negative size"
+                    )
+                yield member
+        # tarfile takes a damaged or cut-off header for the end of the archive.
+        end = layer.read_at(archive.offset, 512)
+        if end.strip(b"\0") or (needs_end_marker and len(end) < 512):
+            raise Corrupt("it is truncated or damaged")
+        layer.read_at(archive.offset + MIB, 1)  # gzip's checksum comes last
+    except (tarfile.TarError, zlib.error, RecursionError, ValueError) as error:
+        raise Corrupt(f"it is not a tar archive, or is truncated or damaged ({error})") from None

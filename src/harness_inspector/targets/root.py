@@ -1,0 +1,95 @@
+"""`--root`: a directory, a root tarball or an image archive, read with nothing run."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from harness_inspector.commands.looking import Target, home_as_tilde
+from harness_inspector.errors import InputError
+from harness_inspector.targets.rooted import DirectoryHost
+from harness_probes.host import Host
+from harness_probes.request import Request
+from harness_probes.runner import Collection, collect
+
+_IN_ANY_ROOT = ("app", "bin", "etc", "lib", "opt", "sbin", "usr", "var")
+
+
+def root_target(path: str) -> Target:
+    if not os.path.isdir(path) and not os.path.isfile(path):
+        raise InputError(f"--root {path}: there is no such folder or file.")
+    return Target(
+        {"kind": "root", "name": home_as_tilde(os.path.abspath(path))},
+        lambda request: read_root(path, request),
+    )
+
+
+def read_root(path: str, request: Request, config: Any = None) -> Collection:
+    """`config` is that of the image which the root came from, if it is known."""
+    with ExitStack() as open_files:
+        try:
+            host: Host = DirectoryHost(request, path)
+            if not os.path.isdir(path) or host.exists("/oci-layout") or host.exists("/manifest.json"):
+                host = _open_archive(path, request, config, open_files)
+            if host.user is None and not set(_IN_ANY_ROOT) & set(host.listdir("/")):
+                raise InputError(
+                    f"{path} does not look like a root file system or an image: it has no usr, etc or bin."
+                )
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.filename}: {error.strerror}.") from None
+        return collect(host)
+
+
+def _open_archive(path: str, request: Request, config: Any, open_files: ExitStack) -> Host:
+    from harness_inspector.targets.archive import image
+    from harness_inspector.targets.archive.sources import Corrupt, FileSource, Source
+    from harness_inspector.targets.archive.tree import TarHost
+
+    files: DirectoryHost | TarHost = DirectoryHost(request, path) if os.path.isdir(path) else TarHost(request)
+    with _progress(os.path.getsize(path) if os.path.isfile(path) else None) as advance:
+
+        def opened(file: str) -> Source:
+            return FileSource(open_files.enter_context(open(file, "rb")), advance)
+
+        try:
+            if isinstance(files, TarHost):
+                files.add_layer(opened(path), in_image=False)
+            found = None if config is not None else image.find_image(files)
+            host: Host = files
+            if found:
+                host = TarHost(request)
+                for layer in found.layers:
+                    if not files.is_file(layer):
+                        raise Corrupt(f"its layer {layer} is missing")
+                    source = (
+                        files.source_of(layer)
+                        if isinstance(files, TarHost)
+                        else opened(path + files.resolve(layer))
+                    )
+                    host.add_layer(source, in_image=True)
+                description = image.read_json(files, found.config)
+                config = (description.get("config") or {}) if isinstance(description, dict) else []
+            if config is not None:
+                image.configure(host, config)
+        except Corrupt as error:
+            raise InputError(f"Cannot read {path}: {error}.") from None
+    return host
+
+
+@contextmanager
+def _progress(size: int | None) -> Iterator[Callable[[int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda offset: None
+        return
+    from rich.console import Console
+    from rich.progress import DownloadColumn, Progress
+
+    with Progress(
+        *Progress.get_default_columns()[:2], DownloadColumn(), console=Console(stderr=True), transient=True
+    ) as bar:
+        bar.add_task("Reading the archive", total=size)
+        (task,) = bar.tasks
+        yield lambda offset: setattr(task, "completed", offset)
