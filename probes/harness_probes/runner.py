@@ -51,14 +51,8 @@ def collect(host: Host, probes: Sequence[Probe] = PROBES) -> Collection:
 
 
 def _run(probe: Probe, host: Host) -> tuple[ProbeRecord, list[Finding]]:
-    said: list[Finding | Gap | Searched | _Stop] = []
-    if probe.id in host.request.skipped:
-        said.append(_Stop("skipped", f"Left out by --only or --skip. Capture again with {probe.id}."))
-    elif probe.safety == "active-safe" and not host.request.active_safe:
-        said.append(_Stop("skipped", "Run with --active-safe."))
-    else:
-        said = _listen(probe, host)
-
+    reason = probe.held_back(host.request)
+    said = [_Stop("skipped", reason)] if reason else _listen(probe, host)
     findings = [item for item in said if isinstance(item, Finding)]
     stop = next((item for item in said if isinstance(item, _Stop)), None)
     gaps = list(dict.fromkeys(item.reason for item in said if isinstance(item, Gap)))

@@ -10,13 +10,14 @@ from harness_probes.python.distribution import Distribution
 from harness_probes.python.imports import Folder
 from harness_probes.python.locate import locate
 from harness_probes.python.metadata import module_name, normalise
+from harness_probes.python.modules import modules_finding
 
 
 def probe(host: Host) -> Findings:
     python = locate(host)
     copies: dict[str, list[Distribution]] = {}
     linked: set[str] = set()
-    seen = set()
+    seen, folders = set(), []
     for path in python.search_path if python else ():
         real = host.realpath(path)
         if real in seen:
@@ -29,6 +30,7 @@ def probe(host: Host) -> Findings:
         except OSError as error:
             yield host.unreadable(error)
             continue
+        folders.append(folder)
         for entry in folder.entries:
             if entry.endswith(".egg-link"):
                 linked.add(normalise(entry[: -len(".egg-link")]))
@@ -42,6 +44,11 @@ def probe(host: Host) -> Findings:
                 copies.setdefault(normalise(distribution.name), []).append(distribution)
     for name, candidates in copies.items():
         yield from _findings(host, name, candidates, name in linked)
+    if python:
+        packaged = (
+            name for each in copies.values() for copy in each for name in copy.details.get("imports", ())
+        )
+        yield modules_finding(folders, packaged, python.running)
 
 
 def _zipped(host: Host, path: str) -> Iterator[Gap]:

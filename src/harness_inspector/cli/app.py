@@ -17,6 +17,8 @@ COMMANDS = (
     "report",
     "diff",
     "check",
+    "fit",
+    "recommend",
     "history",
     "baseline",
     "verify",

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from harness_inspector.cli.options import Force
+from harness_inspector.cli.options import CatalogOption, Force
 from harness_inspector.commands.capture import capture
 from harness_inspector.commands.console import Result
 from harness_inspector.commands.filing import DEFAULT_FORMATS
@@ -38,9 +38,17 @@ def command(
         str | None,
         Option("--snapshot", metavar="FILE", help="File this snapshot under its own time, and take none."),
     ] = None,
+    catalog: CatalogOption = None,
     force: Force = False,
 ) -> Result:
     """Take a fingerprinted snapshot. Passive unless --active-safe is given."""
     return capture(
-        look, out=out or (), out_dir=out_dir, formats=formats, label=label, snapshot=snapshot, force=force
+        look,
+        out=out or (),
+        out_dir=out_dir,
+        formats=formats,
+        label=label,
+        snapshot=snapshot,
+        catalog=catalog,
+        force=force,
     )

@@ -53,6 +53,9 @@ def look_from(
     https_target: Annotated[
         str | None, _what("--https-target", "URL", "What to try. Default: https://example.com/")
     ] = None,
+    prove: Annotated[
+        bool, _what("--prove", None, "With --active-safe: really make documents and charts.")
+    ] = False,
 ) -> Look:
     return Look(
         target=choose_target(python=python, via=via, image=image, root=root, engine=engine, seconds=timeout),
@@ -63,4 +66,5 @@ def look_from(
         skill_text=skill_text,
         active_safe=active_safe,
         https_target=https_target,
+        prove=prove,
     )

@@ -14,6 +14,9 @@ Store = Annotated[str, Option("--store", "--out-dir", metavar="DIR", help="The f
 Ignore = Annotated[
     list[str] | None, Option("--ignore", metavar="GLOB", help="Leave out changes to ids that match.")
 ]
+CatalogOption = Annotated[
+    str | None, Option("--catalog", metavar="FILE", help="Your own descriptions of libraries, as YAML.")
+]
 SnapshotOption = Annotated[
     str | None, Option("--snapshot", metavar="SNAPSHOT", help=f"Capture nothing, and use {KINDS}.")
 ]

@@ -7,12 +7,12 @@ import os
 from harness_inspector.commands.console import Result, note
 from harness_inspector.commands.delivery import comma_list
 from harness_inspector.commands.filing import DEFAULT_FORMATS, file_existing, refresh_index
+from harness_inspector.commands.opening import open_snapshot
 from harness_inspector.document.model import Code, Document, Facts, Paragraph
 from harness_inspector.reports.formats import Renditions
 from harness_inspector.reports.glance import edit_warning
 from harness_inspector.reports.wording import dated
 from harness_inspector.snapshot.fingerprint import require_intact, short
-from harness_inspector.snapshot.loading import load
 from harness_inspector.store import baseline as pointer
 from harness_inspector.store import references
 
@@ -22,8 +22,12 @@ def baseline(snapshot: str | None = None, *, store: str) -> Result:
         return Result(
             Document("Baseline", [Paragraph(["None is set. Set one with ", Code("baseline latest"), "."])])
         )
-    path = references.find(snapshot or "baseline", store, note)
-    loaded = load(path)
+    path = (
+        snapshot
+        if snapshot == references.REFERENCE_SNAPSHOT
+        else references.find(snapshot or "baseline", store, note)
+    )
+    loaded = open_snapshot(path, store)
     if snapshot is not None:
         require_intact(loaded, "the baseline")
         if os.path.realpath(os.path.dirname(path)) != os.path.realpath(store) or not path.endswith(".json"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from harness_inspector.catalog import libraries
 from harness_inspector.commands.console import Result
 from harness_inspector.commands.delivery import choose, comma_list, format_of
 from harness_inspector.commands.filing import DEFAULT_FORMATS, file_existing, file_new
@@ -24,6 +25,7 @@ def capture(
     formats: str = DEFAULT_FORMATS,
     label: str | None = None,
     snapshot: str | None = None,
+    catalog: str | None = None,
     force: bool = False,
 ) -> Result:
     # Every mistake that can be seen beforehand is reported before any probe runs.
@@ -32,6 +34,7 @@ def capture(
         protect_snapshot(path)
     store = out_dir or (None if out else folder.DEFAULT_STORE)
     stored = [choose("format", each, folder.EXTENSIONS) for each in comma_list([formats.lower()]) or [""]]
+    known = None if catalog is None else libraries.load(catalog)
     if label is not None:
         references.check_label(label)
 
@@ -41,7 +44,7 @@ def capture(
         look.refuse_with("--snapshot")
         taken = open_snapshot(snapshot, store or folder.DEFAULT_STORE)
         taken.label = label or taken.label
-    renditions = Renditions(taken)
+    renditions = Renditions(taken, known)
     written = (file_existing if snapshot else file_new)(store, renditions, stored) if store else []
     for path, format in named.items():
         if path != "-":

@@ -10,7 +10,7 @@ from harness_inspector.reports.formats import Renditions
 from harness_inspector.snapshot.loading import load
 from harness_inspector.store import folder, index
 
-DEFAULT_FORMATS = "json,md"
+DEFAULT_FORMATS = "json,md,html"
 
 
 def file_new(store: str, renditions: Renditions, formats: Sequence[str]) -> list[str]:

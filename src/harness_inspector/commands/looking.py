@@ -44,6 +44,7 @@ class Look(NamedTuple):
     skill_text: bool = False
     active_safe: bool = False
     https_target: str | None = None
+    prove: bool = False
 
     def refuse_with(self, instead: str) -> None:
         if any(self):
@@ -85,6 +86,8 @@ def _request(look: Look, target: Target) -> Request:
         skipped = registry.left_out(comma_list(look.only), comma_list(look.skip))
     except LookupError as error:
         raise InputError(error) from None
+    if look.prove and not look.active_safe:
+        raise InputError("--prove runs installed libraries, so it needs --active-safe too.")
     if look.https_target is not None:
         _check_https_target(look.https_target)
     agent_report = {}
@@ -97,6 +100,7 @@ def _request(look: Look, target: Target) -> Request:
         skipped,
         look.active_safe,
         look.https_target or DEFAULT_HTTPS_TARGET,
+        look.prove,
         skills_dirs=[_local_folder(each) if on_this_machine else each for each in look.skills_dir],
         skill_text=look.skill_text,
         agent_report=agent_report,
@@ -131,10 +135,8 @@ def _check_https_target(url: str) -> None:
 
 
 def _announce(request: Request) -> None:
-    active = [
-        each for each in registry.PROBES if each.safety == "active-safe" and each.id not in request.skipped
-    ]
-    for probe in active if request.active_safe else ():
-        note(
-            f"Active check {probe.id}: {probe.reads.replace('--https-target', origin(request.https_target))}."
-        )
+    for probe in registry.PROBES:
+        if probe.safety == "active-safe" and not probe.held_back(request):
+            note(
+                f"Active check {probe.id}: {probe.reads.replace('--https-target', origin(request.https_target))}."
+            )

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import os
+
 from harness_inspector.commands.console import note
 from harness_inspector.commands.looking import Look, take
-from harness_inspector.snapshot.loading import load
+from harness_inspector.files.resources import resource
+from harness_inspector.snapshot.loading import load, parse
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.store import references
 
 
 def open_snapshot(reference: str, store: str) -> Snapshot:
+    # A skill's folder may well have this name, but a file of that name is the user's to mean.
+    if reference == references.REFERENCE_SNAPSHOT and not os.path.isfile(reference):
+        return parse(resource(f"catalog/{reference}.json"), reference)
     return load(references.find(reference, store, note))
 
 

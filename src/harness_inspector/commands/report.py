@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness_inspector.catalog import libraries
 from harness_inspector.commands.console import Result
 from harness_inspector.commands.delivery import choose_format, deliver
 from harness_inspector.commands.opening import open_snapshot
@@ -9,8 +10,16 @@ from harness_inspector.reports.formats import FORMATS, Renditions
 
 
 def report(
-    snapshot: str, *, store: str, format: str | None = None, out: str | None = None, force: bool = False
+    snapshot: str,
+    *,
+    store: str,
+    format: str | None = None,
+    out: str | None = None,
+    catalog: str | None = None,
+    force: bool = False,
 ) -> Result:
     format = choose_format(format, out, FORMATS)
-    renditions = Renditions(open_snapshot(snapshot, store))
+    renditions = Renditions(
+        open_snapshot(snapshot, store), None if catalog is None else libraries.load(catalog)
+    )
     return Result(deliver(renditions.document if format == "text" else renditions.render(format), out, force))

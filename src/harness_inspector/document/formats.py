@@ -6,7 +6,7 @@ from importlib import import_module
 
 from harness_inspector.document.model import Document
 
-RENDERERS = {"text": "text", "md": "markdown"}
+RENDERERS = {"text": "text", "md": "markdown", "html": "html"}
 
 
 def render(document: Document, format: str) -> str:

@@ -70,20 +70,9 @@ def rules_of(rules: Rules) -> Iterator[tuple[Path, Rule]]:
 
 
 def requirement_rule(line: Line) -> Rule:
-    where, requirement = f"{line.file}:{line.number}", line.requirement
-    if requirement is None:
-        nameless = Verdict("unverified", "unknown", "The line names no package. Write it as NAME @ LOCATION.")
-        return _rule("packages.requirements", where, lambda _: nameless, where)
-
-    def judge(snapshot: Snapshot) -> Verdict:
-        verdict = python.judge(requirement, snapshot)
-        return (
-            Verdict("skip", "absent, and only constrained")
-            if line.is_constraint and verdict.found == "absent"
-            else verdict
-        )
-
-    return _rule("packages.requirements", python.shown(requirement), judge, where)
+    where = f"{line.file}:{line.number}"
+    expected = python.shown(line.requirement) if line.requirement else where
+    return _rule("packages.requirements", expected, partial(python.judge_line, line), where)
 
 
 def _listed(section: str, verb: str, text: str) -> Rule:

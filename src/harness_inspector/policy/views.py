@@ -20,7 +20,7 @@ from harness_inspector.document.model import (
     printable,
 )
 from harness_inspector.policy.results import Outcome, overall
-from harness_inspector.reports.wording import provenance
+from harness_inspector.reports.wording import identity, provenance
 from harness_inspector.snapshot.model import Snapshot
 
 _HEADLINES = {"pass": Good("Passed"), "fail": Bad("Failed"), "unverified": Unknown("Not verified")}
@@ -64,11 +64,7 @@ def data(outcomes: Sequence[Outcome], snapshot: Snapshot) -> dict[str, Any]:
     return {
         "status": overall(outcomes),
         "summary": _counts(outcomes),
-        "snapshot": {
-            "capturedAt": snapshot.captured_at,
-            "fingerprint": snapshot.known_as,
-            "target": snapshot.target,
-        },
+        "snapshot": identity(snapshot),
         "rules": [each._asdict() for each in outcomes],
     }
 

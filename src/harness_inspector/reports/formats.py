@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 from importlib import import_module
 
+from harness_inspector.catalog import libraries
 from harness_inspector.document import formats
 from harness_inspector.document.model import Document
 from harness_inspector.snapshot.model import Snapshot
@@ -24,14 +25,14 @@ FORMATS = (*formats.RENDERERS, *_DATA_FORMATS)
 class Renditions:
     """One snapshot in any number of formats. Those for people share one document."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, catalog: libraries.Catalog | None = None) -> None:
+        self.snapshot, self._catalog = snapshot, catalog
 
     @cached_property
     def document(self) -> Document:
         from harness_inspector.reports.snapshot_report import report
 
-        return report(self.snapshot)
+        return report(self.snapshot, self._catalog or libraries.load())
 
     def render(self, format: str) -> str:
         if format in formats.RENDERERS:

@@ -37,7 +37,7 @@ def edit_warning(snapshot: Snapshot, name: str = "This snapshot") -> list[Block]
 
 def glance(snapshot: Snapshot) -> Facts:
     rows: list[tuple[str, Line]] = [
-        ("Captured", f"{dated(snapshot)}, from {target_in_words(snapshot.target)}"),
+        ("Captured", f"{dated(snapshot)}, from {target_in_words(snapshot)}"),
         ("Python", python_line(snapshot)),
         ("Packages", _packages(snapshot)),
         ("Harness", _harness(snapshot)),

@@ -2,34 +2,45 @@
 
 from __future__ import annotations
 
-from harness_inspector.document.model import Bad, Block, Code, Line, Paragraph, Table, joined, link
+from collections import Counter
+
+from harness_inspector.catalog.libraries import Catalog, Library, describe
+from harness_inspector.document.model import Bad, Block, Chart, Code, Line, Paragraph, Table, joined, link
 from harness_inspector.reports.wording import in_words, tally, value_or_status
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes.model import Finding
 
 FAMILIES = ("python.package:", "python.problem:")
+_COLUMNS = ("Package", "Version", "Import", "Category", "Description", "Described by")
+_MOST_IMPORTS_NAMED = 3
 
 
-def blocks(snapshot: Snapshot) -> list[Block]:
+def blocks(snapshot: Snapshot, catalog: Catalog) -> list[Block]:
     packages = snapshot.members("python.package:")
     sources = sorted({finding.source for finding in packages.values()})
-    found: list[Block] = [
-        Paragraph(
-            [*tally(snapshot, "python.package:", "package"), f" ({in_words(sources)})." if sources else "."]
-        )
-    ]
+    count = tally(snapshot, "python.package:", "package")
+    found: list[Block] = [Paragraph([*count, f" ({in_words(sources)})." if sources else "."])]
     problems = [
         (Code(name), Bad(in_words(finding.value)), in_words(finding.details.get("notes", "")))
         for name, finding in snapshot.members("python.problem:").items()
     ]
     if problems:
         found.append(Table(("Package", "Problem", "What was found"), problems))
-    rows = [
-        (link(name, each.details.get("url")), _version(each), _imports(each), each.details.get("summary", ""))
-        for name, each in packages.items()
-    ]
-    if rows:
-        found.append(Table(("Package", "Version", "Import", "Description (its own metadata)"), rows))
+    if packages:
+        libraries = {name: describe(name, each, catalog) for name, each in packages.items()}
+        rows = [
+            (
+                link(name, each.docs),
+                _version(packages[name]),
+                import_names(each),
+                each.category,
+                each.description,
+                each.origin,
+            )
+            for name, each in libraries.items()
+        ]
+        categories = Counter(each.category for each in libraries.values())
+        found += [Chart("Packages by category", categories.most_common()), Table(_COLUMNS, rows)]
     return found
 
 
@@ -43,7 +54,10 @@ def _version(finding: Finding) -> Line:
     return line + [f" (shadows {copy['version']})" for copy in details.get("shadowed", ())]
 
 
-def _imports(finding: Finding) -> Line:
-    names = finding.details.get("imports", ())
-    public = [name for name in names if not name.startswith("_")] or names
-    return joined([Code(name) for name in public[:4]]) + [", ..."] * (len(public) > 4)
+def import_names(library: Library) -> Line:
+    names = library.imports
+    if len(names) == 1:
+        return Code(names[0])
+    return joined([Code(name) for name in names[:_MOST_IMPORTS_NAMED]]) + [", ..."] * (
+        len(names) > _MOST_IMPORTS_NAMED
+    )

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from harness_inspector.catalog import tasks
+from harness_inspector.catalog.libraries import Catalog
 from harness_inspector.document.model import Block, Code, Document, Facts, Paragraph, Section, counted, joined
-from harness_inspector.reports import packages, skills, system, tools, unknowns
+from harness_inspector.reports import abilities, packages, skills, system, tools, unknowns
 from harness_inspector.reports.glance import edit_warning, glance
 from harness_inspector.reports.wording import findings_table
 from harness_inspector.snapshot.fingerprint import is_host, short
@@ -19,22 +21,25 @@ _SOURCES = (
 )
 
 
-def report(snapshot: Snapshot) -> Document:
+def report(snapshot: Snapshot, catalog: Catalog) -> Document:
+    can_do = [tasks.assess(task, snapshot) for task in tasks.load()]
     sandbox, host = _unclaimed(
         snapshot, (*packages.FAMILIES, *tools.FAMILIES, *skills.FAMILIES, *system.FAMILIES)
     )
     sections = [
+        Section("What it can do", abilities.blocks(can_do)),
         Section("Tools", tools.blocks(snapshot)),
         Section("Skills", skills.skill_blocks(snapshot)),
         Section("MCP servers", skills.server_blocks(snapshot)),
-        Section("Python packages", packages.blocks(snapshot)),
+        Section("Python packages", packages.blocks(snapshot, catalog)),
         Section("System", system.blocks(snapshot)),
         Section("Runtime", [findings_table(sandbox)] if sandbox else []),
         Section("Host machine", [findings_table(host)] if host else []),
         Section("About this snapshot", _provenance(snapshot)),
         Section("What this snapshot does not show", unknowns.blocks(snapshot)),
     ]
-    lead = [*edit_warning(snapshot), glance(snapshot)]
+    answers = [*abilities.answers(can_do), *unknowns.answers(snapshot)]
+    lead = [*edit_warning(snapshot), glance(snapshot), *[Facts(answers)] * bool(answers)]
     return Document(_TITLE, lead, [section for section in sections if section.blocks])
 
 
@@ -42,6 +47,7 @@ def summary(snapshot: Snapshot, files: Sequence[str]) -> Document:
     open_count = sum(map(len, unknowns.by_reason(snapshot).values()))
     failed = [probe for probe in snapshot.probes if probe.outcome == "failed"]
     rows = [*glance(snapshot).rows]
+    rows += abilities.proofs(snapshot)
     rows += [("Failed", [Code(probe.id), f": {probe.reason:.250}"]) for probe in failed[:2]]
     rows += [("Unknown", f"{counted(open_count, 'check')}; the report ends with how to find out")] * bool(
         open_count

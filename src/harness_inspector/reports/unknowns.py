@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from harness_inspector.document.model import Block, Paragraph, Table, Unknown
+from harness_inspector.document.model import Block, Line, Paragraph, Table, Unknown, counted
 from harness_inspector.reports.wording import some_ids
+from harness_inspector.snapshot.fingerprint import is_host
 from harness_inspector.snapshot.model import Snapshot
+
+_MOST_CAUSES_NAMED = 3
 
 
 def by_reason(snapshot: Snapshot) -> dict[tuple[str, str], list[str]]:
@@ -14,6 +17,17 @@ def by_reason(snapshot: Snapshot) -> dict[tuple[str, str], list[str]]:
         if finding.status != "observed":
             grouped.setdefault((finding.status, finding.reason or ""), []).append(finding.id)
     return grouped
+
+
+def answers(snapshot: Snapshot) -> list[tuple[str, Line]]:
+    """The causes behind most of what is unknown, for the top of a report. Host facts are seldom missed."""
+    causes = {reason: ids for (_, reason), ids in by_reason(snapshot).items() if not all(map(is_host, ids))}
+    foremost = sorted(causes, key=lambda reason: -len(causes[reason]))[:_MOST_CAUSES_NAMED]
+    rows: list[tuple[str, Line]] = [
+        ("Unknown", [*some_ids(causes[reason], 3), f": {reason}"]) for reason in foremost
+    ]
+    more = len(causes) - len(foremost)
+    return rows + [("Unknown", f"{counted(more, 'more cause')}, in the last section.")] * bool(more)
 
 
 def blocks(snapshot: Snapshot) -> list[Block]:

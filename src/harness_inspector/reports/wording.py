@@ -12,12 +12,12 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_probes.model import Finding
 
 _LONGEST_LIST = 60
-_MOST_IDS_NAMED = 12
 _TARGET_KINDS = {
     "local": "the sandbox that it ran in",
     "python": "the interpreter",
     "via": "a Python reached by",
     "image": "the image",
+    "reference": "",
     "root": "the files of",
 }
 
@@ -40,9 +40,9 @@ def brief(value: Any, longest: int = 120) -> str:
     return text if len(text) <= longest else f"{text[: longest - 3]}..."
 
 
-def some_ids(ids: Sequence[str]) -> list[str]:
-    more = len(ids) - _MOST_IDS_NAMED
-    return joined([Code(id) for id in ids[:_MOST_IDS_NAMED]]) + [f" and {more:,} more"] * (more > 0)
+def some_ids(ids: Sequence[str], most: int = 12) -> list[str]:
+    more = len(ids) - most
+    return joined([Code(id) for id in ids[:most]]) + [f" and {more:,} more"] * (more > 0)
 
 
 def details_in_words(details: dict[str, Any]) -> str:
@@ -76,16 +76,24 @@ def findings_table(findings: Iterable[Finding]) -> Table:
     return Table(("Check", "Value", "Source", "Notes"), rows)
 
 
-def target_in_words(target: dict[str, str]) -> str:
-    kind = target.get("kind", "unknown")
-    return f"{_TARGET_KINDS.get(kind, kind)} {target.get('name', '')}".strip()
+def target_in_words(snapshot: Snapshot) -> str:
+    kind, credit = snapshot.target.get("kind", "unknown"), snapshot.imported.get("credit")
+    return (
+        f"{_TARGET_KINDS.get(kind, kind)} {snapshot.target.get('name', '')}".strip()
+        + f", as {credit}" * bool(credit)
+    )
+
+
+def identity(snapshot: Snapshot) -> dict[str, Any]:
+    """For JSON results that rest on a snapshot."""
+    return {"capturedAt": snapshot.captured_at, "fingerprint": snapshot.known_as, "target": snapshot.target}
 
 
 def provenance(snapshot: Snapshot) -> list[str]:
     return [
         f"{dated(snapshot)}, ",
         Code(short(snapshot.known_as)),
-        f", from {target_in_words(snapshot.target)}",
+        f", from {target_in_words(snapshot)}",
     ]
 
 

@@ -8,7 +8,7 @@ from packaging.markers import Marker, default_environment
 
 from harness_inspector.snapshot.model import Snapshot
 
-_PLATFORMS = {"Linux": ("linux", "posix"), "Darwin": ("darwin", "posix"), "Windows": ("win32", "nt")}
+PLATFORMS = {"Linux": ("linux", "posix"), "Darwin": ("darwin", "posix"), "Windows": ("win32", "nt")}
 
 
 def applies(marker: Marker | None, snapshot: Snapshot, extra: str = "") -> bool | None:
@@ -32,7 +32,7 @@ def _environment(snapshot: Snapshot) -> dict[str, str]:
     version, implementation, system = (
         str(snapshot.value(id) or "") for id in ("python.runtime", "python.implementation", "runtime.os")
     )
-    platform, os_name = _PLATFORMS.get(system, ("", ""))
+    platform, os_name = PLATFORMS.get(system, ("", ""))
     facts = {
         "python_full_version": version,
         "python_version": ".".join(version.split(".")[:2]),

@@ -8,6 +8,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
 
+from harness_inspector.requirements.files import Line
 from harness_inspector.requirements.markers import applies
 from harness_inspector.requirements.verdict import Verdict, absent, judged, unknown, worst
 from harness_inspector.snapshot.model import Snapshot
@@ -53,6 +54,18 @@ def judge(requirement: Requirement, snapshot: Snapshot, seen: set[tuple[str, str
             lacking += _judge_extra(snapshot.by_id[PACKAGE + name], extra, snapshot, seen)
     hints = " ".join(dict.fromkeys(each.hint for each in lacking))
     return Verdict(worst(each.status for each in lacking), verdict.found, hints)
+
+
+def judge_line(line: Line, snapshot: Snapshot) -> Verdict:
+    if line.requirement is None:
+        problem = line.problem or "it names no package. Write it as NAME @ LOCATION"
+        return Verdict("unverified", "not read", f"The line cannot be checked: {problem}.")
+    verdict = judge(line.requirement, snapshot)
+    return (
+        Verdict("skip", "absent, and only constrained")
+        if line.is_constraint and verdict.found == "absent"
+        else verdict
+    )
 
 
 def judge_installed(requirement: Requirement, snapshot: Snapshot, extra: str = "") -> Verdict:

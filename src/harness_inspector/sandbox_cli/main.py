@@ -10,14 +10,16 @@ from harness_inspector import __version__
 from harness_inspector.commands.console import Result, finish
 from harness_inspector.sandbox_cli.output_folder import default_store
 
-_LOOK = "--tools* --skills-dir* --skill-text! --only* --skip* --active-safe! --https-target"
+_LOOK = "--tools* --skills-dir* --skill-text! --only* --skip* --active-safe! --https-target --prove!"
 _OUTPUT = "--format --out --force!"
 _STORE = "--store|--out-dir"
 # A * repeats, a + takes several, a ? may be left out, and a ! takes no value.
 VERBS = {
-    "capture": f"--out* --out-dir|--store --formats --label --snapshot --force! {_LOOK}",
-    "report": f"snapshot {_OUTPUT} {_STORE}",
+    "capture": f"--out* --out-dir|--store --formats --label --snapshot --catalog --force! {_LOOK}",
+    "report": f"snapshot --catalog {_OUTPUT} {_STORE}",
     "diff": f"old new? --markdown! --ignore* --fail-on {_OUTPUT} {_STORE} {_LOOK}",
+    "fit": f"paths+ --snapshot --catalog {_OUTPUT} {_STORE} {_LOOK}",
+    "recommend": f"words+ --snapshot --catalog --format {_STORE} {_LOOK}",
     "history": f"id? {_OUTPUT} {_STORE}",
     "baseline": f"snapshot? {_STORE}",
     "verify": f"snapshot {_STORE}",

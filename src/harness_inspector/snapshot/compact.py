@@ -1,14 +1,14 @@
 """The compact record: a snapshot cut down to what fits in an agent's memory.
 
 Findings are words, grouped by family. `name` is true, `name!` false, `name?` not observed, `name=text`
-a short text and `name#digest` any other value.
+a short text and `name#digest` any other value. In `tool.schema:` and the like, `^2` is the third `tool:` name.
 """
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -36,10 +36,14 @@ def reduced(snapshot: Snapshot) -> Snapshot:
 
 def _record(snapshot: Snapshot) -> dict[str, Any]:
     groups: dict[str, list[str]] = {}
-    for finding in _kept(snapshot):
+    kept = list(_kept(snapshot))
+    numbers = {id: f"^{number}" for ids in _owners(kept).values() for number, id in enumerate(ids)}
+    for finding in kept:
         prefix = family(finding.id) if ":" in finding.id[:-1] else ""
+        name = finding.id[len(prefix) :]
+        number = numbers.get(f"{prefix.partition('.')[0]}:{name}")
         group = " ".join(map(_escaped, [prefix, *finding.details.get("seenIn", ())]))
-        groups.setdefault(group, []).append(_escaped(finding.id[len(prefix) :]) + _value_word(finding))
+        groups.setdefault(group, []).append((number or _escaped(name)) + _value_word(finding))
     covers = [cover for probe in snapshot.probes for cover in probe.covers if not is_host(cover)]
     complete = [cover for cover in covers if cover not in _FOLDED and snapshot.lookup(cover) is None]
     searched: dict[str, list[str]] = {}
@@ -71,6 +75,12 @@ def _kept(snapshot: Snapshot) -> Iterator[Finding]:
             yield observed(
                 f"{prefix}*", {name: each.value for name, each in snapshot.members(prefix).items()}
             )
+
+
+def _owners(findings: Iterable[Finding]) -> dict[str, list[str]]:
+    """The sorted ids of the families whose names other families repeat."""
+    ids = sorted(each.id for each in findings)
+    return {owner: [id for id in ids if id.startswith(f"{owner}:")] for owner in ("tool", "skill")}
 
 
 def _value_word(finding: Finding) -> str:
@@ -115,21 +125,28 @@ def parse(data: dict[str, Any]) -> Snapshot:
         else ProbeRecord(cover, 1, "passive", "partial", [cover], _NOT_SEEN, searched[cover])
         for cover in sorted({*complete, *searched})
     ]
-    findings = {
-        finding.id: finding
-        for group, words in expect(data, "findings", dict, of=str).items()
-        for finding in _findings(group, words)
-    }
+    groups = expect(data, "findings", dict, of=str).items()
+    owners = _owners(
+        each
+        for group, words in groups
+        if "." not in group.partition(" ")[0]
+        for each in _findings(group, words, {})
+    )
+    findings = {each.id: each for group, words in groups for each in _findings(group, words, owners)}
     imported = {"format": COMPACT_FORMAT, "fingerprint": expect(data, "of", str), "intact": True}
     captured_at, tool = timestamp(expect(data, "capturedAt", str)), expect(data, "tool", dict, of=str)
     return seal(captured_at, tool, {"kind": "a compact record"}, probes, findings.values(), imported=imported)
 
 
-def _findings(group: str, words: str) -> Iterator[Finding]:
+def _findings(group: str, words: str, owners: dict[str, list[str]]) -> Iterator[Finding]:
     prefix, _, places = group.partition(" ")
+    names = {
+        f"^{n}": _escaped(id.partition(":")[2])
+        for n, id in enumerate(owners.get(prefix.partition(".")[0], ()))
+    }
     for word in words.split():
         name, sign, text = [*re.split("([=#!?])", word, maxsplit=1), "", ""][:3]
-        id = "".join(_unescaped(prefix + name))
+        id = "".join(_unescaped(prefix + names.get(name, name)))
         value = {"": True, "!": False, "#": f"#{text}"}.get(sign, "".join(_unescaped(text)))
         if sign == "?":
             yield unverified(id, _NOT_SEEN, "imported")

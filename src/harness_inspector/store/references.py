@@ -13,7 +13,7 @@ from harness_inspector.snapshot.model import TIME_FORMAT
 from harness_inspector.store import baseline, folder
 from harness_inspector.store.folder import Entry
 
-KINDS = "a file, latest, previous, baseline, a label, a date, an age such as 7d, or a fingerprint prefix"
+KINDS = "a file, latest, previous, baseline, a label, a date, an age such as 7d, a fingerprint prefix, or copilot-studio"
 REFERENCE_SNAPSHOT = "copilot-studio"
 
 _FROM_THE_END = {"latest": 1, "previous": 2}

@@ -1,0 +1,62 @@
+"""Finds the tasks and libraries that a few words ask for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from harness_inspector.catalog.libraries import Library
+from harness_inspector.catalog.tasks import Task
+from harness_probes.python.metadata import normalise
+
+_VERBS = {
+    "write": "create write make generate build produce export save draw new author",
+    "read": "read open parse extract load get import analyse analyze",
+    "edit": "edit change modify update resize crop fill",
+    "convert": "convert turn transform print",
+}
+_FILLER = "a an and are as best can do for from how i in into is it library me my need of on or package python should some that the to use using want what which with work file document"
+_MOST_LIBRARIES = 8
+
+
+def _stems(text: str) -> set[str]:
+    words = re.findall(r"[^\W_]+", text.lower())
+    return {re.sub(r"(?<=...)(?:ing|ed|es|s|e)$", "", word).rstrip("s") or word for word in words}
+
+
+def _subject(query: str) -> set[str]:
+    return _stems(query) - _stems(" ".join([_FILLER, *_VERBS.values()]))
+
+
+def matching_tasks(query: str, tasks: Sequence[Task]) -> list[Task]:
+    """The most specific match wins, and the verb breaks a tie."""
+    asked, subject = _stems(query), _subject(query)
+
+    def score(task: Task) -> tuple[int, bool]:
+        forms = [[_stems(group) for group in form.split(" + ")] for form in task.asked_as]
+        depth = max((len(groups) for groups in forms if all(asked & group for group in groups)), default=0)
+        # "Word" needs "document" beside it, unless it is all that was asked about.
+        depth = depth or int(subject == {"word"} and any(subject in groups for groups in forms))
+        return depth, any(asked & _stems(_VERBS[verb]) for verb in task.verbs)
+
+    scores = [score(task) for task in tasks]
+    return [task for task, each in zip(tasks, scores, strict=True) if each[0] and each == max(scores)]
+
+
+def matching_libraries(
+    query: str, libraries: Iterable[tuple[str, Library]], by_description: bool
+) -> list[str]:
+    """Those that are named, and those whose description has most of the words that carry meaning."""
+    asked = _subject(query)
+    scores = {}
+    for name, library in libraries:
+        vocabulary = [
+            *library.tags,
+            *[name, library.description] * (by_description or library.origin == "your catalog"),
+        ]
+        hits = len(asked & _stems(" ".join(vocabulary)))
+        if normalise(query.strip()) in (name, *map(normalise, library.imports)):
+            scores[name] = len(asked) + 1
+        elif hits * 2 > len(asked):
+            scores[name] = hits
+    return sorted(scores, key=lambda name: -scores[name])[:_MOST_LIBRARIES]

@@ -1,0 +1,130 @@
+"""What a sandbox can do. A task has several ways, and a way may need packages, programs and fonts together.
+
+In tasks.json a way is its needs, separated by spaces. A need is a package, or starts with `program:`,
+`font:` or `ocr-language:`. `|` separates names of which one will do, and `*` is a wildcard.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harness_inspector.files.resources import resource
+from harness_inspector.snapshot.model import Snapshot
+
+_PREFIXES = {
+    "": "python.package:",
+    "program": "system.binary:",
+    "font": "system.font:",
+    "ocr-language": "system.ocr-language:",
+}
+_WILDCARDS = {"font": "a font for it", "ocr-language": "Tesseract language data"}
+_BEST_FIRST = ("proven", "installed", "unknown", "failed", "missing")
+
+
+class Task(NamedTuple):
+    id: str
+    title: str
+    verbs: Sequence[str]
+    asked_as: Sequence[str]  # each is groups of words joined by " + ", and needs a word of every group
+    ways: Sequence[str]
+    proofs: Sequence[str]  # the packages whose proof really does this task
+
+
+class Need(NamedTuple):
+    kind: str
+    name: str
+    status: str  # installed, missing or unknown
+    version: str = ""
+    why: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"the {self.name} program" if self.kind == "program" else _WILDCARDS.get(self.kind, self.name)
+
+
+class Way(NamedTuple):
+    status: str
+    needs: Sequence[Need]
+    why: str
+
+
+class Ability(NamedTuple):
+    task: Task
+    status: str
+    ways: Sequence[Way]  # the best first
+
+
+def load() -> list[Task]:
+    return [Task(id, **entry) for id, entry in json.loads(resource("catalog/tasks.json")).items()]
+
+
+def assess(task: Task, snapshot: Snapshot) -> Ability:
+    def rank(way: Way) -> tuple[int, bool]:
+        """Among those that are missing, one that is partly there says the most."""
+        return _BEST_FIRST.index(way.status), all(need.status != "installed" for need in way.needs)
+
+    ways = sorted((_way(task, each, snapshot) for each in task.ways), key=rank)
+    statuses = [way.status for way in ways]
+    # A failed proof outweighs an alternative that is only known to be installed.
+    return Ability(task, "failed" if "failed" in statuses and "proven" not in statuses else statuses[0], ways)
+
+
+def _way(task: Task, text: str, snapshot: Snapshot) -> Way:
+    needs = [_need(each, snapshot) for each in text.split()]
+    main = needs[0].name
+    proof = snapshot.value(f"python.proof:{main}") if main in task.proofs else None
+    lacking = [need for need in needs if need.status == "missing"]
+    unknown = [need for need in needs if need.status == "unknown"]
+    if proof:
+        return Way("proven", needs, "")
+    if proof is False and all(need.why for need in lacking):
+        return Way("failed", needs, snapshot.detail(f"python.proof:{main}", "cause") or "")
+    if lacking:
+        return Way("missing", needs, "needs " + " and ".join(f"{need.label}{need.why}" for need in lacking))
+    return (
+        Way("unknown", needs, f"{unknown[0].label}: {unknown[0].why}")
+        if unknown
+        else Way("installed", needs, "")
+    )
+
+
+def _need(text: str, snapshot: Snapshot) -> Need:
+    kind, _, names = text.rpartition(":")
+    prefix, choices = _PREFIXES[kind], names.split("|")
+    if kind in _WILDCARDS:
+        if any(_matches(name, choices) for name in snapshot.members(prefix)):
+            return Need(kind, names, "installed")
+        gap = snapshot.gap(prefix)
+        return Need(kind, names, "unknown", why=gap.reason or "") if gap else Need(kind, names, "missing")
+    options = [_named(kind, name, snapshot) for name in choices]
+    return min(options, key=lambda need: _BEST_FIRST.index(need.status))
+
+
+def _named(kind: str, name: str, snapshot: Snapshot) -> Need:
+    finding = snapshot.lookup(_PREFIXES[kind] + name)
+    if finding is None or finding.details.get("broken"):
+        return Need(kind, name, "missing", why=", which is broken" if finding else "")
+    if finding.status != "observed":
+        return Need(kind, name, "unknown", why=finding.reason or "")
+    return Need(kind, name, "installed", "" if kind else str(finding.value))
+
+
+def _matches(name: str, patterns: Sequence[str]) -> bool:
+    from fnmatch import fnmatchcase
+
+    return any(fnmatchcase(name.lower(), pattern) for pattern in patterns)
+
+
+def instead_of(need: str, snapshot: Snapshot) -> str:
+    """An installed way to do what a missing package, or `program:NAME`, is for."""
+    kind, _, name = need.rpartition(":")
+    for task in load():
+        ability = assess(task, snapshot)
+        best = ability.ways[0]
+        if best.status in ("proven", "installed") and any(
+            way.needs[0][:2] == (kind, name) for way in ability.ways[1:]
+        ):
+            return f'For "{task.title}", {f"{best.needs[0].label} {best.needs[0].version}".strip()} is installed.'
+    return ""

@@ -1,0 +1,54 @@
+"""Decides the `if` tests that depend only on the platform or the Python version."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Callable, Mapping
+from typing import Any
+
+_OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.In: lambda item, container: item in container,
+    ast.NotIn: lambda item, container: item not in container,
+}
+
+
+def decide(test: ast.expr, facts: Mapping[str, Any], name_of: Callable[[ast.expr], str]) -> bool | None:
+    """None if it depends on anything but the facts, which are by dotted name, such as `sys.platform`."""
+
+    def value(node: ast.expr) -> Any:
+        match node:
+            case ast.Constant():
+                return node.value
+            case ast.Tuple() | ast.List() | ast.Set():
+                return tuple(map(value, node.elts))
+            case ast.Compare(left=left, ops=[op], comparators=[right]):
+                return _OPERATORS[type(op)](value(left), value(right))
+            case ast.Subscript(slice=ast.Slice(lower=None, upper=ast.expr() as end, step=None)):
+                return value(node.value)[: value(end)]
+            case ast.Subscript():
+                return value(node.value)[value(node.slice)]
+            case ast.Call(func=ast.Attribute(attr="startswith", value=subject), args=[prefix]):
+                return value(subject).startswith(value(prefix))
+            case ast.Call(func=ast.Attribute(attr="lower", value=subject), args=[]):
+                return value(subject).lower()
+            case ast.Call(args=[]):
+                return facts[f"{name_of(node.func)}()"]
+        return facts[name_of(node)]
+
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        inner = decide(test.operand, facts, name_of)
+        return None if inner is None else not inner
+    if isinstance(test, ast.BoolOp):
+        answers, settles = [decide(each, facts, name_of) for each in test.values], isinstance(test.op, ast.Or)
+        return settles if settles in answers else None if None in answers else not settles
+    try:
+        return bool(value(test))
+    except (LookupError, TypeError, AttributeError):
+        return None

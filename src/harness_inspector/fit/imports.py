@@ -1,0 +1,145 @@
+"""Where an import would come from: the project, the standard library or an installed package."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable, Sequence
+
+from harness_inspector.catalog.libraries import Catalog
+from harness_inspector.catalog.tasks import instead_of
+from harness_inspector.fit import standard_library
+from harness_inspector.requirements.verdict import Verdict, unknown
+from harness_inspector.snapshot.model import Snapshot
+from harness_inspector.versions.schemes import leading_numbers
+
+LOCAL = Verdict("pass", "local")
+
+_Providers = dict[str, list[tuple[str, str]]]  # by top-level name: an import name, and its package
+
+
+class LocalModules:
+    def __init__(self, files: Sequence[str], root: str) -> None:
+        self._files = set(files)
+        self._by_name: dict[str, list[str]] = {}
+        for file in files:
+            if file.endswith((".py", ".so", ".pyd")):
+                inside = posixpath.relpath(file, posixpath.dirname(root) or ".")
+                for part in dict.fromkeys(inside.split("/")):
+                    self._by_name.setdefault(part.partition(".")[0], []).append(file)
+
+    def is_beside(self, top: str, script: str) -> bool:
+        """A script's own folder comes first on the path. A package's does not."""
+        folder = posixpath.dirname(script)
+        here = [
+            posixpath.join(folder, each) in self._files
+            for each in ("__init__.py", f"{top}.py", f"{top}/__init__.py")
+        ]
+        return not here[0] and any(here)
+
+    def files_of(self, top: str) -> list[str]:
+        return self._by_name.get(top, [])
+
+
+class Imports:
+    def __init__(self, snapshot: Snapshot, catalog: Catalog) -> None:
+        self._snapshot = snapshot
+        self.version = tuple(leading_numbers(str(snapshot.value("python.runtime"))))
+        self._packages = snapshot.members("python.package:")
+        measured = {name: each.details.get("imports") for name, each in self._packages.items()}
+        # Another tool's snapshot, and some system packages, record no import names.
+        self._opaque = [
+            name
+            for name, names in measured.items()
+            if not names and name not in catalog and snapshot.imported
+        ]
+        assumed = {
+            name: catalog[name].imports if name in catalog else [name.replace("-", "_")] for name in measured
+        }
+        self._installed = _providers((name, names or assumed[name]) for name, names in measured.items())
+        self._catalogued = _providers((name, each.imports) for name, each in catalog.items())
+
+    def judge(
+        self, module: str, script: str, local: LocalModules, changes_search_path: bool
+    ) -> tuple[str, Verdict]:
+        """The name to show it under, and the verdict."""
+        top = module.partition(".")[0]
+        if local.is_beside(top, script):
+            return top, LOCAL
+        minor = self.version[1] if len(self.version) > 1 else None
+        left_out = self._snapshot.detail("python.modules", "leftOut") or []
+        standard = standard_library.judge(module, minor, self._snapshot.value("runtime.os"), left_out)
+        # setuptools puts its own copy in the place of the one that Python dropped.
+        providers = (
+            [(top, "setuptools")]
+            if top == "distutils" and "setuptools" in self._packages
+            else _find(self._installed, module)
+        )
+        if standard and (standard.status == "pass" or not providers):
+            return top, standard
+        if providers:
+            return min(
+                ((name, self._of_package(package)) for name, package in providers),
+                key=lambda each: each[1].status != "pass",
+            )
+        if top in (self._snapshot.detail("python.modules", "unpackaged") or ()):
+            return top, Verdict("pass", "on the search path, in no package")
+        known = _find(self._catalogued, module)
+        if local.files_of(top) and not known:
+            return top, LOCAL
+        shown = known[0][0] if known else ".".join(module.split(".")[: 1 + (top in self._installed)])
+        return shown, self._of_absent([package for _, package in known], changes_search_path)
+
+    def _of_package(self, name: str) -> Verdict:
+        package = self._packages[name]
+        if package.details.get("broken"):
+            return Verdict(
+                "fail",
+                f"{name}, broken",
+                " ".join(self._snapshot.detail(f"python.problem:{name}", "notes") or ()),
+            )
+        if self._snapshot.value(f"python.proof:{name}") is False:
+            return Verdict(
+                "unverified",
+                f"{name} {package.value}",
+                f"Its proof failed: {self._snapshot.detail(f'python.proof:{name}', 'cause')}",
+            )
+        return Verdict("pass", f"{name} {package.value or ''}".strip())
+
+    def _of_absent(self, packages: list[str], changes_search_path: bool) -> Verdict:
+        gap = self._snapshot.gap("python.package:")
+        if gap:
+            return unknown(gap)
+        if packages:
+            alternative = next(filter(None, (instead_of(each, self._snapshot) for each in packages)), "")
+            return Verdict("fail", "absent", f"It comes from {' or '.join(packages)}. {alternative}".strip())
+        if changes_search_path:
+            return Verdict(
+                "unverified",
+                "not found",
+                "The script changes sys.path. Give the folder that it adds as well.",
+            )
+        if self._opaque:
+            return Verdict(
+                "unverified",
+                "not found",
+                f"The snapshot has no import names for {', '.join(self._opaque):.100}. Capture with harness-inspector.",
+            )
+        return Verdict("fail", "absent")
+
+
+def _providers(packages: Iterable[tuple[str, Sequence[str]]]) -> _Providers:
+    found: _Providers = {}
+    for package, names in packages:
+        for name in names:
+            found.setdefault(name.partition(".")[0], []).append((name, package))
+    return found
+
+
+def _find(providers: _Providers, module: str) -> list[tuple[str, str]]:
+    """google.protobuf does not provide google.genai, though either provides google."""
+    candidates = providers.get(module.partition(".")[0], ())
+    return [
+        (name, each)
+        for name, each in candidates
+        if f"{module}.".startswith(f"{name}.") or name.startswith(f"{module}.")
+    ]

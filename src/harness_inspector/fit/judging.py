@@ -1,0 +1,232 @@
+"""Gives each need of a project its verdict."""
+
+from __future__ import annotations
+
+import ast
+import posixpath
+import re
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from harness_inspector.catalog.libraries import Catalog
+from harness_inspector.catalog.tasks import instead_of
+from harness_inspector.fit.imports import LOCAL, Imports, LocalModules
+from harness_inspector.fit.script import Script, Use
+from harness_inspector.fit.sources import Project
+from harness_inspector.requirements.markers import PLATFORMS
+from harness_inspector.requirements.verdict import Status, Verdict, judged, presence, unknown, worst
+from harness_inspector.snapshot.model import Snapshot
+
+_OTHER_LANGUAGES = (".sh", ".bash", ".js", ".mjs", ".ts", ".ps1", ".rb", ".ipynb")
+_FOR_TESTS = re.compile(
+    r"(^|/)(tests?/|test_[^/]*$|conftest\.py$)|_test\.py$|requirements[^/]*(dev|test|doc)[^/]*$|(dev|test)[-_]requirements"
+)
+_REQUIREMENTS_FILE = re.compile(r"(^|/)([^/]*requirements[^/]*|requirements/[^/]*)\.txt$")
+
+
+class Item(NamedTuple):
+    kind: str
+    name: str
+    file: str
+    line: int
+    verdict: Verdict
+    excuse: str = ""  # why a lack of it does not count, if it does not
+
+
+def overall(items: Sequence[Item]) -> Status:
+    return worst(each.verdict.status for each in items if not each.excuse)
+
+
+def judge(projects: Sequence[Project], snapshot: Snapshot, catalog: Catalog) -> list[Item]:
+    imports = Imports(snapshot, catalog)
+    items = [item for project in projects for item in _Judge(project, snapshot, imports).items()]
+    if all(item.kind == "other file" for item in items):
+        nothing = Verdict(
+            "unverified",
+            "nothing to check",
+            "No Python script, requirements file or pyproject.toml was found.",
+        )
+        items.append(Item("project", projects[0].name, projects[0].name, 0, nothing))
+    return list(dict.fromkeys(items))
+
+
+class _Judge:
+    def __init__(self, project: Project, snapshot: Snapshot, imports: Imports) -> None:
+        self._project, self._snapshot, self._imports = project, snapshot, imports
+        self._local = LocalModules(project.files, project.name)
+        self._pending = list(project.starts)
+        self._queued = set(project.starts)
+
+    def items(self) -> Iterator[Item]:
+        for file in self._pending:  # a lone script adds the neighbours that it imports
+            is_for_tests = not self._project.is_one_file and _FOR_TESTS.search(
+                posixpath.relpath(file, self._project.name)
+            )
+            for item in self._of_file(file):
+                yield item._replace(excuse=item.excuse or "for tests") if is_for_tests else item
+
+    def _of_file(self, file: str) -> Iterator[Item]:
+        is_named = self._project.is_one_file
+        if file.endswith("pyproject.toml") or (is_named and file.endswith(".toml")):
+            yield from self._of_toml(file, self._project.read(file).decode("utf-8-sig", "replace"), 0)
+        elif _REQUIREMENTS_FILE.search(file) or (is_named and file.endswith((".txt", ".in"))):
+            yield from self._of_requirements(file)
+        elif file.endswith((".py", ".pyw")) or (
+            is_named and re.match(rb"#!.*python", self._project.read(file))
+        ):
+            yield from self._of_script(file, self._project.read(file))
+        elif file.endswith(_OTHER_LANGUAGES):
+            yield Item(
+                "other file",
+                posixpath.basename(file),
+                file,
+                0,
+                Verdict("unverified", "not read"),
+                "only Python is read",
+            )
+
+    def _of_toml(self, file: str, text: str, lines_before: int) -> Iterator[Item]:
+        from harness_inspector.fit.declared import judge_toml
+
+        for name, line, verdict in judge_toml(text, lines_before, self._snapshot):
+            yield self._requirement(name, file, line, verdict)
+
+    def _of_requirements(self, file: str) -> Iterator[Item]:
+        from harness_inspector.requirements import files, python
+
+        for line in files.read(file, self._project.read):
+            name = python.shown(line.requirement) if line.requirement else "a line"
+            yield self._requirement(name, line.file, line.number, python.judge_line(line, self._snapshot))
+
+    def _requirement(self, name: str, file: str, line: int, verdict: Verdict) -> Item:
+        package = re.split(r"[^\w.-]", name)[0].lower().replace("_", "-")
+        alternative = instead_of(package, self._snapshot) if verdict.found == "absent" else ""
+        return Item("requirement", name, file, line, verdict._replace(hint=alternative or verdict.hint))
+
+    def _of_script(self, file: str, source: bytes) -> Iterator[Item]:
+        if b"# /// script" in source:
+            from harness_inspector.fit.declared import inline_metadata
+
+            block = inline_metadata(source.decode("utf-8-sig", "replace").replace("\r\n", "\n"))
+            yield from self._of_toml(file, *block) if block else ()
+        try:
+            script = Script(_parse(source), self._facts())
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            cause = getattr(error, "msg", "it is too deeply nested, or is not text")
+            ours = ".".join(map(str, sys.version_info[:2]))
+            newer = f" If it uses syntax newer than Python {ours}, run fit with the sandbox's version." * (
+                self._imports.version[:2] > sys.version_info[:2]
+            )
+            yield Item(
+                "syntax",
+                "does not parse",
+                file,
+                getattr(error, "lineno", 0) or 1,
+                Verdict("unverified", cause, f"Nothing in this file was checked.{newer}"),
+            )
+            return
+        yield self._of_syntax(file, source)
+        for use in script.uses:
+            yield self._of_use(file, use, script)
+
+    def _of_syntax(self, file: str, source: bytes) -> Item:
+        runtime, version = self._snapshot.lookup("python.runtime"), self._imports.version
+        if runtime and runtime.status != "observed":
+            return Item("syntax", "Python", file, 1, unknown(runtime))
+        if len(version) < 2 or version[0] != 3:
+            return Item("syntax", "Python", file, 1, Verdict("fail", "no Python 3"))
+        try:
+            if version[:2] < sys.version_info[:2]:
+                _parse(source, (3, max(version[1], 7)))
+        except SyntaxError as error:
+            return Item(
+                "syntax",
+                "too new",
+                file,
+                error.lineno or 1,
+                Verdict("fail", f"Python 3.{version[1]}", f"{error.msg}."),
+            )
+        return Item("syntax", "Python", file, 1, Verdict("pass", f"Python 3.{version[1]}"))
+
+    def _facts(self) -> dict[str, Any]:
+        system, version = self._snapshot.value("runtime.os"), self._imports.version
+        facts: dict[str, Any] = {}
+        if str(system) in PLATFORMS:
+            facts |= dict(
+                zip(
+                    ("sys.platform", "os.name", "platform.system()"),
+                    (*PLATFORMS[system], system),
+                    strict=True,
+                )
+            )
+        if len(version) > 1:
+            facts |= {
+                "sys.version_info": (*version, "final"),
+                "sys.version_info.major": version[0],
+                "sys.version_info.minor": version[1],
+            }
+        return facts
+
+    def _of_use(self, file: str, use: Use, script: Script) -> Item:
+        def of_import(module: str) -> tuple[str, Verdict]:
+            return self._imports.judge(module, file, self._local, script.changes_search_path)
+
+        name, excuse = use.name, use.excuse
+        if use.fallback_for and all(of_import(each)[1].status == "pass" for each in use.fallback_for):
+            excuse = excuse or "a fallback that is not reached"
+        if not name:
+            name, verdict, excuse = (
+                "(computed)",
+                Verdict("unverified", "not read"),
+                excuse or "named only at run time",
+            )
+        elif use.kind == "import":
+            name, verdict = of_import(name)
+            if verdict is LOCAL and self._project.is_one_file:
+                fresh = [each for each in self._local.files_of(name) if each not in self._queued]
+                self._pending += fresh
+                self._queued.update(fresh)
+        else:
+            verdict = self._of_program(name) if use.kind == "program" else self._of_network(use.kind)
+        if use.function and verdict.status == "fail" and not excuse:
+            verdict = verdict._replace(hint=f"Needed when {use.function}() runs. {verdict.hint}".strip())
+        return Item(use.kind, name, file, use.line, verdict, excuse)
+
+    def _of_program(self, name: str) -> Verdict:
+        verdict = presence(self._snapshot, "system.binary:", posixpath.basename(name))
+        if "/" in name and verdict.status == "fail":
+            is_bundled = any(each.endswith(f"/{posixpath.basename(name)}") for each in self._project.files)
+            return (
+                LOCAL
+                if is_bundled
+                else Verdict("unverified", "not on PATH", "A snapshot lists only the programs on PATH.")
+            )
+        return (
+            verdict._replace(hint=instead_of(f"program:{name}", self._snapshot))
+            if verdict.status == "fail"
+            else verdict
+        )
+
+    def _of_network(self, kind: str) -> Verdict:
+        if kind == "pip" and all(
+            self._snapshot.lookup(each) is None for each in ("python.package:pip", "system.binary:pip")
+        ):
+            return Verdict("fail", "no pip", "Use what is installed.")
+        finding = self._snapshot.lookup("runtime.network:https")
+        if finding and finding.status == "observed":
+            target = finding.details.get("target", "its test address")
+            return judged(
+                bool(finding.value), f"{target} was {'reachable' if finding.value else 'not reachable'}"
+            )
+        documented = " Microsoft's documentation says that this sandbox has no outbound network." * (
+            self._snapshot.target.get("kind") == "reference"
+        )
+        return Verdict("unverified", "not tried", f"Capture with --active-safe to try HTTPS.{documented}")
+
+
+def _parse(source: bytes, version: tuple[int, int] | None = None) -> ast.Module:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # a script's odd escapes are its own affair
+        return ast.parse(source, feature_version=version)

@@ -1,0 +1,138 @@
+"""The files of a folder, a zip or a single script. A zip is read in memory."""
+
+from __future__ import annotations
+
+import io
+import os
+import posixpath
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from harness_inspector.errors import InputError
+from harness_inspector.files.reading import read_bytes
+from harness_probes.agent.skill_folder import NOT_CONTENT
+from harness_probes.host import MIB
+
+_FILE_LIMIT = 4 * MIB
+_ZIP_LIMIT = 64 * MIB
+_EXPANDED_LIMIT = 256 * MIB
+_MOST_FILES = 20_000
+
+
+class Project(NamedTuple):
+    name: str
+    files: Sequence[str]  # all that can be imported or included, as they are shown
+    starts: Sequence[str]  # those to read
+    read: Callable[[str], bytes]
+    is_one_file: bool = False
+
+
+def open_path(path: str) -> Iterator[Project]:
+    path = posixpath.normpath(path.replace(os.sep, "/"))
+    if os.path.isdir(path):
+        files = _walk(path)
+        yield Project(path, files, files, _read_file)
+        yield from (_open_zip(each) for each in files if _is_zip(each))
+    elif _is_zip(path):
+        yield _open_zip(path)
+    else:
+        _read_file(path)  # so that a wrong path is an error before anything is captured
+        yield Project(path, _neighbours(posixpath.dirname(path)), [path], _read_file, is_one_file=True)
+
+
+def _is_zip(path: str) -> bool:
+    return path.lower().endswith((".zip", ".skill"))
+
+
+def _read_file(path: str) -> bytes:
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise InputError(f"Cannot read {path}: it is not a regular file.")
+    return read_bytes(path, _FILE_LIMIT)
+
+
+def _walk(root: str) -> list[str]:
+    def refuse(error: OSError) -> None:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
+
+    found: list[str] = []
+    for folder, subfolders, names in os.walk(root, onerror=refuse):
+        is_environment = "pyvenv.cfg" in names
+        subfolders[:] = [] if is_environment else sorted(set(subfolders) - set(NOT_CONTENT))
+        found += [
+            posixpath.normpath(f"{folder.replace(os.sep, '/')}/{name}")
+            for name in sorted(names)
+            if not is_environment
+        ]
+        if len(found) > _MOST_FILES:
+            raise InputError(
+                f"{root} has more than the limit of {_MOST_FILES:,} files. Name a narrower folder."
+            )
+    return found
+
+
+def _neighbours(folder: str) -> list[str]:
+    """What a lone script can import from beside itself. It may well lie in a folder of unrelated things."""
+    found = []
+    for entry in os.scandir(folder or "."):
+        path = posixpath.join(folder, entry.name)
+        if entry.name.endswith(".py"):
+            found.append(path)
+        elif entry.name.isidentifier() and os.path.isdir(path) and os.access(path, os.R_OK):
+            is_package = os.path.exists(f"{path}/__init__.py")
+            found += (
+                _walk(path)
+                if is_package
+                else [f"{path}/{name}" for name in os.listdir(path) if name.endswith(".py")]
+            )
+    return found
+
+
+def _open_zip(path: str) -> Project:
+    import zipfile
+    import zlib
+
+    damage = (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        OSError,
+        ValueError,
+        RuntimeError,
+        NotImplementedError,
+    )
+    data = read_bytes(path, _ZIP_LIMIT)
+    # Counted before parsing, since the list of entries is itself held in memory.
+    if data.count(b"PK\x01\x02") > _MOST_FILES:
+        raise InputError(f"{path} has more than the limit of {_MOST_FILES:,} files.")
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except damage as error:
+        raise InputError(f"{path} is not a valid zip: {error}.") from None
+    if sum(each.file_size for each in archive.infolist()) > _EXPANDED_LIMIT:
+        raise InputError(f"{path} expands past the limit of {_EXPANDED_LIMIT // MIB} MiB.")
+    named = {
+        path + posixpath.normpath("/" + each.filename.replace("\\", "/").lstrip("/")): each
+        for each in archive.infolist()
+        if each.filename[-1:] not in "/\\"
+    }
+    members = {
+        name: each
+        for name, each in named.items()
+        if not {"__MACOSX", *NOT_CONTENT} & set(name[len(path) :].split("/"))
+    }
+
+    def read(name: str) -> bytes:
+        if name not in members:
+            raise InputError(f"Cannot read {name}: it is not in the zip.")
+        if members[name].file_size > _FILE_LIMIT:
+            raise InputError(f"{name} is larger than the limit of {_FILE_LIMIT // MIB} MiB.")
+        # Only deflate is inflated a bounded piece at a time.
+        if members[name].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError(f"{path} uses a compression other than deflate. Zip it again with the defaults.")
+        try:
+            with archive.open(members[name]) as file:
+                return file.read(_FILE_LIMIT + 1)
+        except damage as error:
+            raise InputError(f"{path} is not a valid zip: {error}.") from None
+
+    return Project(path, sorted(members), sorted(members), read)

@@ -1,0 +1,111 @@
+"""What to use for a task: installed choices first, and absent ones marked absent."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from harness_inspector.catalog import search, tasks
+from harness_inspector.catalog.libraries import Catalog, describe
+from harness_inspector.document.model import (
+    Bad,
+    Badge,
+    Block,
+    Code,
+    Document,
+    Good,
+    Paragraph,
+    Table,
+    Unknown,
+    joined,
+    link,
+)
+from harness_inspector.reports.wording import identity, provenance
+from harness_inspector.snapshot.model import Snapshot
+
+_BADGES = {
+    "proven": Good,
+    "installed": Good,
+    "unknown": Unknown,
+    "failed": Bad,
+    "incomplete": Bad,
+    "absent": Badge,
+}
+
+
+class Choice(NamedTuple):
+    name: str
+    status: str
+    version: str
+    imports: Sequence[str]
+    docs: str
+    description: str
+    origin: str
+    note: str
+    task: str
+
+
+def choices(query: str, snapshot: Snapshot, catalog: Catalog) -> list[Choice]:
+    matched = search.matching_tasks(query, tasks.load())
+    packages = snapshot.members("python.package:")
+    libraries = [(name, describe(name, packages.get(name), catalog)) for name in {**catalog, **packages}]
+    named = search.matching_libraries(query, libraries, by_description=not matched)
+    found: dict[str, Choice] = {}
+    # A library that matches by itself is a task with one way.
+    for task in (
+        *matched,
+        *(tasks.Task(name, "", (), (), [name], [name]) for name in named if name.replace("-", "").isalnum()),
+    ):
+        for way in tasks.assess(task, snapshot).ways:
+            main = way.needs[0]
+            library = describe(main.label, None if main.kind else packages.get(main.name), catalog)
+            is_partly_there = main.status == "installed" or bool(main.why)
+            status = way.status if way.status != "missing" else "incomplete" if is_partly_there else "absent"
+            others = " and ".join(need.label for need in way.needs[1:])
+            note = (
+                others and f"also needs {others}"
+                if status == "absent"
+                else way.why.removeprefix(f"{main.label}: ")
+            )
+            fields = library.imports, library.docs, library.description, library.origin
+            found.setdefault(main.label, Choice(main.label, status, main.version, *fields, note, task.title))
+    return sorted(found.values(), key=lambda choice: list(_BADGES).index(choice.status))
+
+
+def document(query: str, found: Sequence[Choice], snapshot: Snapshot) -> Document:
+    lead: list[Block] = [Paragraph(["Snapshot: ", *provenance(snapshot)])]
+    if not found:
+        lead.append(
+            Paragraph(
+                "No match among the catalog's tasks and libraries, or the installed packages. Try other words."
+            )
+        )
+        return Document(f"For: {query}", lead)
+    titles = [title for title in dict.fromkeys(choice.task for choice in found) if title]
+    lead.append(
+        Paragraph(
+            f"Understood as: {'; '.join(titles)}."
+            if titles
+            else "No task matches. These libraries mention it."
+        )
+    )
+    rows = [
+        (
+            _BADGES[each.status](each.status),
+            f"{each.name} {each.version}".strip(),
+            joined([Code(name) for name in each.imports[:2]]),
+            link(each.docs, each.docs),
+            " ".join(
+                filter(
+                    None,
+                    [each.note and f"[{each.note}]", each.description, each.origin and f"({each.origin})"],
+                )
+            ),
+        )
+        for each in found
+    ]
+    return Document(f"For: {query}", [*lead, Table(("Status", "Choice", "Import", "Docs", "About"), rows)])
+
+
+def data(query: str, found: Sequence[Choice], snapshot: Snapshot) -> dict[str, Any]:
+    return {"query": query, "snapshot": identity(snapshot), "choices": [each._asdict() for each in found]}

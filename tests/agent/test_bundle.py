@@ -1,0 +1,158 @@
+import json
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from harness_inspector.snapshot.loading import load
+from tests.support import rigs, studio
+from tests.support.cli import PROGRAM, Inspector, need, values
+from tests.support.files import write_tree
+
+
+@pytest.fixture
+def bundle(inspector, tmp_path):
+    inspector("skill", "build", "--out", "bundle.zip")
+    return tmp_path / "bundle.zip"
+
+
+def sandboxed(app, python):
+    """Read-only but for /app/created, with no network, as a user who has no passwd entry."""
+    top_level = [each for each in Path("/").iterdir() if each.name not in ("app", "proc", "dev", "mnt")]
+    mounts = [
+        word
+        for each in top_level
+        for word in (["--symlink", each.readlink(), each] if each.is_symlink() else ["--ro-bind", each, each])
+    ]
+    mounts += [
+        "--ro-bind",
+        app,
+        "/app",
+        "--bind",
+        app / "created",
+        "/app/created",
+        "--proc",
+        "/proc",
+        "--dev",
+        "/dev",
+    ]
+    isolation = [
+        "--remount-ro",
+        "/",
+        "--unshare-net",
+        "--unshare-user",
+        "--uid",
+        "12345",
+        "--chdir",
+        "/app/workspace",
+    ]
+    return [need("bwrap"), *mounts, *isolation, "--setenv", "PATH", f"{python.parent}:/usr/bin:/bin"]
+
+
+@pytest.mark.parametrize("rig", ["twin", "bare_python"])
+def test_the_skills_own_commands_work_in_a_locked_down_sandbox(request, inspector, tmp_path, bundle, rig):
+    app = studio.make_app(tmp_path / "app", bundle)
+    sandbox = sandboxed(app, request.getfixturevalue(rig))
+    shell = Inspector(tmp_path, [*sandbox, "bash", "-ec"])
+    blocks = re.findall(
+        r"```bash\n(.*?)```", (app / "skills/harness-inspector/SKILL.md").read_text(), re.DOTALL
+    )
+    inspect, libraries, recommend, fit, remember, compare, export = blocks
+
+    def inspect_with(observations):
+        return shell(
+            re.sub(r"(?s)\n.*\n(?=OBSERVATIONS)", lambda _: f"\n{json.dumps(observations)}\n", inspect)
+        ).stdout
+
+    assert "2 tools" in shell(inspect).stdout
+    summary = inspect_with(studio.OBSERVATIONS)
+    assert len(summary) < 2000 and "12 tools (1 by name alone); 9 skills; 0 MCP servers" in summary
+    assert "seems to be copilot-studio" in summary
+    json_file, *reports = (app / "created" / name for name in re.findall(r"/app/created/([\w.-]+)", summary))
+    snapshot = load(json_file)
+    assert set(values(snapshot, "skill.instructions:")) == {*studio.SKILLS, "harness-inspector"}
+    assert (
+        len(values(snapshot, "tool.schema:")) == 11
+        and snapshot.detail("skill:analyzing-csv", "characters") > 40_000
+    )
+    assert [each.id for each in snapshot.findings if each.details.get("self")] == ["skill:harness-inspector"]
+    assert (
+        snapshot.value("runtime.filesystem:read-only-root") and snapshot.value("runtime.user:root") is False
+    )
+    assert not [probe.id for probe in snapshot.probes if probe.outcome in ("failed", "partial")]
+    assert [path.suffix for path in reports] == [".md", ".html"]
+    assert all(
+        "KnowledgeSearch" in path.read_text() and "(this inspector)" in path.read_text() for path in reports
+    )
+
+    installed = Inspector(tmp_path, [*sandbox, PROGRAM])
+    observed = installed.capture("--python", "python3", "--tools", "-", stdin=json.dumps(studio.OBSERVATIONS))
+    assert observed.fingerprint == snapshot.fingerprint
+
+    pins = [line for line in shell(libraries).stdout.splitlines() if "==" in line]
+    assert len(pins) == (95 if rig == "twin" else 0)
+    assert "python-docx" in shell(recommend, code=None).stdout and "fits" in shell(fit).stdout.lower()
+    record = shell(remember).stdout.splitlines()[-1]
+    assert len(record.encode()) < 4000 and "intact" in shell(export).stdout
+
+    # A new conversation: the files are gone, and the platform has changed.
+    for path in (app / "created").iterdir():
+        path.unlink()
+    inspect_with(studio.OBSERVATIONS)
+    assert "Identical" in shell(compare.replace("RECORD", record)).stdout
+    write_tree(app, {"skills/analyzing-pdf/SKILL.md": "---\nname: analyzing-pdf\ndescription: New.\n---\n"})
+    inspect_with({**studio.OBSERVATIONS, "tools": studio.TOOLS[1:]})
+    rows = re.findall(
+        r"^(removed|changed|added) +(\S+)", shell(compare.replace("RECORD", record), code=1).stdout, re.M
+    )
+    assert rows == [("removed", "tool:bash"), ("changed", "skill.instructions:analyzing-pdf")]
+
+
+@pytest.mark.parametrize(("platform", "top"), [("copilot-studio", ""), ("claude", "harness-inspector/")])
+def test_the_zip_is_reproducible_small_plain_and_valid(inspector, tmp_path, platform, top):
+    for name, zone in (("a.zip", "UTC"), ("b.zip", "Asia/Tokyo")):
+        inspector("skill", "build", "--for", platform, "--out", name, env={"TZ": zone})
+    assert (tmp_path / "a.zip").read_bytes() == (tmp_path / "b.zip").read_bytes()
+    with zipfile.ZipFile(tmp_path / "a.zip") as archive:
+        texts = {name: archive.read(name).decode() for name in archive.namelist()}
+        archive.extractall(tmp_path / ("" if top else "harness-inspector"))
+    assert len(texts) <= 20 and sum(map(len, texts.values())) < 2_000_000
+    assert all(re.fullmatch(rf"{top}(\w+/){{0,2}}\w+\.(py|md|txt)", name) for name in texts)
+    assert all(name in texts[f"{top}LICENSES.txt"] for name in ("PyYAML", "packaging", "harness-inspector"))
+    assert len(re.search("description: (.*)", texts[f"{top}SKILL.md"])[1]) <= 200
+    subprocess.run(
+        [Path(sys.executable).with_name("agentskills"), "validate", tmp_path / "harness-inspector"],
+        check=True,
+    )
+
+
+@pytest.mark.parametrize("minor", ["3.10", "3.13"])
+def test_it_imports_nothing_of_the_sandbox_and_writes_nothing_into_its_folder(tmp_path, bundle, minor):
+    python = rigs.make_venv(tmp_path / "venv", rigs.find_python(minor) or pytest.skip(f"no Python {minor}"))
+    traps = {
+        f"{name}.py": "raise SystemExit('imported')" for name in ("packaging", "psutil", "argparse", "json")
+    }
+    write_tree(rigs.site_packages(python), {**traps, "yaml.py": "", "preload.pth": "import yaml"})
+    folder = studio.make_app(tmp_path / "app", bundle) / "skills" / "harness-inspector"
+    before = sorted(folder.rglob("*"))
+    run = Inspector(tmp_path, [python, "scripts/run.py"])
+    env = {"PYTHONPATH": rigs.site_packages(python), "TMPDIR": tmp_path}
+    assert "1 tool " in run("capture", "--tools", "-", stdin="tools: [bash]", cwd=folder, env=env).stdout
+    assert sorted(folder.rglob("*")) == before and list((tmp_path / "harness-snapshots").glob("*.json"))
+
+
+def test_the_bundle_has_the_installed_commands_flags():
+    import typer
+
+    from harness_inspector.cli.app import build
+    from harness_inspector.sandbox_cli.main import VERBS
+
+    targets = {"--python", "--via", "--image", "--engine", "--root", "--timeout"}
+    for verb, words in VERBS.items():
+        parameters = typer.main.get_command(build()).commands[verb].params
+        assert {name for each in parameters for name in each.opts} - targets == set(
+            re.findall(r"[\w-]+", words)
+        ), verb
