@@ -18,6 +18,7 @@ from harness_inspector.document.model import (
     Link,
     Names,
     Paragraph,
+    Separator,
     Table,
     Verbatim,
     printable,
@@ -142,4 +143,4 @@ def _line(line: Line) -> str:
         return f'<a href="{_escape(line.url)}">{_escape(line)}</a>'
     if isinstance(line, Badge):
         return f'<b class="badge {line.tone}">{_escape(line)}</b>'
-    return "".join(map(_line, line))
+    return " " if isinstance(line, Separator) else "".join(map(_line, line))

@@ -29,6 +29,10 @@ class Unknown(Badge):
     tone = "unknown"
 
 
+class Separator(str):
+    """Parts badges in plain text. A page has their outlines for that."""
+
+
 class Link(str):
     url: str
 

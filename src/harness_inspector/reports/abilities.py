@@ -13,6 +13,7 @@ from harness_inspector.document.model import (
     Good,
     Line,
     Paragraph,
+    Separator,
     Table,
     Unknown,
     joined,
@@ -47,7 +48,11 @@ def answers(abilities: Sequence[Ability]) -> list[tuple[str, Line]]:
     titles = {status: [each.task.title for each in abilities if each.status == status] for status in labels}
     if len(titles["unknown"]) == len(abilities):
         return []
-    return [(label, "; ".join(titles[status])) for status, label in labels.items() if titles[status]]
+    return [
+        (label, joined([*map(_BADGES[status], titles[status])], Separator("; ")))
+        for status, label in labels.items()
+        if titles[status]
+    ]
 
 
 def blocks(abilities: Sequence[Ability]) -> list[Block]:

@@ -55,12 +55,12 @@ def _listing(snapshot: Snapshot, prefix: str, parts: str, noun: str) -> list[Blo
     for name in sorted(tools, key=lambda name: _ORDER.index(groups[name])):
         schema, description = (snapshot.value(f"{parts}.{part}:{name}") for part in ("schema", "description"))
         summary = brief(description or "", 160)
-        rows.append((groups[name], Code(name), _parameters(schema, tools[name]), summary))
+        rows.append((Code(name), groups[name], _parameters(schema, tools[name]), summary))
         inside = _inside(tools[name], schema, description if summary != description else None)
         folds += [Fold([Code(name), " in full"], inside, optional=True)] if inside else []
     sources = in_words(sorted({each.source for each in tools.values()}))
     lead = [*tally(snapshot, prefix, noun), f" ({sources}), grouped by name. * marks a required parameter."]
-    return [Paragraph(lead), Table(("Group", "Tool", "Parameters", "Description"), rows), *folds]
+    return [Paragraph(lead), Table(("Tool", "Group", "Parameters", "Description"), rows), *folds]
 
 
 def _parameters(schema: Any, tool: Finding) -> Line:
