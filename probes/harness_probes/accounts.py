@@ -16,6 +16,7 @@ def find_account(passwd: str, user: str) -> Account | None:
     wanted = user.partition(":")[0]
     for line in passwd.splitlines():
         fields = line.split(":")
-        if len(fields) >= 6 and fields[2].isdecimal() and wanted == fields[2 if wanted.isdecimal() else 0]:
+        has_uid = len(fields) >= 6 and fields[2].isdecimal() and len(fields[2]) <= 10
+        if has_uid and wanted == fields[2 if wanted.isdecimal() else 0]:
             return Account(fields[0], int(fields[2]), fields[5])
     return None

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Mapping
 
 from harness_probes.accounts import Account, find_account
 from harness_probes.model import Gap, NotVisible
+from harness_probes.redact import well_formed
 from harness_probes.request import Request
 
 if TYPE_CHECKING:
@@ -88,7 +89,7 @@ class Host(ABC):
 
     def text(self, path: str, limit: int = FILE_LIMIT) -> str:
         """The file as text. An absent file reads as empty."""
-        return (self.read(path, limit) or b"").decode("utf-8-sig", "replace")
+        return (self.read(path, limit) or b"").decode(errors="replace").lstrip("\ufeff")
 
     def names(self, path: str) -> list[str]:
         try:
@@ -162,9 +163,9 @@ class Host(ABC):
 
     def tilde(self, text: str) -> str:
         """The text with the home folder written as `~`."""
-        if not self.home or self.home not in text:
-            return text
-        return re.sub(rf"(?<![\w.~-]){re.escape(self.home)}(?![\w-]|\.\w)", "~", text)
+        if self.home and self.home in text:
+            text = re.sub(rf"(?<![\w.~-]){re.escape(self.home)}(?![\w-]|\.\w)", "~", text)
+        return well_formed(text)
 
     def unreadable(self, error: OSError) -> Gap:
         cause = error.strerror or error

@@ -56,13 +56,14 @@ def read_regular_file(path: str, count: int) -> bytes:
         status = os.fstat(descriptor)
         if not S_ISREG(status.st_mode):
             raise OSError(errno.EINVAL, "not a regular file", path)
+        chunks = [os.read(descriptor, min(count, status.st_size or _SMALLEST_READ))]
+        if len(chunks[0]) == status.st_size:
+            return chunks[0]
         # Files under /proc claim a size of zero, so the size is only a hint.
-        step = max(status.st_size, _SMALLEST_READ)
-        chunks = []
-        while count > 0 and (chunk := os.read(descriptor, min(count, step))):
+        count -= len(chunks[0])
+        while count > 0 and (chunk := os.read(descriptor, min(count, _SMALLEST_READ))):
             chunks.append(chunk)
             count -= len(chunk)
-            step = _SMALLEST_READ
         return b"".join(chunks)
     finally:
         os.close(descriptor)

@@ -20,6 +20,7 @@ _SHAPES = (
     (("akia", "asia"), r"()\bA[KS]IA[A-Z0-9]{16}\b"),
     (("eyj",), r"()(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
 )
+_ANY_SHAPE_HINT = tuple(hint for hints, _ in _SHAPES for hint in hints)
 _ASSIGNMENT_HINTS = ("passw", "passphrase", "secret", "token", "credential", "key")
 # After a colon, prose is as likely as a value ("token: the next word"), so a plain word is left alone.
 _ASSIGNMENT = (
@@ -28,17 +29,22 @@ _ASSIGNMENT = (
 )
 
 
+def well_formed(text: str) -> str:
+    """A file name that is not UTF-8 arrives with lone surrogates, which strict JSON readers refuse."""
+    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
+
+
 def scrub(text: str) -> str:
     """Free text without credential shapes, and with URLs cut back to what cannot hold one."""
     if "://" in text:
         text = re.sub(_URL, lambda match: public_url(match[0]), text)
     lowered = text.lower()
-    for hints, shape in _SHAPES:
+    for hints, shape in _SHAPES if any(map(lowered.__contains__, _ANY_SHAPE_HINT)) else ():
         if any(map(lowered.__contains__, hints)):
             text = re.sub(shape, rf"\g<1>{REDACTED}", text)
     if ("=" in text or ":" in text) and any(map(lowered.__contains__, _ASSIGNMENT_HINTS)):
         text = re.sub(_ASSIGNMENT, rf"\g<1>{REDACTED}", text + " ")[:-1]
-    return text
+    return well_formed(text)
 
 
 def is_secret_name(name: str) -> bool:

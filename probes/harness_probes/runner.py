@@ -18,7 +18,7 @@ from harness_probes.model import (
     Unverified,
     is_prefix,
 )
-from harness_probes.redact import scrub
+from harness_probes.redact import scrub, well_formed
 from harness_probes.registry import PROBES, Probe
 
 _MOST_GAPS_NAMED = 3
@@ -41,9 +41,7 @@ def collect(host: Host, probes: Sequence[Probe] = PROBES) -> Collection:
         record, found = _run(probe, host)
         records.append(record)
         for finding in found:
-            if not finding.id.isascii():
-                # A file name that is not UTF-8 arrives with lone surrogates, which strict JSON readers refuse.
-                finding.id = finding.id.encode("utf-8", "backslashreplace").decode()
+            finding.id = well_formed(finding.id)
             if finding.reason:
                 finding.reason = scrub(host.tilde(finding.reason))
             findings.setdefault(finding.id, finding)

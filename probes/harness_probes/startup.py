@@ -1,5 +1,7 @@
-"""Keeps the inspector from importing what it inspects. Only modules that are already loaded are used."""
+"""Keeps the inspector from importing what it inspects. Only built-in modules, and os, are used."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -11,10 +13,17 @@ SEARCH_PATH = sys.path[_HAS_SCRIPT_FOLDER:]
 _STDLIB_ZIP = f"python{sys.version_info[0]}{sys.version_info[1]}.zip"
 
 
+def collect_garbage_seldom() -> None:
+    """A run is short and makes next to no cycles, so looking for them would only cost time."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
 def prefer_own_libraries() -> None:
     """Put the working folder and PYTHONPATH last, so that a stray `yaml.py` there is never imported."""
-    foreign = {os.path.abspath(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep)}
-    foreign.update(sys.path[:_HAS_SCRIPT_FOLDER])
+    foreign = set(sys.path[:_HAS_SCRIPT_FOLDER])
+    if os.environ.get("PYTHONPATH"):
+        foreign.update(map(os.path.abspath, os.environ["PYTHONPATH"].split(os.pathsep)))
     sys.path.sort(key=foreign.__contains__)
 
 

@@ -1,4 +1,3 @@
-import io
 import subprocess
 import zipfile
 
@@ -8,6 +7,7 @@ from harness_inspector.catalog import libraries
 from harness_inspector.fit import judging, sources
 from harness_probes.model import observed
 from tests.support import rigs
+from tests.support.archives import zipped
 from tests.support.files import distribution, write_tree
 from tests.support.snapshots import make
 
@@ -108,14 +108,6 @@ SKILL = {
     "docx/requirements.txt": "pypdf>=6\nlxml",
     "docx/pyproject.toml": '[project]\nrequires-python = ">=3.9"\ndependencies = [\n "numpy; os_name == \'nt\'",\n "rich",\n]',
 }
-
-
-def zipped(files, **options):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", **options) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 def test_a_folder_a_zip_and_a_lone_script(tmp_path):

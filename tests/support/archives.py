@@ -1,10 +1,11 @@
-"""Builds tar and image archives in memory."""
+"""Builds tar, zip and image archives in memory."""
 
 import gzip
 import hashlib
 import io
 import json
 import tarfile
+import zipfile
 
 from tests.support.files import Program, Symlink
 
@@ -27,6 +28,14 @@ def tar(files, format=tarfile.PAX_FORMAT):
                 data = content if isinstance(content, bytes) else content.encode()
                 entry.size, entry.mode = len(data), 0o755 if isinstance(content, Program) else 0o644
             archive.addfile(entry, io.BytesIO(data))
+    return buffer.getvalue()
+
+
+def zipped(files, **options):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", **options) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
     return buffer.getvalue()
 
 

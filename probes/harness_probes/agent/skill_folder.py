@@ -11,7 +11,7 @@ from typing import Any
 from harness_probes.agent import skill_text
 from harness_probes.host import FILE_LIMIT, Host
 from harness_probes.model import Finding, observed, unverified
-from harness_probes.redact import scrub
+from harness_probes.redact import scrub, well_formed
 
 NOT_CONTENT = ("__pycache__", ".git", "node_modules", ".venv", ".DS_Store")
 
@@ -113,4 +113,4 @@ class Skill:
                         if len(data) <= FILE_LIMIT
                         else "too large to read"
                     )
-        return dict(sorted(digests.items()))
+        return {well_formed(name): digests[name] for name in sorted(digests)}

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import json
 from typing import Any
-from urllib.parse import unquote
 
 from harness_probes.host import MIB, Host
 from harness_probes.python import metadata
 from harness_probes.python.imports import Folder, declared_names, find_imports, names_in_source_folder
-from harness_probes.redact import public_url, scrub
+from harness_probes.redact import public_url, scrub, well_formed
 
 # The headers come first. The description after them is not needed, and can be huge.
 _METADATA_START = 2 * MIB
@@ -29,7 +28,7 @@ class Distribution:
             self.name, self.version = headers["name"][0], headers["version"][0]
         else:
             stem = folder.path.rpartition("/")[2] if entry == "EGG-INFO" else entry
-            self.name, version = metadata.parse_folder_name(stem)
+            self.name, version = metadata.parse_folder_name(well_formed(stem))
             self.version = version or ""
             self.problems.setdefault("bad-metadata", f"{entry} gives no name and version.")
         try:
@@ -59,6 +58,7 @@ class Distribution:
         url = metadata.documentation_url(headers)
         summary = headers.get("summary", [""])[0]
         imports = find_imports(host, self.folder, info)
+        installer = host.text(f"{info}/INSTALLER").strip()[:40]
         self.details = {
             "name": self.name,
             "imports": imports.present,
@@ -66,7 +66,7 @@ class Distribution:
             "url": url and public_url(url),
             "requires": [metadata.without_url_secrets(each) for each in requires],
             "extras": headers.get("provides-extra"),
-            "installer": scrub(host.text(f"{info}/INSTALLER").strip()[:40]),
+            "installer": installer if installer in ("pip", "uv") else scrub(installer),
         }
         source = self._editable_source()
         if source is not None:
@@ -77,10 +77,13 @@ class Distribution:
 
     def _editable_source(self) -> str | None:
         try:
-            direct = json.loads(self._host.read(f"{self._info}/direct_url.json") or "{}")
+            data = self._host.read(f"{self._info}/direct_url.json")
+            direct = json.loads(data) if data else {}
             if not direct.get("dir_info", {}).get("editable"):
                 self.details["notFromIndex"] = bool(direct)
                 return None
+            from urllib.parse import unquote
+
             path = unquote("/" + direct["url"].partition("://")[2].partition("/")[2])
         except (ValueError, AttributeError, KeyError):
             self.problems["bad-metadata"] = f"direct_url.json in {self.entry} is malformed."

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 
 from harness_probes.redact import origin
 
 _WANTED_HEADER = re.compile(
-    rb"\n(name|version|summary|home-page|project-url|requires-dist|provides-extra):[ \t]*(.*(?:\n[ \t].*)*)",
-    re.IGNORECASE,
+    r"\n(name|version|summary|home-page|project-url|requires-dist|provides-extra):[ \t]*(.*(?:\n[ \t].*)*)",
+    re.IGNORECASE | re.ASCII,
 )
 # One match for each run of RECORD rows under the same top-level name, however long the run.
 _RECORD_RUN = re.compile(r'^"?([^/,\n]+)(?:/.*\n(?:\1/.*\n)*|,)', re.MULTILINE)
@@ -24,10 +23,13 @@ def normalise(name: str) -> str:
 
 def parse_headers(data: bytes) -> dict[str, list[str]]:
     """The headers that the inventory uses, by lower-case name. The email package is far slower."""
-    head = (b"\n" + data.lstrip(codecs.BOM_UTF8)).partition(b"\n\n")[0].partition(b"\n\r\n")[0]
+    end = data.find(b"\n\n")
+    head = data[: end if end >= 0 else None].partition(b"\n\r\n")[0].decode(errors="replace")
     headers: dict[str, list[str]] = {}
-    for name, value in _WANTED_HEADER.findall(head):
-        headers.setdefault(name.decode().lower(), []).append(" ".join(value.decode(errors="replace").split()))
+    for name, value in _WANTED_HEADER.findall("\n" + head.lstrip("\ufeff")):
+        headers.setdefault(name.lower(), []).append(
+            " ".join(value.split()) if "\n" in value else value.strip()
+        )
     return headers
 
 
@@ -62,10 +64,13 @@ def without_url_secrets(requirement: str) -> str:
 def documentation_url(headers: dict[str, list[str]]) -> str | None:
     labelled = {}
     for entry in headers.get("project-url", ()):
-        label, _, url = entry.partition(",")
-        labelled[label.lower().replace(" ", "").replace("-", "")] = url.strip()
-    choices = [*map(labelled.get, ("documentation", "docs", "homepage")), *headers.get("home-page", ())]
-    return next((url for url in [*choices, *labelled.values()] if url and url.startswith("http")), None)
+        label, _, address = entry.partition(",")
+        labelled[label.lower().replace(" ", "").replace("-", "")] = address.strip()
+    preferred = map(labelled.get, ("documentation", "docs", "homepage"))
+    for url in (*preferred, *headers.get("home-page", ()), *labelled.values()):
+        if url and url.startswith("http"):
+            return url
+    return None
 
 
 def top_level_entries(record: str) -> list[str]:
@@ -81,7 +86,8 @@ def module_name(entry: str) -> str | None:
 
 def namespace_members(record: str, namespace: str) -> list[str]:
     """What a RECORD puts under a folder with no `__init__.py`, such as `google.protobuf`."""
-    paths = re.findall(rf"\n({re.escape(namespace)}/[^,\n]*\.(?:py|so|pyd)),", "\n" + record)
+    rows = [row.partition(",")[0] for row in record.split("\n") if row.startswith(f"{namespace}/")]
+    paths = [path for path in rows if path.endswith((".py", ".so", ".pyd"))]
     packages = {path.rpartition("/")[0] for path in paths if path.endswith("/__init__.py")}
     members = set()
     for path in paths:

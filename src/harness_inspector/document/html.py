@@ -80,9 +80,8 @@ def _hash(text: str) -> str:
 
 def _escape(text: str) -> str:
     # The html module loads a table of two thousand entities, to do the same.
-    return (
-        printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace('"', "&quot;")
-    )
+    shown = text if text.isprintable() else printable(text)
+    return shown.replace("&", "&amp;").replace("<", "&lt;").replace('"', "&quot;")
 
 
 def _blocks(blocks: Sequence[Block]) -> str:

@@ -44,9 +44,9 @@ def parse_json(data: bytes, name: str, **options: Any) -> Any:
         raise too_deep(name) from None
 
 
-def check_nesting(value: Any, name: str) -> None:
+def check_nesting(value: Any, name: str, room: int = 0) -> None:
     level = [value]
-    for _ in range(DEEPEST_NESTING + 1):
+    for _ in range(DEEPEST_NESTING + room):
         containers = (each.values() if isinstance(each, dict) else each for each in level)
         level = [item for items in containers for item in items if isinstance(item, (dict, list))]
         if not level:

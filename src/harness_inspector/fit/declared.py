@@ -7,12 +7,12 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from packaging.requirements import InvalidRequirement, Requirement
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
-
 from harness_inspector.requirements import python
+from harness_inspector.requirements.parsing import parse_requirement, parse_specifier
 from harness_inspector.requirements.verdict import Verdict
 from harness_inspector.snapshot.model import Snapshot
+
+_INVALID = Verdict("unverified", "not read", "It is not a valid requirement or range.")
 
 Declared = tuple[str, int, Verdict]  # what, on which line, and the verdict
 
@@ -54,18 +54,15 @@ def judge_toml(text: str, lines_before: int, snapshot: Snapshot) -> Iterator[Dec
 def _judge_table(data: dict[str, Any], snapshot: Snapshot) -> Iterator[tuple[str, str, Verdict]]:
     table = data.get("project", data)
     if "requires-python" in table:
-        try:
-            verdict = python.judge_python(SpecifierSet(table["requires-python"]), snapshot)
-        except InvalidSpecifier:
-            verdict = Verdict("unverified", "not read", "It is not a valid version range.")
+        specifier = parse_specifier(table["requires-python"])
+        verdict = _INVALID if specifier is None else python.judge_python(specifier, snapshot)
         yield f"python{table['requires-python']}", "requires-python", verdict
     if not isinstance(table.get("dependencies", []), list):
         raise TypeError
     for text in table.get("dependencies", ()):
-        try:
-            yield python.shown(Requirement(text)), text, python.judge(Requirement(text), snapshot)
-        except InvalidRequirement:
-            yield "a dependency", text, Verdict("unverified", "not read", "It is not a valid requirement.")
+        requirement = parse_requirement(text)
+        name = python.shown(requirement) if requirement else "a dependency"
+        yield name, text, python.judge(requirement, snapshot) if requirement else _INVALID
     by_poetry = set(data.get("tool", {}).get("poetry", {}).get("dependencies", ())) - {"python"}
     if "dependencies" in table.get("dynamic", ()) or (by_poetry and "dependencies" not in table):
         yield (

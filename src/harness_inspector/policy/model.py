@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from packaging.requirements import InvalidRequirement, Requirement
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.specifiers import SpecifierSet
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from harness_inspector.files.yaml_reading import Number
+from harness_inspector.requirements.parsing import parse_requirement, parse_specifier
 from harness_inspector.versions.ranges import parse_range
 
 
@@ -18,20 +18,15 @@ def as_typed(value: Any) -> Any:
 
 
 def python_range(text: str) -> SpecifierSet:
-    try:
-        specifier = SpecifierSet(f"=={text.removesuffix('.*')}.*" if text[:1].isdigit() else text)
-    except InvalidSpecifier:
-        specifier = None
+    specifier = parse_specifier(f"=={text.removesuffix('.*')}.*" if text[:1].isdigit() else text)
     if not specifier:
         raise ValueError('should be a version or a range, such as "3.12" or ">=3.11"')
     return specifier
 
 
 def _requirement(text: str) -> None:
-    try:
-        Requirement(text)
-    except InvalidRequirement:
-        raise ValueError("should be a requirement, such as pandas>=2.2") from None
+    if not parse_requirement(text):
+        raise ValueError("should be a requirement, such as pandas>=2.2")
 
 
 def _name(text: str) -> None:

@@ -7,8 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 import yaml
-from packaging.requirements import InvalidRequirement, Requirement
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 from pydantic import ValidationError
 
 from harness_inspector.errors import InputError
@@ -16,6 +15,7 @@ from harness_inspector.policy.model import Names
 from harness_inspector.reports.system import notable_programs
 from harness_inspector.requirements import python
 from harness_inspector.requirements.markers import applies
+from harness_inspector.requirements.parsing import parse_requirement
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes.python.metadata import normalise
 
@@ -56,17 +56,14 @@ def _top_level(snapshot: Snapshot) -> list[str]:
         for _, requirement in python.requirements_of(package):
             if requirement and applies(requirement.marker, snapshot):
                 needed.add(normalise(requirement.name))
-    wanted = []
+    wanted: list[str] = []
     for name, package in snapshot.members(python.PACKAGE).items():
         text = name
-        with suppress(InvalidVersion):
+        with suppress(ValueError):
             text += f">={Version(str(package.value)).public}"
-        with suppress(InvalidRequirement):
-            wanted += (
-                [text]
-                if name not in needed and python.judge(Requirement(text), snapshot).status == "pass"
-                else []
-            )
+        requirement = parse_requirement(text)
+        if requirement and name not in needed and python.judge(requirement, snapshot).status == "pass":
+            wanted.append(text)
     return wanted
 
 

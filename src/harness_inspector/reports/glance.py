@@ -111,7 +111,7 @@ def _access(snapshot: Snapshot) -> Line:
 def _machine(snapshot: Snapshot) -> Line:
     cores, memory = snapshot.value("host.cores"), snapshot.value("host.memory")
     cpu_limit, memory_limit = snapshot.value("host.limit:cpu"), snapshot.value("host.limit:memory")
-    limits = [f"{cpu_limit:g} CPU"] if isinstance(cpu_limit, (int, float)) else []
+    limits = [f"{str(cpu_limit).removesuffix('.0')} CPU"] if isinstance(cpu_limit, (int, float)) else []
     limits += [size(memory_limit)] if isinstance(memory_limit, int) else []
     figures = [counted(cores, "core")] if isinstance(cores, int) else []
     figures += [in_words(memory)] if memory else []

@@ -15,7 +15,7 @@ from harness_inspector.document.model import (
     Verbatim,
     counted,
 )
-from harness_inspector.reports.wording import brief, details_in_words, in_words, tally
+from harness_inspector.reports.wording import brief, in_words, tally
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes.model import Finding
 
@@ -72,7 +72,8 @@ def _inside(snapshot: Snapshot, name: str) -> list[Block]:
     if not sections:
         return []
     rows = [
-        (f"{'#' * each['level']} {each['heading']}".strip(), f"{each['characters']:,}") for each in sections
+        (f"{'#' * min(each['level'], 6)} {each['heading']}".strip(), f"{each['characters']:,}")
+        for each in sections
     ]
     found: list[Block] = [
         Paragraph(Code(snapshot.detail(f"skill:{name}", "location") or name)),
@@ -108,5 +109,5 @@ def _configuration(snapshot: Snapshot, name: str) -> Line:
     line = []
     for file, fields in by_file.items() if isinstance(by_file, dict) else ():
         caveat = " (has comments or trailing commas, which strict clients reject)" * (file in strict)
-        line += [Code(file), f"{caveat}: {details_in_words(fields)}. "]
+        line += [Code(file), f"{caveat} {in_words(fields)} "]
     return line

@@ -57,6 +57,8 @@ def _detail(key: str, value: Any) -> str:
 
 
 def size(count: float) -> str:
+    if abs(count) > 2**80:
+        return "an impossible size"
     for unit in ("bytes", "KiB", "MiB", "GiB"):
         if count < 1024:
             return f"{round(count, 1):g} {unit}"

@@ -8,7 +8,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.requirements import Requirement
+
+from harness_inspector.requirements.parsing import parse_requirement
 
 _INCLUDE = r"(?:-([rc])\s*|--(?:(r)equirement|(c)onstraint)[\s=]+)(.+)"
 _PIP_OPTIONS = r"-[if]|--(?:(?:extra-)?index-url|no-index|find-links|trusted-host|pre|prefer-binary|require-hashes|use-feature|(?:no|only)-binary|all-releases|only-final)\b"
@@ -67,7 +69,5 @@ def _parse(text: str) -> tuple[Requirement | None, str]:
         if not named:
             return None, ""
         text = "==".join(named.groups()) + "".join(text.partition(" ;")[1:])
-    try:
-        return Requirement(text), ""
-    except InvalidRequirement:
-        return None, "not a valid requirement, such as pandas>=2.2"
+    requirement = parse_requirement(text)
+    return requirement, "" if requirement else "not a valid requirement, such as pandas>=2.2"

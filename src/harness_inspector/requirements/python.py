@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from harness_inspector.requirements.files import Line
 from harness_inspector.requirements.markers import applies
+from harness_inspector.requirements.parsing import parse_requirement
 from harness_inspector.requirements.verdict import Verdict, absent, judged, unknown, worst
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes.model import Finding
@@ -117,7 +118,7 @@ def _judge_version(specifier: SpecifierSet, finding: Finding) -> Verdict:
         return judged(
             not specifier or specifier.contains(Version(version.removesuffix("+")), prereleases=True), version
         )
-    except InvalidVersion:
+    except ValueError:
         if {(each.operator, each.version) for each in specifier} == {("===", version)}:
             return Verdict("pass", version)
         return Verdict(
@@ -145,11 +146,7 @@ def _judge_extra(
 
 
 def requirements_of(package: Finding) -> Iterator[tuple[str, Requirement | None]]:
-    for text in package.details.get("requires", ()):
-        try:
-            yield text, Requirement(text)
-        except InvalidRequirement:
-            yield text, None
+    return ((text, parse_requirement(text)) for text in package.details.get("requires", ()))
 
 
 def _unparsed(text: str) -> Verdict:

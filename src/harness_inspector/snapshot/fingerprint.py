@@ -50,7 +50,18 @@ def seal(
 ) -> Snapshot:
     """A snapshot of these findings, sorted and fingerprinted."""
     ordered = sorted(findings, key=attrgetter("id"))
-    return Snapshot(FORMAT, captured_at, *fingerprints(ordered), tool, target, probes, ordered, **optional)
+    snapshot = Snapshot(
+        FORMAT, captured_at, *fingerprints(ordered), tool, target, probes, ordered, **optional
+    )
+    snapshot.recomputed.extend([snapshot.fingerprint, snapshot.host_fingerprint])
+    return snapshot
+
+
+def recomputed(snapshot: Snapshot) -> list[str]:
+    """The fingerprints that its findings really have, worked out once."""
+    if not snapshot.recomputed:
+        snapshot.recomputed.extend(fingerprints(snapshot.findings))
+    return snapshot.recomputed
 
 
 def tampering(snapshot: Snapshot) -> str | None:
@@ -58,7 +69,7 @@ def tampering(snapshot: Snapshot) -> str | None:
     if snapshot.imported.get("intact") is False:
         return "its own fingerprint is missing or does not match its contents"
     stated = {"fingerprint": snapshot.fingerprint, "host fingerprint": snapshot.host_fingerprint}
-    for (name, claim), actual in zip(stated.items(), fingerprints(snapshot.findings), strict=True):
+    for (name, claim), actual in zip(stated.items(), recomputed(snapshot), strict=True):
         if claim != actual:
             return f"its {name} does not match its findings" if claim else f"its {name} is missing"
     return None

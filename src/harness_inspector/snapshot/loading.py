@@ -13,6 +13,8 @@ from harness_inspector.snapshot.model import COMPACT_FORMAT, FORMAT, Snapshot
 from harness_probes.host import MIB
 
 SIZE_LIMIT = 64 * MIB
+# An input at the limit lies a few levels further down once it is inside a finding.
+_NESTING_ROOM = 10
 
 _LOOKS_BY_START = {
     b"#": "Markdown, such as a report. Give the .json file beside it",
@@ -60,7 +62,12 @@ def parse(content: bytes, name: str) -> Snapshot:
         raise MangledRecord(f"{name} is a compact record that {error}.") from None
     except Malformed as error:
         raise UnreadableSnapshot(f"{name} is not a valid snapshot: {error}.") from None
-    check_nesting([each.value for each in snapshot.findings], name)
+    nested = [each.value for each in snapshot.findings if isinstance(each.value, (dict, list))]
+    check_nesting(
+        [*nested, *(each.details for each in snapshot.findings), snapshot.options, snapshot.imported],
+        name,
+        _NESTING_ROOM,
+    )
     return snapshot
 
 

@@ -54,6 +54,11 @@ class Snapshot:
         return str(self.imported.get("fingerprint") or self.fingerprint)
 
     @cached_property
+    def recomputed(self) -> list[str]:
+        """Where `fingerprint.recomputed` keeps its answer."""
+        return []
+
+    @cached_property
     def by_id(self) -> dict[str, Finding]:
         return {finding.id: finding for finding in self.findings}
 

@@ -6,6 +6,7 @@ import json
 from operator import attrgetter
 from typing import Any, get_args
 
+from harness_inspector.snapshot.details import check_details
 from harness_inspector.snapshot.fields import Malformed, expect, timestamp
 from harness_inspector.snapshot.model import FORMAT, Snapshot
 from harness_probes.model import Finding, Outcome, ProbeRecord, Safety, Source, Status
@@ -30,11 +31,12 @@ def dump(snapshot: Snapshot) -> str:
         "imported": snapshot.imported,
     }
     lines = ",".join(f'\n  "{key}": {json.dumps(value)}' for key, value in header.items() if value)
+    # One call for a whole list is several times quicker. Inside a string, these quotes would be escaped.
     probes, findings = (
-        ",".join([f"\n    {json.dumps(item.to_json())}" for item in items])
+        json.dumps([item.to_json() for item in items])[1:-1].replace(', {"id": ', ',\n    {"id": ')
         for items in (snapshot.probes, snapshot.findings)
     )
-    return f'{{{lines}{END_OF_HEADER}{probes}\n  ],\n  "findings": [{findings}\n  ]\n}}\n'
+    return f'{{{lines}{END_OF_HEADER}\n    {probes}\n  ],\n  "findings": [\n    {findings}\n  ]\n}}\n'
 
 
 def parse(data: dict[str, Any]) -> Snapshot:
@@ -54,6 +56,7 @@ def parse(data: dict[str, Any]) -> Snapshot:
     )
     for key in ("skip", "skillsDirs"):
         expect(snapshot.options, key, list, [], of=str)
+    check_details(snapshot.families)
     if len(snapshot.by_id) != len(findings):
         repeated = next(each.id for each in findings if snapshot.by_id[each.id] is not each)
         raise Malformed(f"the id {repeated} appears twice")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
-from urllib.parse import quote
 
 from harness_inspector.document.markdown import escape
 from harness_inspector.files.writing import replace_file
@@ -38,7 +37,7 @@ def _table(store: str, names: set[str], baseline_name: str | None) -> str:
         label = entry.header.label or ""
         label += " (baseline)" if f"{entry.stem}.json" == baseline_name else ""
         links = [
-            f"[{extension}]({quote(os.fsencode(entry.stem))}.{extension})"
+            f"[{extension}]({_as_link(entry.stem)}.{extension})"
             for extension in folder.EXTENSIONS
             if f"{entry.stem}.{extension}" in names
         ]
@@ -53,3 +52,11 @@ def _table(store: str, names: set[str], baseline_name: str | None) -> str:
         f"\nNot listed: {escape(message.replace(os.path.join(store, ''), ''))}" for message in unreadable
     ]
     return "\n\n" + "\n".join(lines) + "\n\n"
+
+
+def _as_link(stem: str) -> str:
+    if stem.isascii() and stem.replace("-", "").isalnum():
+        return stem
+    from urllib.parse import quote
+
+    return quote(os.fsencode(stem))

@@ -1,0 +1,48 @@
+"""The types of the details that reports and verdicts read. No fingerprint guards them, so loading does."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from harness_inspector.snapshot.fields import Malformed
+from harness_probes.model import Finding
+
+_TEXTS = [str]
+_TOOL = {"annotations": dict}
+# A list of one shape is a list of those, and a dictionary of shapes is an object that has those keys.
+_SHAPES: dict[str, dict[str, Any]] = {
+    "python.runtime": {"executable": str},
+    "python.modules": {"unpackaged": _TEXTS, "leftOut": _TEXTS},
+    "python.package:": {
+        **dict.fromkeys(("name", "summary", "url"), str),
+        **dict.fromkeys(("imports", "requires", "extras"), _TEXTS),
+        "shadowed": [{"version": str}],
+    },
+    "python.problem:": {"notes": _TEXTS},
+    "python.proof:": {"cause": str},
+    "tool:": _TOOL,
+    "mcp.tool:": _TOOL,
+    "mcp.server:": {"state": str, "rejectedByStrictClients": _TEXTS},
+    "skill:": {"frontmatter": dict, "problems": _TEXTS, "characters": int, "location": str},
+    "skill.instructions:": {
+        "text": str,
+        "sections": [{"heading": str, "level": int, "characters": int, "digest": str}],
+    },
+    "system.package:": {"manager": str, "architecture": str, "sourcePackage": str, "alsoInstalled": _TEXTS},
+}
+
+
+def check_details(families: dict[str, list[Finding]]) -> None:
+    for prefix, findings in families.items():
+        for key, shape in (("seenIn", _TEXTS), *_SHAPES.get(prefix, {}).items()):
+            for finding in findings:
+                if key in finding.details and not _fits(finding.details[key], shape):
+                    raise Malformed(f'the detail "{key}" of {finding.id} has the wrong type')
+
+
+def _fits(value: Any, shape: Any) -> bool:
+    if isinstance(shape, list):
+        return type(value) is list and all(_fits(each, shape[0]) for each in value)
+    if isinstance(shape, dict):
+        return type(value) is dict and all(_fits(value.get(key), each) for key, each in shape.items())
+    return type(value) is shape
