@@ -5,7 +5,7 @@ python3 tasks.py test [OPTIONS]      run the tests
 python3 tasks.py lint                run ruff, mypy and import-linter
 python3 tasks.py rigs                build the sandbox twin and a Debian root, for the tests that use them
 python3 tasks.py bench [OPTIONS]     run the benchmarks
-python3 tasks.py generate            write examples/ and the probe reference again
+python3 tasks.py generate            write the example diff and the probe reference again
 """
 
 import os
@@ -42,22 +42,11 @@ def install(extras=""):
 def main(task="", *options):
     development = {
         "test": [("pytest", "--numprocesses", "auto", *options)],
-        "lint": [("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("lint-imports",)],
-        "rigs": [
-            (
-                "python",
-                "-m",
-                "tests.support.rigs",
-            )
-        ],
+        "lint": [("ruff", "check"), ("ruff", "format", "--check"), ("lint-imports",)]
+        + [("mypy", "--platform", each) for each in ("linux", "darwin", "win32")],
+        "rigs": [("python", "-m", "tests.support.rigs")],
         "bench": [("python", "-m", "benchmarks", *options)],
-        "generate": [
-            (
-                "python",
-                "-m",
-                "examples.generate",
-            )
-        ],
+        "generate": [("python", "-m", "examples.generate")],
     }
     if sys.version_info < (3, 11):
         sys.exit("harness-inspector needs Python 3.11 or later.")

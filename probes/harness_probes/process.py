@@ -30,9 +30,11 @@ class Process:
         self.search_path = startup.SEARCH_PATH
 
     def glibc(self) -> str | None:
+        if sys.platform == "win32":
+            return None
         try:
             return os.confstr("CS_GNU_LIBC_VERSION")
-        except (AttributeError, ValueError, OSError):
+        except (ValueError, OSError):
             return None
 
     def locale(self) -> str:
@@ -55,7 +57,9 @@ class Process:
         return os.access(folder, os.W_OK | os.X_OK)
 
     def is_read_only(self, path: str) -> bool | None:
-        return bool(os.statvfs(path).f_flag & os.ST_RDONLY) if hasattr(os, "statvfs") else None
+        if sys.platform == "win32":
+            return None
+        return bool(os.statvfs(path).f_flag & os.ST_RDONLY)
 
     def disk(self, path: str) -> tuple[int, int]:
         """Total and free bytes."""
@@ -71,13 +75,13 @@ class Process:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
 
     def memory(self) -> int:
-        if hasattr(os, "sysconf"):
-            return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-        return int(_psutil().virtual_memory().total)
+        if sys.platform == "win32":
+            return int(_psutil().virtual_memory().total)
+        return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
 
     def rlimits(self) -> dict[str, tuple[int | None, int | None]]:
         """Soft and hard limits by name, with None for no limit."""
-        if self.system == "Windows":
+        if sys.platform == "win32":
             raise NotVisible("Windows has no resource limits of this kind. Capture on Linux or macOS.")
         import resource
 

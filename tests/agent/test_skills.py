@@ -153,3 +153,11 @@ def test_a_skill_that_cannot_be_read_is_listed_as_such(inspector, tmp_path, make
     make(tmp_path / "s/a/SKILL.md")
     snapshot = look(inspector, "--skills-dir", "s")
     assert snapshot.value("skill:a") and snapshot.by_id["skill.instructions:a"].status == "unverified"
+
+
+def test_a_stray_skill_file_at_the_top_hides_no_skill(inspector, tmp_path):
+    write_tree(
+        tmp_path,
+        {"s/SKILL.md": skill("stray"), "s/a/SKILL.md": skill("a"), "s/a/template/SKILL.md": skill("b")},
+    )
+    assert set(values(look(inspector, "--skills-dir", "s"), "skill:")) == {"stray", "a"}

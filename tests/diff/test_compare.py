@@ -131,3 +131,10 @@ def test_a_changed_probe_version_is_said():
     old, new = make({"tool:a": True}), make({"tool:a": True})
     new.probes[0].version = 2
     assert "from version 1 to 2" in compare(old, new).notes[0]
+
+
+def test_a_compact_record_notices_a_change_in_a_list_that_was_seen_only_in_part():
+    old, new, whole = (make({"system.binary:a": True, f"system.binary:{name}": True}) for name in "bcb")
+    old.probes[0].outcome = new.probes[0].outcome = "partial"
+    assert [each.kind for each in compare(remembered(old), new).changes] == ["changed"]
+    assert not any(each.is_real for each in compare(remembered(old), whole).changes)

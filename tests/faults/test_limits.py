@@ -39,7 +39,7 @@ def endless_entries():
 def test_refusal(inspector, tmp_path, arguments, content, limit):
     for name in {"x", "x.py", "x.zip"} & set(arguments):
         (tmp_path / name).write_bytes(content())
-    assert limit in inspector.error(*arguments, wrap=[need("prlimit"), f"--data={300 * MIB}", "--cpu=120"])
+    assert limit in inspector.error(*arguments, wrap=[need("prlimit"), f"--data={300 * MIB}", "--cpu=60"])
 
 
 def test_what_is_at_a_limit_is_read_saved_and_compared(inspector, tmp_path):

@@ -183,3 +183,10 @@ def test_verdicts_agree_with_really_importing(inspector, tmp_path, minor):
         for name in names
     }
     assert {each["name"]: each["status"] == "pass" for each in needs if each["kind"] == "import"} == really
+
+
+def test_names_in_capitals_are_read(tmp_path):
+    assert complaints(fit(tmp_path, {"A.PY": "import fitz", "Requirements.TXT": "lxml"})) == {
+        ("fitz", "fail"),
+        ("lxml", "fail"),
+    }

@@ -5,15 +5,13 @@ import os
 import pty
 import random
 import subprocess
+import tarfile
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from harness_inspector.errors import InputError
-from harness_inspector.targets.archive import sources, tree
-from harness_inspector.targets.root import read_root
-from harness_probes.request import Request
+from harness_inspector.targets.archive import headers, sources
 from tests.support.archives import HardLink, docker_archive, oci_archive, tar
 from tests.support.cli import need, values
 from tests.support.files import Program, Symlink, distribution, write_tree
@@ -118,11 +116,48 @@ def test_a_corrupt_archive_gives_the_cause(inspector, tmp_path, content, cause):
     assert cause in line
 
 
-def test_too_many_entries_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(tree, "MOST_ENTRIES", len(BASE) - 1)
-    (tmp_path / "root").write_bytes(tar(BASE))
-    with pytest.raises(InputError, match="more than the limit"):
-        read_root(str(tmp_path / "root"), Request())
+def listed(data):
+    source = sources.FileSource(io.BytesIO(data), lambda offset: None)
+    return [
+        (each.name.rstrip("/"), each.link, each.mode, each.start, each.size)
+        for each in headers.entries(source, True)
+    ]
+
+
+paths = st.lists(st.sampled_from(["a", "\xe9", "\udcff", "x y=\n", "long" * 20]), min_size=1, max_size=4).map(
+    "/".join
+)
+
+
+@given(
+    st.dictionaries(
+        paths | paths.map("{}/".format),
+        st.binary(max_size=600) | paths.map(Symlink) | paths.map(HardLink),
+        max_size=5,
+    ),
+    st.sampled_from([tarfile.PAX_FORMAT, tarfile.GNU_FORMAT, tarfile.USTAR_FORMAT]),
+)
+def test_entries_are_those_that_tarfile_finds(files, format):
+    try:
+        data = tar(files, format)
+    except ValueError:
+        reject()  # too long a name for ustar
+    with tarfile.open(fileobj=io.BytesIO(data)) as archive:
+        assert listed(data) == [
+            (each.name, each.linkname, each.mode, each.offset_data, each.size) for each in archive
+        ]
+
+
+@pytest.mark.parametrize("format", ["gnu", "posix"])
+def test_what_follows_a_sparse_file_from_gnu_tar_is_found(tmp_path, format):
+    with open(write_tree(tmp_path, {"after": "x"}) / "sparse", "wb") as file:
+        for n in range(40):
+            os.pwrite(file.fileno(), b"x", n * 65536)
+    data = subprocess.check_output(
+        [need("tar"), "--create", "--sparse", f"--format={format}", "sparse", "after"], cwd=tmp_path
+    )
+    sparse, (name, _, _, start, size) = listed(data)
+    assert sparse[0] == "sparse" and (name, data[start : start + size]) == ("after", b"x")
 
 
 @settings(max_examples=25)

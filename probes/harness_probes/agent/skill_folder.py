@@ -49,7 +49,7 @@ class Skill:
     def _read(self, data: bytes) -> None:
         if data.startswith(codecs.BOM_UTF8):
             self.problems.append("It starts with a byte order mark, for which Copilot Studio skips a skill.")
-        self._text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        self._text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
         if "\ufffd" in self._text and "\ufffd".encode() not in data:
             self.problems.append("It is not UTF-8.")
         self._frontmatter, self._body = skill_text.split_frontmatter(self._text)

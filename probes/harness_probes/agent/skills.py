@@ -80,7 +80,8 @@ def _search(host: Host, root: str) -> Iterator[tuple[str, str] | Gap]:
             file_name = next((name for name in names if name.lower() == "skill.md"), None)
             if file_name:
                 yield folder, file_name
-            elif names and host.realpath(folder) not in seen:
+            # A stray SKILL.md at the top must not hide the skills beside it.
+            if (folder == root or not file_name) and names and host.realpath(folder) not in seen:
                 seen.add(host.realpath(folder))
                 below += [f"{folder}/{name}" for name in names if name not in NOT_CONTENT]
             if len(seen) > _MOST_FOLDERS:

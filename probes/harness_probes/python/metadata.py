@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 
 from harness_probes.redact import origin
@@ -23,10 +24,10 @@ def normalise(name: str) -> str:
 
 def parse_headers(data: bytes) -> dict[str, list[str]]:
     """The headers that the inventory uses, by lower-case name. The email package is far slower."""
-    end = data.find(b"\n\n")
-    head = data[: end if end >= 0 else None].partition(b"\n\r\n")[0].decode(errors="replace")
+    head = (b"\n" + data[: data.find(b"\n\n") + 1 or None].lstrip(codecs.BOM_UTF8)).partition(b"\n\n")[0]
+    text = head.partition(b"\n\r\n")[0].decode(errors="replace")
     headers: dict[str, list[str]] = {}
-    for name, value in _WANTED_HEADER.findall("\n" + head.lstrip("\ufeff")):
+    for name, value in _WANTED_HEADER.findall(text):
         headers.setdefault(name.lower(), []).append(
             " ".join(value.split()) if "\n" in value else value.strip()
         )

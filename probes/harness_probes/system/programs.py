@@ -15,6 +15,8 @@ _ASKED_WITH = {
     "-v": "pdftotext",
     "-V": "dot",
 }
+# Without the developer tools, running one of these opens a dialog that offers to install them.
+_MACOS_STUBS = ("/usr/bin/gcc", "/usr/bin/git", "/usr/bin/java", "/usr/bin/make")
 _SECONDS = 10
 
 
@@ -23,7 +25,7 @@ def probe(host: ActiveHost) -> Findings:
         for name in names.split():
             paths = (f"{folder}/{name}{'.exe' * host.windows}" for folder in host.program_folders)
             path = next((each for each in paths if host.shows(each) and host.is_executable(each)), None)
-            if path:
+            if path and not (host.live().system == "Darwin" and path in _MACOS_STUBS):
                 yield _version(host, f"system.version:{name}", [path, flag])
 
 

@@ -68,16 +68,16 @@ class _Judge:
                 yield item._replace(excuse=item.excuse or "for tests") if is_for_tests else item
 
     def _of_file(self, file: str) -> Iterator[Item]:
-        is_named = self._project.is_one_file
-        if file.endswith("pyproject.toml") or (is_named and file.endswith(".toml")):
+        is_named, name = self._project.is_one_file, file.lower()
+        if name.endswith("pyproject.toml") or (is_named and name.endswith(".toml")):
             yield from self._of_toml(file, self._project.read(file).decode("utf-8-sig", "replace"), 0)
-        elif _REQUIREMENTS_FILE.search(file) or (is_named and file.endswith((".txt", ".in"))):
+        elif _REQUIREMENTS_FILE.search(name) or (is_named and name.endswith((".txt", ".in"))):
             yield from self._of_requirements(file)
-        elif file.endswith((".py", ".pyw")) or (
+        elif name.endswith((".py", ".pyw")) or (
             is_named and re.match(rb"#!.*python", self._project.read(file))
         ):
             yield from self._of_script(file, self._project.read(file))
-        elif file.endswith(_OTHER_LANGUAGES):
+        elif name.endswith(_OTHER_LANGUAGES):
             yield Item(
                 "other file",
                 posixpath.basename(file),

@@ -33,7 +33,7 @@ def report(snapshot: Snapshot, catalog: Catalog) -> Document:
         Section("MCP servers", skills.server_blocks(snapshot)),
         Section("Python packages", packages.blocks(snapshot, catalog)),
         Section("System", system.blocks(snapshot)),
-        Section("Runtime", [findings_table(sandbox)] if sandbox else []),
+        Section("Runtime and other checks", [findings_table(sandbox)] if sandbox else []),
         Section("Host machine", [findings_table(host)] if host else []),
         Section("About this snapshot", _provenance(snapshot)),
         Section("What this snapshot does not show", unknowns.blocks(snapshot)),

@@ -71,10 +71,11 @@ def _kept(snapshot: Snapshot) -> Iterator[Finding]:
             # Where no absence can be proven, an id that is left out reads as not observed anyway.
             yield from (each for each in findings if each.status == "observed" or prefix in provable)
     for prefix in _FOLDED:
-        if snapshot.gap(prefix) is None:
-            yield observed(
-                f"{prefix}*", {name: each.value for name, each in snapshot.members(prefix).items()}
-            )
+        values = {name: each.value for name, each in snapshot.members(prefix).items()}
+        is_whole = snapshot.gap(prefix) is None
+        # Part of a list has a name of its own, so that it is never held against the whole.
+        if (is_whole or values) and not snapshot.is_compact:
+            yield observed(f"{prefix}*" if is_whole else f"{prefix}*part", values)
 
 
 def _owners(findings: Iterable[Finding]) -> dict[str, list[str]]:

@@ -70,7 +70,7 @@ def _purl(finding: Finding, name: str, version: str, vendor: str, release: str) 
     qualifiers = {}
     if finding.id.startswith("system.package:"):
         manager, source = finding.details.get("manager"), finding.details.get("sourcePackage")
-        start = f"{'deb' if manager in ('dpkg', None) else manager}/{quote(vendor or 'unknown')}"
+        start = f"{'deb' if manager in ('dpkg', None) else manager}/{quote(vendor or 'unknown', errors='replace')}"
         qualifiers = {
             "arch": finding.details.get("architecture"),
             "distro": release and f"{vendor}-{release}",
@@ -82,7 +82,9 @@ def _purl(finding: Finding, name: str, version: str, vendor: str, release: str) 
         qualifiers["upstream"] = source != name and source
     else:
         start = "pypi" if finding.id.startswith("python.") else "npm"
-    query = urlencode({key: value for key, value in qualifiers.items() if value}, quote_via=quote)
+    query = urlencode(
+        {key: value for key, value in qualifiers.items() if value}, quote_via=quote, errors="replace"
+    )
     return (
         f"pkg:{start}/{quote(name, errors='replace')}"
         + f"@{quote(version, ':', errors='replace')}" * bool(version)

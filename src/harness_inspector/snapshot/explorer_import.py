@@ -14,12 +14,9 @@ from harness_probes.model import Finding, Outcome, ProbeRecord, family, not_visi
 from harness_probes.redact import public_url, scrub
 
 _OUTCOMES: dict[Any, Outcome] = {"success": "complete", "partial": "partial", "skipped": "skipped"}
-_NOT_CHECKED = (
-    "The explorer did not check this. Capture with harness-inspector, adding --active-safe for access."
-)
-_NOT_REPORTED = (
-    "The explorer's snapshot lists none, which may mean that none were reported. Capture with --tools."
-)
+_NOT_CHECKED = "The explorer did not check this. Capture with harness-inspector and --active-safe."
+_NOT_REPORTED = "The explorer lists no {}, and cannot tell none from not reported. Capture with --tools."
+_NOUNS = ("tools", "skills", "MCP servers", "MCP tools")
 
 
 def parse(data: dict[str, Any]) -> Snapshot:
@@ -42,7 +39,8 @@ def parse(data: dict[str, Any]) -> Snapshot:
     probes = list(_probes(expect(data, "probes", list, [], of=dict), {family(id) for id in findings}))
     for probe in probes:
         if probe.reason:
-            findings[probe.id] = unverified(probe.id, probe.reason, "imported")
+            unseen = not_visible if probe.outcome == "not-visible" else unverified
+            findings[probe.id] = unseen(probe.id, probe.reason, "imported")
     claimed = expect(data, "fingerprint", str, "")
     return seal(
         timestamp(expect(data, "capturedAt", str)),
@@ -120,4 +118,6 @@ def _probes(stated: list[dict[str, Any]], families: set[str]) -> Iterator[ProbeR
     if listed:
         yield ProbeRecord(explorer.AGENT_PROBE, 1, "passive", "complete", listed, None, ["agent"])
     if unlisted:
-        yield ProbeRecord("unreported-by-agent", 1, "passive", "not-visible", unlisted, _NOT_REPORTED)
+        nouns = [noun for each, noun in zip(explorer.AGENT_FAMILIES, _NOUNS, strict=True) if each in unlisted]
+        reason = _NOT_REPORTED.format(" or ".join(nouns))
+        yield ProbeRecord("agent.unreported", 1, "passive", "not-visible", unlisted, reason)

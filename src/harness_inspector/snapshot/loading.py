@@ -19,6 +19,7 @@ _NESTING_ROOM = 10
 _LOOKS_BY_START = {
     b"#": "Markdown, such as a report. Give the .json file beside it",
     b"<": "HTML or XML, such as a report. Give the .json file beside it",
+    b"```": "text in a Markdown code fence. Give only what is inside it",
     b"PK": "a zip archive",
     b"\x1f\x8b": "a gzip archive",
 }

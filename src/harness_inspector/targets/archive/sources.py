@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import io
-import os
 import threading
 import zlib
 from collections.abc import Callable
@@ -15,7 +13,6 @@ from harness_probes.host import MIB
 _CHUNK = MIB // 4
 _INPUT_STEP = 16384
 _MOST_CHECKPOINTS = 512
-_LARGEST_HEADER = 16 * MIB
 _OTHER_COMPRESSIONS = {b"\x28\xb5\x2f\xfd": "zstd", b"\xfd7zXZ": "xz", b"BZh": "bzip2", b"PK\x03\x04": "zip"}
 
 
@@ -87,7 +84,10 @@ class Gunzipped:
                         self._cursor = 0, zlib.decompressobj(wbits=31), 0
                         return bytes(chunk) if index == wanted else b""
                     inflater = zlib.decompressobj(wbits=31)
-                more = inflater.decompress(data, _CHUNK - len(chunk))
+                try:
+                    more = inflater.decompress(data, _CHUNK - len(chunk))
+                except zlib.error:
+                    raise Corrupt("its gzip stream is damaged") from None
                 if not data and not more:
                     raise Corrupt("its gzip stream ends too early, so it may be truncated")
                 chunk += more
@@ -116,24 +116,3 @@ def uncompressed(source: Source) -> Source:
                 f"it uses {name}, and only tar and gzip are read. Decompress it first, or use --image"
             )
     return Gunzipped(source) if start.startswith(b"\x1f\x8b") else source
-
-
-class Stream(io.RawIOBase):
-    """A source as the file that `tarfile` wants. Only headers are read through it."""
-
-    def __init__(self, source: Source) -> None:
-        self._source, self._offset = source, 0
-
-    def read(self, size: int = -1) -> bytes:
-        if not 0 <= size <= _LARGEST_HEADER:
-            raise Corrupt("it has an impossible header")
-        data = self._source.read_at(self._offset, size)
-        self._offset += len(data)
-        return data
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._offset = offset
-        return offset
-
-    def tell(self) -> int:
-        return self._offset

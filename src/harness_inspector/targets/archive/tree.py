@@ -6,18 +6,14 @@ import errno
 import os
 import posixpath
 import stat
-import tarfile
-import zlib
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from harness_inspector.targets.archive.sources import Corrupt, Slice, Source, Stream, uncompressed
+from harness_inspector.targets.archive import headers
+from harness_inspector.targets.archive.sources import Corrupt, Slice, Source, uncompressed
 from harness_inspector.targets.rooted import RootedHost
-from harness_probes.host import MIB
 from harness_probes.request import Request
 
 MOST_ENTRIES = 1_000_000
-_LARGEST_LAYER = 256 * 1024 * MIB
 _DEEPEST_PATH = 2048
 _WHITEOUT, _OPAQUE = ".wh.", ".wh..wh..opq"
 
@@ -47,7 +43,7 @@ class TarHost(RootedHost):
         layer = uncompressed(source)
         hidden = []
         self._below, self._root = self._root, {}
-        for member in _members(layer, needs_end_marker=not in_image):
+        for member in headers.entries(layer, needs_end_marker=not in_image):
             self._entries += 1
             if self._entries > MOST_ENTRIES:
                 raise Corrupt(f"it has more than the limit of {MOST_ENTRIES:,} entries")
@@ -66,26 +62,20 @@ class TarHost(RootedHost):
         self._root, self._below = self._below, {}
         self._link_targets.clear()
 
-    def _add(self, parents: list[str], name: str, member: tarfile.TarInfo, layer: Source) -> None:
+    def _add(self, parents: list[str], name: str, member: headers.Entry, layer: Source) -> None:
         folder = self._folder_for(parents)
-        if member.isdir():
+        if member.kind == headers.FOLDER:
             folder[name] = folder[name] if isinstance(folder.get(name), dict) else {}
-        elif member.issym():
-            folder[name] = member.linkname
-        elif member.islnk():
-            original = _at(self._root, _parts(member.linkname)) or _at(self._below, _parts(member.linkname))
+        elif member.kind == headers.SYMBOLIC_LINK:
+            folder[name] = member.link
+        elif member.kind == headers.HARD_LINK:
+            original = _at(self._root, _parts(member.link)) or _at(self._below, _parts(member.link))
             if not isinstance(original, (File, str)):
                 raise Corrupt("it has a hard link to no file")
             folder[name] = original
         else:
-            kind = stat.S_IFREG if member.isreg() else stat.S_IFCHR
-            # A sparse file's content does not lie in one piece.
-            folder[name] = File(
-                kind | member.mode & 0o7777,
-                layer,
-                member.offset_data,
-                -1 if member.issparse() else member.size,
-            )
+            kind = stat.S_IFREG if member.kind == headers.FILE else stat.S_IFCHR
+            folder[name] = File(kind | member.mode & 0o7777, layer, member.start, member.size)
 
     def _folder_for(self, parents: list[str]) -> Folder:
         """An entry may be named through a link, such as `lib/x` where `lib` points to `usr/lib`."""
@@ -156,24 +146,3 @@ def _lay_over(below: Folder, above: Folder) -> None:
                 pending.append((existing, node))
             else:
                 lower[name] = node
-
-
-def _members(layer: Source, needs_end_marker: bool) -> Iterator[tarfile.TarInfo]:
-    try:
-        if not layer.read_at(0, 1) and not needs_end_marker:
-            return
-        with tarfile.open(fileobj=Stream(layer), mode="r:") as archive:
-            while member := archive.next():
-                archive.members.clear()  # type: ignore[attr-defined]  # it would keep them all
-                if not member.offset < archive.offset <= _LARGEST_LAYER:
-                    raise Corrupt(
-                        f"it expands past the limit of {_LARGEST_LAYER // MIB // 1024} GiB, or has a negative size"
-                    )
-                yield member
-        # tarfile takes a damaged or cut-off header for the end of the archive.
-        end = layer.read_at(archive.offset, 512)
-        if end.strip(b"\0") or (needs_end_marker and len(end) < 512):
-            raise Corrupt("it is truncated or damaged")
-        layer.read_at(archive.offset + MIB, 1)  # gzip's checksum comes last
-    except (tarfile.TarError, zlib.error, RecursionError, ValueError) as error:
-        raise Corrupt(f"it is not a tar archive, or is truncated or damaged ({error})") from None

@@ -1,0 +1,159 @@
+"""The manual's commands run, its examples load, and what is generated is current."""
+
+import json
+import re
+import shlex
+import shutil
+import sys
+import textwrap
+
+import pytest
+
+from examples.generate import generated
+from harness_inspector.cli.app import COMMANDS
+from harness_inspector.policy import loading
+from tests.support import archives
+from tests.support.cli import Inspector
+from tests.support.files import Program, write_tree
+from tests.support.rigs import ROOT
+from tests.support.snapshots import explorer_file
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+FIXTURES = ROOT / "tests" / "fixtures"
+
+
+def blocks(page, language):
+    return [textwrap.dedent(each) for each in re.findall(rf"(?s)```{language}\n(.*?) *```", page.read_text())]
+
+
+@pytest.fixture
+def desk(inspector, tmp_path):
+    """The files that the examples speak of."""
+    image = archives.docker_archive({"usr/bin/git": Program(b""), "etc/os-release": "ID=debian"}, User="1000")
+    files = {
+        "image.tar": image,
+        "my-skill/a.py": "import docx",
+        "explorer-snapshot.json": explorer_file([("a", "1")]),
+    }
+    write_tree(tmp_path, files)
+    return inspector
+
+
+def run(inspector, line, codes):
+    words = shlex.split(line)
+    assert words.pop(0) == "harness-inspector"
+    if "--image" in words:
+        # The image tests have an engine. Here it is enough that everything up to it is accepted.
+        assert "Neither docker nor podman" in inspector.error(*words)
+    else:
+        done = inspector(*words, code=None)
+        assert done.returncode in codes, (line, done.stderr)
+
+
+@pytest.mark.parametrize("page", [each for each in PAGES if blocks(each, "sh")], ids=lambda page: page.name)
+def test_a_pages_commands_succeed_in_order(desk, page):
+    for block in blocks(page, "sh"):
+        for line in block.splitlines():
+            run(desk, line, [0])
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_examples_that_run(desk, tmp_path, bare_python, command):
+    for _ in range(2):
+        desk(
+            "capture",
+            "--only",
+            "python",
+            "--out-dir",
+            "harness-snapshots",
+            "--out",
+            "approved.json",
+            "--force",
+        )
+    desk("baseline", "latest")
+    desk("capture", "--snapshot", "explorer-snapshot.json")
+    (tmp_path / ".venv").symlink_to(bare_python.parent.parent)
+    write_tree(
+        tmp_path,
+        {} if command == "policy" else {"policy.yaml": "user: {root: false}", "requirements.txt": "a"},
+    )
+    write_tree(
+        tmp_path, {} if command == "capture" else {"snapshot.json": (tmp_path / "approved.json").read_text()}
+    )
+    shown = desk(command, "--help", env={"COLUMNS": 200}).stdout.partition("Examples:")[2]
+    assert shown.strip()
+    for line in filter(str.strip, shown.splitlines()):
+        run(desk, line, [0, 1, 3])
+
+
+def test_the_yaml_examples_load(inspector, tmp_path):
+    (tools,), (catalog,), (policy,) = (
+        blocks(ROOT / f"docs/{name}.md", "yaml") for name in ("copilot-studio", "tasks-and-fit", "ci")
+    )
+    write_tree(tmp_path, {"t.yaml": tools, "c.yaml": catalog, "policy.yaml": policy, "requirements.txt": "a"})
+    assert (
+        "2 tools (1 by name alone)" in inspector("capture", "--tools", "t.yaml", "--catalog", "c.yaml").stdout
+    )
+    assert loading.load(str(tmp_path / "policy.yaml")) and loading.load(str(ROOT / "examples/ci/policy.yaml"))
+    for job in ("github-actions", "azure-pipelines"):
+        line = re.search("harness-inspector check.*", (ROOT / f"examples/ci/{job}.yml").read_text())[0]
+        run(inspector, line, [])
+
+
+def test_generated_files_are_current():
+    assert [path.name for path, text in generated().items() if path.read_text(encoding="utf-8") != text] == []
+
+
+def test_links_lead_somewhere():
+    for page in (*PAGES, ROOT / "CHANGELOG.md", ROOT / "examples/README.md"):
+        for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
+                assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_a_probe_added_as_the_docs_say_shows_everywhere_with_no_other_edit(tmp_path):
+    module, line = re.findall(
+        r"(?s)```(?:python|text)\n(.*?)```", (ROOT / "docs/architecture.md").read_text()
+    )
+    copy = shutil.copytree(ROOT / "probes/harness_probes", tmp_path / "copy/harness_probes")
+    registry = (copy / "registry.py").read_text().replace("PROBES = (\n", f"PROBES = (\n{line}")
+    write_tree(copy, {"system/shells.py": module, "registry.py": registry})
+    inspector = Inspector(tmp_path)
+    inspector.env["PYTHONPATH"] = copy.parent
+    for shells in ("/bin/sh", "/bin/sh\n/bin/fish"):
+        inspector("capture", "--root", write_tree(tmp_path / "root", {"etc/shells": shells}))
+
+    for format in ("text", "md", "html", "json", "compact"):
+        assert "/bin/fish" in inspector("report", "latest", "--format", format).stdout, format
+    (change,) = inspector.json("diff", "previous", "latest", code=1)["changes"]
+    assert (change["id"], change["kind"]) == ("system.shell:/bin/fish", "added")
+    for snapshot, code in (("latest", 0), ("previous", 1)):
+        inspector(
+            "check",
+            "-",
+            "--snapshot",
+            snapshot,
+            stdin="findings: {'system.shell:/bin/fish': true}",
+            code=code,
+        )
+    assert inspector.capture("--python", sys.executable).gap("system.shell:") is None
+
+
+def test_the_first_releases_files_open_whole(inspector):
+    snapshot = FIXTURES / "snapshot-1.json"
+    assert inspector.json("report", snapshot) == json.loads(snapshot.read_text())
+    assert inspector.json("diff", FIXTURES / "compact-1.json", snapshot)["identical"]
+    summary = inspector.json("check", FIXTURES / "policy-1.yaml", "--snapshot", snapshot)["summary"]
+    assert summary == {"fail": 0, "unverified": 0, "warning": 1, "pass": 16, "skip": 1}
+
+
+def test_shell_completion(inspector):
+    env = {
+        "_HARNESS_INSPECTOR_COMPLETE": "complete_bash",
+        "COMP_WORDS": "harness-inspector diff --fail",
+        "COMP_CWORD": 2,
+    }
+    assert inspector(env=env).stdout.split() == ["--fail-on"]
