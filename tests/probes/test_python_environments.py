@@ -35,7 +35,7 @@ def test_this_environment_agrees_with_pip(inspector):
     assert values(inspector.capture("--only", "python"), "python.package:") == pip_list(sys.executable)
 
 
-@pytest.mark.parametrize("minor", ["3.8", "3.9", "3.10", "3.13"])
+@pytest.mark.parametrize("minor", ["3.8", "3.9", "3.10", "3.11", "3.12", "3.13"])
 def test_every_probe_runs_with_nothing_installed(inspector, tmp_path, minor):
     python = rigs.make_venv(tmp_path / "old", rigs.find_python(minor) or pytest.skip(f"no Python {minor}"))
     snapshot = inspector.capture(

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -13,8 +14,19 @@ from harness_inspector.snapshot.loading import parse
 PROGRAM = Path(sys.executable).with_name("harness-inspector")
 
 
+# Some sandboxes have these programs, and forbid what they do.
+_TRIALS = {"bwrap": "--dev-bind / / --unshare-user --unshare-net true", "strace": "-o /dev/null true"}
+
+
+@cache
 def need(program):
-    return shutil.which(program) or pytest.skip(f"{program} is not installed")
+    path = shutil.which(program) or pytest.skip(f"{program} is not installed")
+    if (
+        program in _TRIALS
+        and subprocess.run([path, *_TRIALS[program].split()], capture_output=True).returncode
+    ):
+        pytest.skip(f"{program} is not allowed to run here")
+    return path
 
 
 class Inspector:

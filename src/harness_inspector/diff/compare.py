@@ -29,23 +29,18 @@ def changes_between(old: Snapshot, new: Snapshot) -> list[Change]:
 
         old, new = reduced(old), reduced(new)
     changes = []
-    for before in old.findings:
-        if before.status != "observed":
-            continue
-        after = new.lookup(before.id, before.details.get("seenIn", ()))
-        if after is None:
-            changes.append(_change("removed", before.id, before, None))
-        elif after.status != "observed":
-            changes.append(_change("no-longer-verified", before.id, before, after))
-        elif not same_value(before.value, after.value):
-            changes.append(_change("changed", before.id, before, after))
-    for finding in new.findings:
-        if finding.status == "observed":
-            earlier = old.lookup(finding.id, finding.details.get("seenIn", ()))
-            if earlier is None or earlier.status != "observed":
-                changes.append(
-                    _change("newly-observed" if earlier else "added", finding.id, earlier, finding)
-                )
+    was, now = (
+        {each.id: each.value for each in side.findings if each.status == "observed"} for side in (old, new)
+    )
+    for id, value in was.items():
+        if id not in now:
+            after = new.lookup(id, old.by_id[id].details.get("seenIn", ()))
+            changes.append(_change("no-longer-verified" if after else "removed", id, old.by_id[id], after))
+        elif value is not now[id] and not same_value(value, now[id]):
+            changes.append(_change("changed", id, old.by_id[id], new.by_id[id]))
+    for id in sorted(now.keys() - was.keys()):
+        before = old.lookup(id, new.by_id[id].details.get("seenIn", ()))
+        changes.append(_change("newly-observed" if before else "added", id, before, new.by_id[id]))
     changes.sort(key=lambda each: (not each.impact.breaking, _KIND_ORDER.index(each.kind)))
     return changes
 

@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 
 from harness_inspector.catalog.libraries import Catalog
 from harness_inspector.catalog.tasks import instead_of
+from harness_inspector.fit import access
 from harness_inspector.fit.imports import LOCAL, Imports, LocalModules
 from harness_inspector.fit.script import Script, Use
 from harness_inspector.fit.sources import Project
 from harness_inspector.requirements.markers import PLATFORMS
-from harness_inspector.requirements.verdict import Status, Verdict, judged, presence, unknown, worst
+from harness_inspector.requirements.verdict import Status, Verdict, unknown, worst
 from harness_inspector.snapshot.model import Snapshot
 
 _OTHER_LANGUAGES = (".sh", ".bash", ".js", ".mjs", ".ts", ".ps1", ".rb", ".ipynb")
@@ -188,42 +189,13 @@ class _Judge:
                 fresh = [each for each in self._local.files_of(name) if each not in self._queued]
                 self._pending += fresh
                 self._queued.update(fresh)
+        elif use.kind == "program":
+            verdict = access.judge_program(name, self._project.files, self._snapshot)
         else:
-            verdict = self._of_program(name) if use.kind == "program" else self._of_network(use.kind)
+            verdict = (access.judge_pip if use.kind == "pip" else access.judge_network)(self._snapshot)
         if use.function and verdict.status == "fail" and not excuse:
             verdict = verdict._replace(hint=f"Needed when {use.function}() runs. {verdict.hint}".strip())
         return Item(use.kind, name, file, use.line, verdict, excuse)
-
-    def _of_program(self, name: str) -> Verdict:
-        verdict = presence(self._snapshot, "system.binary:", posixpath.basename(name))
-        if "/" in name and verdict.status == "fail":
-            is_bundled = any(each.endswith(f"/{posixpath.basename(name)}") for each in self._project.files)
-            return (
-                LOCAL
-                if is_bundled
-                else Verdict("unverified", "not on PATH", "A snapshot lists only the programs on PATH.")
-            )
-        return (
-            verdict._replace(hint=instead_of(f"program:{name}", self._snapshot))
-            if verdict.status == "fail"
-            else verdict
-        )
-
-    def _of_network(self, kind: str) -> Verdict:
-        if kind == "pip" and all(
-            self._snapshot.lookup(each) is None for each in ("python.package:pip", "system.binary:pip")
-        ):
-            return Verdict("fail", "no pip", "Use what is installed.")
-        finding = self._snapshot.lookup("runtime.network:https")
-        if finding and finding.status == "observed":
-            target = finding.details.get("target", "its test address")
-            return judged(
-                bool(finding.value), f"{target} was {'reachable' if finding.value else 'not reachable'}"
-            )
-        documented = " Microsoft's documentation says that this sandbox has no outbound network." * (
-            self._snapshot.target.get("kind") == "reference"
-        )
-        return Verdict("unverified", "not tried", f"Capture with --active-safe to try HTTPS.{documented}")
 
 
 def _parse(source: bytes, version: tuple[int, int] | None = None) -> ast.Module:

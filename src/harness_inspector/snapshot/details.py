@@ -35,8 +35,8 @@ _SHAPES: dict[str, dict[str, Any]] = {
 def check_details(families: dict[str, list[Finding]]) -> None:
     for prefix, findings in families.items():
         for key, shape in (("seenIn", _TEXTS), *_SHAPES.get(prefix, {}).items()):
-            for finding in findings:
-                if key in finding.details and not _fits(finding.details[key], shape):
+            for finding in [each for each in findings if key in each.details]:
+                if type(finding.details[key]) is not shape and not _fits(finding.details[key], shape):
                     raise Malformed(f'the detail "{key}" of {finding.id} has the wrong type')
 
 

@@ -15,6 +15,7 @@ from harness_probes.host import MIB
 SIZE_LIMIT = 64 * MIB
 # An input at the limit lies a few levels further down once it is inside a finding.
 _NESTING_ROOM = 10
+_INVENTORIES = ("system.binary:", "system.package:", "python.package:")
 
 _LOOKS_BY_START = {
     b"#": "Markdown, such as a report. Give the .json file beside it",
@@ -63,12 +64,10 @@ def parse(content: bytes, name: str) -> Snapshot:
         raise MangledRecord(f"{name} is a compact record that {error}.") from None
     except Malformed as error:
         raise UnreadableSnapshot(f"{name} is not a valid snapshot: {error}.") from None
-    nested = [each.value for each in snapshot.findings if isinstance(each.value, (dict, list))]
-    check_nesting(
-        [*nested, *(each.details for each in snapshot.findings), snapshot.options, snapshot.imported],
-        name,
-        _NESTING_ROOM,
-    )
+    nested = [each.value for each in snapshot.findings if type(each.value) in (dict, list)]
+    # Reports read only known details of the long inventories, and put all others into words.
+    nested += [each.details for each in snapshot.findings if not each.id.startswith(_INVENTORIES)]
+    check_nesting([*nested, snapshot.options, snapshot.imported], name, _NESTING_ROOM)
     return snapshot
 
 

@@ -1,0 +1,40 @@
+"""Verdicts on what a script does beyond importing: starting programs, and using the network."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Sequence
+
+from harness_inspector.catalog.tasks import instead_of
+from harness_inspector.fit.imports import LOCAL
+from harness_inspector.requirements.verdict import Verdict, judged, presence
+from harness_inspector.snapshot.model import Snapshot
+
+
+def judge_program(command: str, project_files: Sequence[str], snapshot: Snapshot) -> Verdict:
+    name = posixpath.basename(command)
+    verdict = presence(snapshot, "system.binary:", name)
+    if "/" in command and any(each.endswith(f"/{name}") for each in project_files):
+        return LOCAL
+    if verdict.status != "fail":
+        return verdict
+    if "/" in command:
+        return Verdict("unverified", "not on PATH", "A snapshot lists only the programs on PATH.")
+    return verdict._replace(hint=instead_of(f"program:{name}", snapshot))
+
+
+def judge_pip(snapshot: Snapshot) -> Verdict:
+    if all(snapshot.lookup(each) is None for each in ("python.package:pip", "system.binary:pip")):
+        return Verdict("fail", "no pip", "Use what is installed.")
+    return judge_network(snapshot)
+
+
+def judge_network(snapshot: Snapshot) -> Verdict:
+    reachable = snapshot.value("runtime.network:https")
+    if reachable is not None:
+        target = snapshot.detail("runtime.network:https", "target") or "its test address"
+        return judged(bool(reachable), f"{target} was {'reachable' if reachable else 'not reachable'}")
+    hint = "Capture with --active-safe to try HTTPS."
+    if snapshot.target.get("kind") == "reference":
+        hint += " Microsoft describes this sandbox as having no outbound network."
+    return Verdict("unverified", "not tried", hint)
