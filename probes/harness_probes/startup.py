@@ -1,9 +1,12 @@
-"""Keeps the inspector from importing what it inspects. Only built-in modules, and os, are used."""
+"""Sets up the process, so that it never imports what it inspects. Only built-in modules, and os, are used."""
 
-import atexit
 import gc
 import os
 import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 # sys.path[0] is the script's folder or the working folder, which is no part of the environment.
 _HAS_SCRIPT_FOLDER = not (sys.flags.isolated or getattr(sys.flags, "safe_path", False))
@@ -13,10 +16,23 @@ SEARCH_PATH = sys.path[_HAS_SCRIPT_FOLDER:]
 _STDLIB_ZIP = f"python{sys.version_info[0]}{sys.version_info[1]}.zip"
 
 
-def collect_garbage_seldom() -> None:
-    """A run is short and makes next to no cycles, so looking for them would only cost time."""
+def run_briefly(program: "Callable[[], object]") -> None:
+    """Run the program as the whole of this process, without the tidying that a short life does not need.
+
+    Looking for garbage, and taking the interpreter apart at the end, would each add a twentieth to a capture.
+    """
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    try:
+        program()
+    except SystemExit as leaving:
+        if not isinstance(leaving.code, int):
+            raise
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            try:  # noqa: SIM105
+                stream.flush()
+            except OSError:
+                pass  # the reader has gone
+        os._exit(leaving.code)
 
 
 def prefer_own_libraries() -> None:

@@ -5,12 +5,15 @@ import sys
 from harness_probes import startup
 
 
-def main() -> None:
-    startup.collect_garbage_seldom()
+def _run() -> None:
     startup.prefer_own_libraries()
     from harness_inspector.cli.app import run
 
     run(sys.argv[1:])
+
+
+def main() -> None:
+    startup.run_briefly(_run)
 
 
 if __name__ == "__main__":

@@ -51,4 +51,3 @@ def install(files_of: "Callable[[str], Mapping[str, str]]") -> None:
     from harness_probes import startup
 
     startup.keep_only_standard_library()
-    startup.collect_garbage_seldom()

@@ -44,10 +44,16 @@ def files_of(package):
     return PACKAGES.get(package) or {{}}
 
 
-install(files_of)
-from harness_inspector.sandbox_cli.main import main
+def run():
+    from harness_inspector.sandbox_cli.main import main
 
-main(sys.argv[1:], os.path.dirname(SCRIPTS))
+    main(sys.argv[1:], os.path.dirname(SCRIPTS))
+
+
+install(files_of)
+from harness_probes.startup import run_briefly
+
+run_briefly(run)
 '''
 
 
