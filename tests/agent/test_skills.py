@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from skills_ref.validator import validate
 
 from harness_inspector.agent.skill_spec import _plain_fields
+from harness_inspector.diff.compare import compare
+from tests.support import files
 from tests.support.cli import values
 from tests.support.files import Symlink, write_tree
 
@@ -22,14 +24,14 @@ def look(inspector, *arguments, **options):
 
 def test_a_skill_is_recorded_with_its_outline_and_files(inspector, tmp_path):
     text = skill("pdf", "Intro\n# One\n```sh\n# a comment\n```\n## Two\n" + "word " * 10_000)
-    files = {
+    tree = {
         "s/pdf/SKILL.md": text,
         "s/pdf/scripts/a.py": "1",
         "s/pdf/.env": "A=CANARY",
         "s/pdf/out": Symlink("/etc"),
         "s/pdf/__pycache__/a.pyc": "",
     }
-    write_tree(tmp_path, files)
+    write_tree(tmp_path, tree)
     snapshot = look(inspector, "--skills-dir", "s")
     details = snapshot.by_id["skill:pdf"].details
     assert details["frontmatter"] == {"name": "pdf", "description": "Does a thing."}
@@ -161,3 +163,11 @@ def test_a_stray_skill_file_at_the_top_hides_no_skill(inspector, tmp_path):
         {"s/SKILL.md": skill("stray"), "s/a/SKILL.md": skill("a"), "s/a/template/SKILL.md": skill("b")},
     )
     assert set(values(look(inspector, "--skills-dir", "s"), "skill:")) == {"stray", "a"}
+
+
+def test_a_skill_at_home_is_not_called_removed_where_home_is_unknown(tmp_path):
+    root = write_tree(tmp_path, {"home/a/.claude/skills/s/SKILL.md": skill("s")})
+    old, new = (
+        files.look(files.make_host(root, env=env), "agent.skills") for env in ({"HOME": "/home/a"}, None)
+    )
+    assert {each.kind for each in compare(old, new).changes} == {"no-longer-verified"}

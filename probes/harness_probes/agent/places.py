@@ -7,8 +7,6 @@ from typing import Iterator, NamedTuple, Sequence
 
 from harness_probes.host import Host
 
-DISK = "disk"
-
 # A variable that moves a folder away from home, and what it stands for.
 _MOVED_BY = (
     ("COPILOT_HOME", "~/.copilot/"),
@@ -30,10 +28,10 @@ def locate(host: Host, documented: Sequence[str]) -> Iterator[Location]:
     """Absolute paths stand, `~` is the home folder, and the rest lie in the project."""
     for written in documented:
         if written.startswith("/"):
-            yield Location(written, written, DISK)
+            yield Location(written, written, "disk")
         elif written.startswith("~"):
             path = _in_home(host, written)
-            yield from [Location(path, written, DISK)] if path else ()
+            yield from [Location(path, written, "home")] if path else ()
     for folder in project_folders(host):
         for written in documented:
             if not written.startswith(("/", "~")):

@@ -16,8 +16,7 @@ def default_store(skill_folder: str) -> str:
         if os.path.isdir(folder) and os.access(folder, os.W_OK):
             return folder
     # Agents often change into a skill's folder to run its scripts.
-    if not os.path.join(os.path.realpath("."), "").startswith(
-        os.path.join(os.path.realpath(skill_folder), "")
-    ):
+    here, skill = (os.path.join(os.path.realpath(each), "") for each in (".", skill_folder))
+    if not here.startswith(skill) and (os.path.isdir(DEFAULT_STORE) or os.access(here, os.W_OK)):
         return DEFAULT_STORE
     return os.path.join(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp", DEFAULT_STORE)
