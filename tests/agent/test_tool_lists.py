@@ -154,7 +154,7 @@ def test_a_wrong_shape_names_the_file_and_field_and_shows_an_example_that_works(
             {"tools": [], "skills": []},
             {"tool:a": "removed", "skill:s": "removed"},
         ),
-        ({"tools": ["a", "b"]}, {"tools": ["a"], "nextCursor": "2"}, {"tool:b": "no-longer-verified"}),
+        ({"tools": ["a", "b"]}, {"tools": ["a"], "nextCursor": ""}, {"tool:b": "no-longer-verified"}),
         (
             SHAPES["list"],
             ["view"],

@@ -145,3 +145,10 @@ def test_hostile_text_stays_text_in_a_terminal(inspector, tmp_path, commands, co
             shown = subprocess.run(["cat"], stdin=ours, capture_output=True).stdout.decode()
         assert process.returncode == 0 and "\\x1b]0;t\\x07\\u202e [bold]" in shown and "\x1b]" not in shown
         assert ("\x1b[36m" in shown) == (not colour)
+
+
+def test_paper_gets_tables_and_no_controls(visit):
+    page = visit(["report", "copilot-studio"], color_scheme="dark")
+    page.emulate_media(media="print")
+    assert page.locator("thead").first.is_visible() and not page.locator("#search").is_visible()
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"

@@ -22,7 +22,7 @@ def test_v2_limits_are_the_tightest_ancestor_and_apart_from_the_machine(machine)
             "proc/self/cgroup": "0::/pod/app\n",
             "sys/fs/cgroup/pod/memory.max": "1073741824\n",
             "sys/fs/cgroup/pod/app/memory.max": "max\n",
-            "sys/fs/cgroup/pod/app/cpu.max": "50000 100000\n",
+            "sys/fs/cgroup/pod/app/cpu.max": "50000 100000 0\n",
             "sys/fs/cgroup/pod/app/pids.max": "max\n",
         }
     )

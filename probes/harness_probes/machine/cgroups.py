@@ -59,7 +59,8 @@ def _pids(host: Host, folder: str) -> float | None:
 
 
 def _cpu(host: Host, folder: str) -> float | None:
-    quota_text, _, period_text = host.text(f"{folder}/cpu.max").partition(" ")
+    # Kernels with the early burst patch add a third number.
+    quota_text, period_text, *_ = [*host.text(f"{folder}/cpu.max").split(), "", ""]
     quota = _number(quota_text or host.text(f"{folder}/cpu.cfs_quota_us"))
     period = _number(period_text or host.text(f"{folder}/cpu.cfs_period_us"))
     return round(quota / period, 3) if quota and period else None
