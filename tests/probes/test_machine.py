@@ -15,14 +15,15 @@ def machine(tmp_path):
     return lambda files, **options: look(make_host(write_tree(tmp_path, files), live=True, **options), "host")
 
 
-def test_v2_limits_are_the_tightest_ancestor_and_apart_from_the_machine(machine):
+@pytest.mark.parametrize("cpu_max", ["50000 100000\n", "50000 100000 0\n"])
+def test_v2_limits_are_the_tightest_ancestor_and_apart_from_the_machine(machine, cpu_max):
     found = machine(
         {
             "proc/self/mountinfo": V2,
             "proc/self/cgroup": "0::/pod/app\n",
             "sys/fs/cgroup/pod/memory.max": "1073741824\n",
             "sys/fs/cgroup/pod/app/memory.max": "max\n",
-            "sys/fs/cgroup/pod/app/cpu.max": "50000 100000 0\n",
+            "sys/fs/cgroup/pod/app/cpu.max": cpu_max,
             "sys/fs/cgroup/pod/app/pids.max": "max\n",
         }
     )
