@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 MIB = 1024 * 1024
 FILE_LIMIT = 16 * MIB
 NEEDS_PROCESS = "Only a running process can know this. Use --image or --via on a target that has Python."
+NEEDS_ENVIRONMENT = "Files alone have no environment. Use an image archive, or --image."
 
 _ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
 

@@ -16,6 +16,7 @@ class Probe(NamedTuple):
     version: int = 1
     safety: Safety = "passive"
     seconds: float = 20
+    needs_prove: bool = False
 
     @property
     def group(self) -> str:
@@ -25,7 +26,7 @@ class Probe(NamedTuple):
         """Why this request does not run it, if it does not."""
         if self.id in request.skipped:
             return f"Left out by --only or --skip. Capture again with {self.id}."
-        if self.id == "python.proofs" and not request.prove:
+        if self.needs_prove and not request.prove:
             return "Run with --active-safe --prove."
         return "Run with --active-safe." if self.safety == "active-safe" and not request.active_safe else None
 
@@ -34,7 +35,7 @@ class Probe(NamedTuple):
 PROBES = (
     Probe("python.interpreter", "python.interpreter", "python.runtime python.implementation", "The running interpreter, or an installation's files"),
     Probe("python.packages", "python.packages", "python.package: python.problem: python.modules", "dist-info and egg-info metadata on the search path", seconds=60),
-    Probe("python.proofs", "python.proofs", "python.proof:", "With --prove: has installed libraries make and read back files in a temp folder", safety="active-safe", seconds=240),
+    Probe("python.proofs", "python.proofs", "python.proof:", "With --prove: has installed libraries make and read back files in a temp folder", safety="active-safe", seconds=240, needs_prove=True),
     Probe("runtime.platform", "runtime.system", "runtime.os runtime.architecture runtime.libc runtime.distribution", "uname, os-release and the C library"),
     Probe("runtime.user", "runtime.user", "runtime.user:root", "The user id and /etc/passwd"),
     Probe("runtime.folders", "runtime.folders", "runtime.filesystem:temp-dir runtime.filesystem:read-only-root", "Permissions of the temp and working folders; mount flags"),

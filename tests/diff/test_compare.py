@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from harness_inspector.diff.compare import compare
 from harness_inspector.snapshot import compact, loading
-from harness_inspector.snapshot.fingerprint import canonical_json
+from harness_inspector.snapshot.values import canonical_json
 from harness_probes.model import family, observed, unverified
 from tests.support.snapshots import make
 

@@ -21,7 +21,6 @@ from harness_inspector.policy.starter import starter
 from harness_inspector.reports import diff_data, diff_report, recommendation
 from harness_inspector.reports.formats import FORMATS, Renditions
 from harness_inspector.snapshot import compact, loading, native
-from harness_inspector.snapshot.fingerprint import recomputed
 from harness_inspector.targets.root import read_root
 from harness_probes.model import observed
 from harness_probes.request import Request
@@ -127,7 +126,7 @@ def test_snapshots(kind):
         except InputError:
             continue
         # As if the file had been sealed again, so that no use stops at the edit.
-        snapshot.fingerprint, snapshot.host_fingerprint = recomputed(snapshot)
+        snapshot.fingerprint, snapshot.host_fingerprint = snapshot.actual_fingerprints
         snapshot.imported.pop("intact", None)
         use_in_every_way(snapshot, whole)
 

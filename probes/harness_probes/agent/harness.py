@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness_probes.host import Host
+from harness_probes.host import NEEDS_ENVIRONMENT, Host
 from harness_probes.model import Findings, NotVisible, observed
 
 # Any one sign is enough. A sign is the name of a variable, or folders that must all exist.
@@ -42,4 +42,4 @@ def probe(host: Host) -> Findings:
         if evidence:
             yield observed(f"agent.harness:{name}", True, evidence=evidence)
     if host.declared_env is None:
-        raise NotVisible("Files alone have no environment. Use an image archive, or --image.")
+        raise NotVisible(NEEDS_ENVIRONMENT)

@@ -58,7 +58,6 @@ class Distribution:
         url = metadata.documentation_url(headers)
         summary = headers.get("summary", [""])[0]
         imports = find_imports(host, self.folder, info)
-        installer = host.text(f"{info}/INSTALLER").strip()[:40]
         self.details = {
             "name": self.name,
             "imports": imports.present,
@@ -66,7 +65,7 @@ class Distribution:
             "url": url and public_url(url),
             "requires": [metadata.without_url_secrets(each) for each in requires],
             "extras": headers.get("provides-extra"),
-            "installer": installer if installer in ("pip", "uv") else scrub(installer),
+            "installer": scrub(host.text(f"{info}/INSTALLER").strip()[:40]),
         }
         source = self._editable_source()
         if source is not None:

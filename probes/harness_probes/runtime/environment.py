@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness_probes.host import Host
+from harness_probes.host import NEEDS_ENVIRONMENT, Host
 from harness_probes.model import Findings, NotVisible, observed
 from harness_probes.redact import scrub
 
@@ -12,7 +12,7 @@ _ZONES = "/usr/share/zoneinfo/"
 
 def probe(host: Host) -> Findings:
     if host.declared_env is None:
-        raise NotVisible("Files alone have no environment. Use an image archive, or --image.")
+        raise NotVisible(NEEDS_ENVIRONMENT)
     names = sorted(host.env)
     yield observed("runtime.environment", True, names=[scrub(name) for name in names])
     proxies = [name for name in names if name.lower() in _PROXY_VARIABLES and host.env[name]]

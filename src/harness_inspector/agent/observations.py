@@ -9,7 +9,7 @@ from typing import Any
 from harness_inspector.agent import schema
 from harness_inspector.errors import InputError
 from harness_inspector.files.reading import check_nesting, display_name, parse_json, read_bytes
-from harness_inspector.snapshot.fingerprint import same_value
+from harness_inspector.snapshot.values import same_value
 from harness_probes.host import MIB
 from harness_probes.redact import scrub
 

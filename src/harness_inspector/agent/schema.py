@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from harness_inspector.snapshot.fingerprint import canonical_json
+from harness_inspector.snapshot.values import canonical_json
 from harness_probes.redact import REDACTED, is_secret_name, scrub
 
 _MAPS_OF_SCHEMAS = ("properties", "patternProperties", "$defs", "definitions", "dependentSchemas")

@@ -40,14 +40,15 @@ def matching_tasks(query: str, tasks: Sequence[Task]) -> list[Task]:
         return depth, any(asked & _stems(_VERBS[verb]) for verb in task.verbs)
 
     scores = [score(task) for task in tasks]
-    return [task for task, each in zip(tasks, scores, strict=True) if each[0] and each == max(scores)]
+    best = max(scores)
+    return [task for task, each in zip(tasks, scores, strict=True) if each[0] and each == best]
 
 
 def matching_libraries(
     query: str, libraries: Iterable[tuple[str, Library]], by_description: bool
 ) -> list[str]:
     """Those that are named, and those whose description has most of the words that carry meaning."""
-    asked = _subject(query)
+    asked, as_name = _subject(query), normalise(query.strip())
     scores = {}
     for name, library in libraries:
         vocabulary = [
@@ -55,7 +56,7 @@ def matching_libraries(
             *[name, library.description] * (by_description or library.origin == "your catalog"),
         ]
         hits = len(asked & _stems(" ".join(vocabulary)))
-        if normalise(query.strip()) in (name, *map(normalise, library.imports)):
+        if as_name in (name, *map(normalise, library.imports)):
             scores[name] = len(asked) + 1
         elif hits * 2 > len(asked):
             scores[name] = hits

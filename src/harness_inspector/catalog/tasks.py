@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from harness_inspector.files.resources import resource
@@ -56,6 +57,7 @@ class Ability(NamedTuple):
     ways: Sequence[Way]  # the best first
 
 
+@cache
 def load() -> list[Task]:
     return [Task(id, **entry) for id, entry in json.loads(resource("catalog/tasks.json")).items()]
 
@@ -120,7 +122,7 @@ def _matches(name: str, patterns: Sequence[str]) -> bool:
 def instead_of(need: str, snapshot: Snapshot) -> str:
     """An installed way to do what a missing package, or `program:NAME`, is for."""
     kind, _, name = need.rpartition(":")
-    for task in load():
+    for task in [each for each in load() if name in " ".join(each.ways)]:
         ability = assess(task, snapshot)
         best = ability.ways[0]
         if best.status in ("proven", "installed") and any(

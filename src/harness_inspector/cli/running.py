@@ -20,13 +20,12 @@ def runnable(command: Callable[..., Result]) -> Callable[..., None]:
     if looks:
         from harness_inspector.cli.look_options import look_from
 
-        parameters |= signature(look_from).parameters
+        look_parameters = signature(look_from).parameters
+        parameters |= look_parameters
 
     def call(options: dict[str, Any]) -> Result:
         if looks:
-            options["look"] = look_from(
-                **{name: options.pop(name) for name in signature(look_from).parameters}
-            )
+            options["look"] = look_from(**{name: options.pop(name) for name in look_parameters})
         return command(**options)
 
     def run(**options: Any) -> None:

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from harness_inspector.diff.impact import assess
 from harness_inspector.diff.model import REAL_KINDS, Change, Diff, Impact, Kind
-from harness_inspector.snapshot.fingerprint import is_host, same_value, tampering
+from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
+from harness_inspector.snapshot.values import is_host, same_value
 from harness_probes.model import Finding
 
 _KIND_ORDER = (*REAL_KINDS, "no-longer-verified", "newly-observed")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from harness_inspector.diff.model import Change
-from harness_inspector.snapshot.fingerprint import same_value
+from harness_inspector.snapshot.values import same_value
 
 # difflib is quadratic at worst, so what lies between the common start and end has a limit.
 _MOST_LINES_ALIGNED = 2000

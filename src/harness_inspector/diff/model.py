@@ -51,6 +51,14 @@ class Diff(NamedTuple):
     notes: list[str]
     ignored: int
 
+    def ids_by_cause(self, kind: Kind) -> dict[str, list[str]]:
+        """For the kinds that are not changes, which come in hundreds when a probe is skipped."""
+        grouped: dict[str, list[str]] = {}
+        for change in self.changes:
+            if change.kind == kind:
+                grouped.setdefault(change.why, []).append(change.id)
+        return grouped
+
     @property
     def identical(self) -> bool:
         return not (self.changes or self.edited or self.ignored)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from harness_inspector.diff.model import Impact
-from harness_inspector.snapshot.fingerprint import canonical_json, same_value
+from harness_inspector.snapshot.values import canonical_json, same_value
 
 Schema = dict[str, Any]
 

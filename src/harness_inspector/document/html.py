@@ -80,8 +80,7 @@ def _hash(text: str) -> str:
 
 def _escape(text: str) -> str:
     # The html module loads a table of two thousand entities, to do the same.
-    shown = text if text.isprintable() else printable(text)
-    return shown.replace("&", "&amp;").replace("<", "&lt;").replace('"', "&quot;")
+    return printable(text).replace("&", "&amp;").replace("<", "&lt;").replace('"', "&quot;")
 
 
 def _blocks(blocks: Sequence[Block]) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from harness_inspector.catalog.libraries import Catalog
 from harness_inspector.catalog.tasks import instead_of
 from harness_inspector.fit import standard_library
-from harness_inspector.requirements.verdict import Verdict, unknown
+from harness_inspector.requirements.verdict import Verdict, broken, unknown
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.versions.schemes import leading_numbers
 
@@ -92,11 +92,7 @@ class Imports:
     def _of_package(self, name: str) -> Verdict:
         package = self._packages[name]
         if package.details.get("broken"):
-            return Verdict(
-                "fail",
-                f"{name}, broken",
-                " ".join(self._snapshot.detail(f"python.problem:{name}", "notes") or ()),
-            )
+            return broken(self._snapshot, name, name)
         if self._snapshot.value(f"python.proof:{name}") is False:
             return Verdict(
                 "unverified",

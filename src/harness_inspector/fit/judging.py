@@ -19,6 +19,7 @@ from harness_inspector.fit.sources import Project
 from harness_inspector.requirements.markers import PLATFORMS
 from harness_inspector.requirements.verdict import Status, Verdict, unknown, worst
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes.python.metadata import normalise
 
 _OTHER_LANGUAGES = (".sh", ".bash", ".js", ".mjs", ".ts", ".ps1", ".rb", ".ipynb")
 _FOR_TESTS = re.compile(
@@ -102,7 +103,7 @@ class _Judge:
             yield self._requirement(name, line.file, line.number, python.judge_line(line, self._snapshot))
 
     def _requirement(self, name: str, file: str, line: int, verdict: Verdict) -> Item:
-        package = re.split(r"[^\w.-]", name)[0].lower().replace("_", "-")
+        package = normalise(re.split(r"[^\w.-]", name)[0])
         alternative = instead_of(package, self._snapshot) if verdict.found == "absent" else ""
         return Item("requirement", name, file, line, verdict._replace(hint=alternative or verdict.hint))
 

@@ -47,10 +47,7 @@ def _of_drift(drift: Diff) -> Iterator[Outcome]:
     for change in changes:
         found = f"{change.kind} {change_in_words(change)}".strip()
         yield Outcome("baseline", "fail", f"{change.id} unchanged", found, change.why)
-    unseen: dict[str, list[str]] = {}
-    for change in drift.changes:
-        if change.kind == "no-longer-verified":
-            unseen.setdefault(change.why, []).append(change.id)
+    unseen = drift.ids_by_cause("no-longer-verified")
     for why, (first, *others) in unseen.items():
         more = f" and {len(others):,} more" if others else ""
         yield Outcome("baseline", "unverified", f"{first}{more} unchanged", "no longer verified", why)

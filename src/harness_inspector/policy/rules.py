@@ -22,8 +22,8 @@ from harness_inspector.requirements.verdict import (
     presence,
     unknown,
 )
-from harness_inspector.snapshot.fingerprint import same_value
 from harness_inspector.snapshot.model import Snapshot
+from harness_inspector.snapshot.values import same_value
 from harness_inspector.versions.ranges import parse_range
 from harness_inspector.versions.schemes import scheme_of
 
@@ -82,13 +82,11 @@ def _listed(section: str, verb: str, text: str) -> Rule:
         text = python.shown(requirement)
         judge = partial(python.judge if verb == "require" else python.judge_installed, requirement)
     elif section in _VERSIONED:
-        judge = partial(_in_range, _VERSIONED[section], text)
+        judge = partial(_in_range, _VERSIONED[section], text, any_architecture=verb == "forbid")
     else:
         judge = partial(presence, prefix=_NAMED[section], name=text)
     if verb == "require":
         return _rule(f"{section}.require", text, judge)
-    if section == "system_packages":
-        judge = partial(_in_range, _VERSIONED[section], text, any_architecture=True)
     return _rule(f"{section}.forbid", f"no {text}", lambda snapshot: forbidden(judge(snapshot)))
 
 
@@ -98,7 +96,7 @@ def _consistent(snapshot: Snapshot) -> list[tuple[str, Verdict]]:
     ]
 
 
-def _in_range(prefix: str, text: str, snapshot: Snapshot, any_architecture: bool = False) -> Verdict:
+def _in_range(prefix: str, text: str, snapshot: Snapshot, any_architecture: bool) -> Verdict:
     wanted = parse_range(text)
     name, _, architecture = wanted.name.partition(":")
     is_native = snapshot.detail(prefix + name, "architecture") == architecture

@@ -7,7 +7,6 @@ from typing import Any
 
 from harness_inspector.diff.inside import changed_lines, changed_parts
 from harness_inspector.diff.model import Change, Diff
-from harness_inspector.snapshot.fingerprint import recomputed
 from harness_inspector.snapshot.model import Snapshot
 
 
@@ -33,7 +32,7 @@ def _side(snapshot: Snapshot, evidence: str | None) -> dict[str, Any]:
         "capturedAt": snapshot.captured_at,
         "label": snapshot.label,
         "target": snapshot.target,
-        "fingerprint": recomputed(snapshot)[0] if evidence else snapshot.known_as,
+        "fingerprint": snapshot.actual_fingerprints[0] if evidence else snapshot.known_as,
         "edited": evidence or False,
     }
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from harness_inspector.diff.inside import changed_lines, changed_parts, is_prose
-from harness_inspector.diff.model import Change, Diff
+from harness_inspector.diff.model import Change, Diff, Kind
 from harness_inspector.document import formats
 from harness_inspector.document.model import (
     Bad,
@@ -25,6 +25,7 @@ from harness_inspector.document.model import (
     Verbatim,
     counted,
 )
+from harness_inspector.reports.glance import edit_warning
 from harness_inspector.reports.wording import brief, provenance, some_ids
 from harness_inspector.snapshot.model import is_digest
 
@@ -55,10 +56,7 @@ def report(diff: Diff, most: int = _EVERYTHING) -> Document:
         Paragraph(_verdict(diff)),
         Facts([("Old", provenance(diff.old)), ("New", provenance(diff.new))]),
     ]
-    lead += [
-        Paragraph([Bad("edited"), f" The {side} snapshot was changed after capture: {evidence}."])
-        for side, evidence in diff.edited.items()
-    ]
+    lead += edit_warning(diff.old, "The old snapshot") + edit_warning(diff.new, "The new snapshot")
     lead += [Paragraph(" ".join(diff.notes))] if diff.notes else []
     return Document("Snapshot diff", lead, _sections(diff, most))
 
@@ -69,8 +67,8 @@ def _sections(diff: Diff, most: int) -> list[Section]:
     found = [
         Section("Breaking changes", _changes([each for each in real if each.impact.breaking], most)),
         Section("Other changes", _changes([each for each in real if not each.impact.breaking], most)),
-        Section("No longer verified", _unseen(diff.changes, "no-longer-verified", most)),
-        Section("Newly observed", _unseen(diff.changes, "newly-observed", most)),
+        Section("No longer verified", _unseen(diff, "no-longer-verified", most)),
+        Section("Newly observed", _unseen(diff, "newly-observed", most)),
         Section("Host machine", _changes(host, most) + _host_coverage(diff.host_changes)),
     ]
     return [section for section in found if section.blocks]
@@ -150,12 +148,8 @@ def _inside(change: Change, most: int) -> list[Block]:
     return blocks
 
 
-def _unseen(changes: Sequence[Change], kind: str, most: int) -> list[Block]:
-    """These are not changes, and come in hundreds when a probe is skipped, so they are grouped by cause."""
-    grouped: dict[str, list[str]] = {}
-    for change in changes:
-        if change.kind == kind:
-            grouped.setdefault(change.why, []).append(change.id)
+def _unseen(diff: Diff, kind: Kind, most: int) -> list[Block]:
+    grouped = diff.ids_by_cause(kind)
     rows = [(Unknown(kind), some_ids(ids), why) for why, ids in list(grouped.items())[:most]]
     side = "old" if kind == "newly-observed" else "new"
     return (

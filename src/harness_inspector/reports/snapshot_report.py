@@ -10,8 +10,9 @@ from harness_inspector.document.model import Block, Code, Document, Facts, Parag
 from harness_inspector.reports import abilities, packages, skills, system, tools, unknowns
 from harness_inspector.reports.glance import edit_warning, glance
 from harness_inspector.reports.wording import findings_table
-from harness_inspector.snapshot.fingerprint import is_host, short
+from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.snapshot.model import Snapshot
+from harness_inspector.snapshot.values import is_host
 from harness_probes.model import Finding
 
 _TITLE = "Harness snapshot"

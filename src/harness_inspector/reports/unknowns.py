@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from harness_inspector.document.model import Block, Line, Paragraph, Table, Unknown, counted
 from harness_inspector.reports.wording import some_ids
-from harness_inspector.snapshot.fingerprint import is_host
 from harness_inspector.snapshot.model import Snapshot
+from harness_inspector.snapshot.values import is_host
 
 _MOST_CAUSES_NAMED = 3
 

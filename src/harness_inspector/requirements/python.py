@@ -11,7 +11,7 @@ from packaging.version import Version
 from harness_inspector.requirements.files import Line
 from harness_inspector.requirements.markers import applies
 from harness_inspector.requirements.parsing import parse_requirement
-from harness_inspector.requirements.verdict import Verdict, absent, judged, unknown, worst
+from harness_inspector.requirements.verdict import Verdict, absent, broken, judged, unknown, worst
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes.model import Finding
 from harness_probes.python.metadata import normalise
@@ -42,11 +42,7 @@ def judge(requirement: Requirement, snapshot: Snapshot, seen: set[tuple[str, str
         return verdict
     name = normalise(requirement.name)
     if snapshot.detail(PACKAGE + name, "broken"):
-        return Verdict(
-            "fail",
-            f"{verdict.found}, broken",
-            " ".join(snapshot.detail(f"python.problem:{name}", "notes") or ()),
-        )
+        return broken(snapshot, name, verdict.found)
     seen = set() if seen is None else seen
     lacking: list[Verdict] = []
     for extra in sorted(map(normalise, requirement.extras)):

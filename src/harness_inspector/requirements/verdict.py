@@ -34,6 +34,11 @@ def absent(snapshot: Snapshot, prefix: str, name: str) -> Verdict:
     return Verdict("fail", "absent", near_miss(name, snapshot.members(prefix)))
 
 
+def broken(snapshot: Snapshot, package: str, found: str) -> Verdict:
+    notes = snapshot.detail(f"python.problem:{package}", "notes") or ()
+    return Verdict("fail", f"{found}, broken", " ".join(notes))
+
+
 def presence(snapshot: Snapshot, prefix: str, name: str) -> Verdict:
     finding = snapshot.lookup(prefix + name)
     if finding is None:

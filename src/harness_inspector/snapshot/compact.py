@@ -13,8 +13,9 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from harness_inspector.snapshot.fields import Mangled, expect, timestamp
-from harness_inspector.snapshot.fingerprint import digest, is_host, require_intact, seal, short
+from harness_inspector.snapshot.fingerprint import require_intact, seal, short
 from harness_inspector.snapshot.model import COMPACT_FORMAT, Snapshot, is_digest
+from harness_inspector.snapshot.values import digest, is_host
 from harness_probes.model import Finding, ProbeRecord, family, is_prefix, observed, unverified
 
 _LEFT_OUT = "details and host facts; # is a digest of a long value, * of a whole list"

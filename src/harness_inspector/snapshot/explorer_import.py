@@ -8,8 +8,9 @@ from typing import Any
 
 from harness_inspector.snapshot import explorer_format as explorer
 from harness_inspector.snapshot.fields import Malformed, expect, timestamp
-from harness_inspector.snapshot.fingerprint import same_value, seal
+from harness_inspector.snapshot.fingerprint import seal
 from harness_inspector.snapshot.model import Snapshot
+from harness_inspector.snapshot.values import same_value
 from harness_probes.model import Finding, Outcome, ProbeRecord, family, not_visible, observed, unverified
 from harness_probes.redact import public_url, scrub
 

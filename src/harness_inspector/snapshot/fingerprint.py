@@ -1,9 +1,7 @@
-"""The two fingerprints, and whether a snapshot still matches them."""
+"""Gives a snapshot its fingerprints, and tells whether it still matches them."""
 
 from __future__ import annotations
 
-import hashlib
-import json
 from collections.abc import Iterable
 from operator import attrgetter
 from typing import Any
@@ -11,33 +9,6 @@ from typing import Any
 from harness_inspector.errors import InputError
 from harness_inspector.snapshot.model import FORMAT, Snapshot
 from harness_probes.model import Finding, ProbeRecord
-
-canonical_json = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
-
-
-def digest(value: Any) -> str:
-    return hashlib.sha256(canonical_json(value).encode()).hexdigest()
-
-
-def same_value(one: Any, other: Any) -> bool:
-    """Equal as the fingerprint sees it, to which `true` is not `1`."""
-    if type(one) is str or type(one) is bool:
-        return type(other) is type(one) and one == other
-    return canonical_json(one) == canonical_json(other)
-
-
-def is_host(id: str) -> bool:
-    return id.startswith("host.")
-
-
-def fingerprints(findings: Iterable[Finding]) -> tuple[str, str]:
-    """The sandbox's fingerprint, and that of the machine underneath."""
-    sandbox: list[tuple[str, Any]] = []
-    host: list[tuple[str, Any]] = []
-    for finding in sorted(findings, key=attrgetter("id")):
-        if finding.status == "observed":
-            (host if is_host(finding.id) else sandbox).append((finding.id, finding.value))
-    return f"sha256:{digest(sandbox)}", f"sha256:{digest(host)}"
 
 
 def seal(
@@ -50,18 +21,9 @@ def seal(
 ) -> Snapshot:
     """A snapshot of these findings, sorted and fingerprinted."""
     ordered = sorted(findings, key=attrgetter("id"))
-    snapshot = Snapshot(
-        FORMAT, captured_at, *fingerprints(ordered), tool, target, probes, ordered, **optional
-    )
-    snapshot.recomputed.extend([snapshot.fingerprint, snapshot.host_fingerprint])
+    snapshot = Snapshot(FORMAT, captured_at, "", "", tool, target, probes, ordered, **optional)
+    snapshot.fingerprint, snapshot.host_fingerprint = snapshot.actual_fingerprints
     return snapshot
-
-
-def recomputed(snapshot: Snapshot) -> list[str]:
-    """The fingerprints that its findings really have, worked out once."""
-    if not snapshot.recomputed:
-        snapshot.recomputed.extend(fingerprints(snapshot.findings))
-    return snapshot.recomputed
 
 
 def tampering(snapshot: Snapshot) -> str | None:
@@ -69,7 +31,7 @@ def tampering(snapshot: Snapshot) -> str | None:
     if snapshot.imported.get("intact") is False:
         return "its own fingerprint is missing or does not match its contents"
     stated = {"fingerprint": snapshot.fingerprint, "host fingerprint": snapshot.host_fingerprint}
-    for (name, claim), actual in zip(stated.items(), recomputed(snapshot), strict=True):
+    for (name, claim), actual in zip(stated.items(), snapshot.actual_fingerprints, strict=True):
         if claim != actual:
             return f"its {name} does not match its findings" if claim else f"its {name} is missing"
     return None

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from harness_inspector.errors import InputError
+from harness_inspector.snapshot.values import fingerprints
 from harness_probes.model import Finding, ProbeRecord, Status, family
 
 FORMAT = "harness-inspector/1"
@@ -54,9 +55,9 @@ class Snapshot:
         return str(self.imported.get("fingerprint") or self.fingerprint)
 
     @cached_property
-    def recomputed(self) -> list[str]:
-        """Where `fingerprint.recomputed` keeps its answer."""
-        return []
+    def actual_fingerprints(self) -> tuple[str, str]:
+        """Those of its findings as they are, whatever the file claims."""
+        return fingerprints(self.findings)
 
     @cached_property
     def by_id(self) -> dict[str, Finding]:

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from harness_inspector.diff.compare import changes_between
 from harness_inspector.errors import InputError
-from harness_inspector.snapshot.fingerprint import canonical_json, is_host, tampering
+from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
+from harness_inspector.snapshot.values import canonical_json, is_host
 from harness_probes.python.metadata import normalise
 
 _MOST_IDS_NAMED = 3
