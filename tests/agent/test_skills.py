@@ -171,3 +171,16 @@ def test_a_skill_at_home_is_not_called_removed_where_home_is_unknown(tmp_path):
         files.look(files.make_host(root, env=env), "agent.skills") for env in ({"HOME": "/home/a"}, None)
     )
     assert {each.kind for each in compare(old, new).changes} == {"no-longer-verified"}
+
+
+def test_a_skill_seen_in_two_places_is_removed_only_if_both_were_searched(inspector, tmp_path):
+    write_tree(tmp_path, {"s/a/SKILL.md": skill("a")})
+    old = look(inspector, "--skills-dir", "s", "--tools", "-", stdin='{"skills": ["a"]}')
+    (tmp_path / "s/a/SKILL.md").unlink()
+
+    def kind(new):
+        return next(each.kind for each in compare(old, new).changes if each.id == "skill:a")
+
+    assert kind(look(inspector, "--skills-dir", "s")) == "no-longer-verified"
+    assert kind(look(inspector, "--tools", "-", stdin='{"skills": []}')) == "no-longer-verified"
+    assert kind(look(inspector, "--skills-dir", "s", "--tools", "-", stdin='{"skills": []}')) == "removed"

@@ -7,9 +7,13 @@ import pytest
 
 from tests.support import rigs
 from tests.support.cli import need, values
-from tests.support.files import Program, distribution, write_tree
+from tests.support.files import Program, Symlink, distribution, write_tree
 
 ODD = os.fsdecode(b"caf\xe9")
+
+
+def as_nobody():
+    return [need("bwrap"), "--dev-bind", "/", "/", "--unshare-user", "--uid", "12345"]
 
 
 def test_unreadable_folders_are_gaps_and_never_absences(inspector, tmp_path, bare_python):
@@ -20,13 +24,19 @@ def test_unreadable_folders_are_gaps_and_never_absences(inspector, tmp_path, bar
     write_tree(tmp_path, {f"{each}/": "" for each in closed})
     for each in closed:
         (tmp_path / each).chmod(0)
-    as_nobody = [need("bwrap"), "--dev-bind", "/", "/", "--unshare-user", "--uid", "12345"]
     snapshot = inspector.capture(
-        "--python", bare_python, "--tools", "-", stdin='{"skills": [], "mcpServers": []}', wrap=as_nobody
+        "--python", bare_python, "--tools", "-", stdin='{"skills": [], "mcpServers": []}', wrap=as_nobody()
     )
     assert values(snapshot, "python.package:") == {"seen": "1"}
     for prefix in ("python.package:", "system.binary:", "skill:", "system.font:"):
         assert "Permission denied" in snapshot.lookup(f"{prefix}other").reason, prefix
+
+
+def test_a_program_that_only_the_inspector_cannot_reach_is_not_absent(inspector, tmp_path):
+    write_tree(tmp_path, {"root/usr/bin/tool": Symlink("/opt/tool"), "root/opt/tool": "", "root/etc/": ""})
+    (tmp_path / "root/opt").chmod(0)
+    snapshot = inspector.capture("--root", "root", wrap=as_nobody())
+    assert "Permission denied" in snapshot.lookup("system.binary:tool").reason
 
 
 @pytest.mark.parametrize(

@@ -110,6 +110,25 @@ SKILL = {
 }
 
 
+@pytest.mark.parametrize(
+    ("name", "needed"),
+    [
+        ("requirements-dev.txt", False),
+        ("requirements_tests.txt", False),
+        ("requirements.docs.txt", False),
+        ("dev-requirements.txt", False),
+        ("requirements-docker.txt", True),
+        ("requirements_docx.txt", True),
+        ("requirements-latest.txt", True),
+        ("latest-requirements.txt", True),
+        ("dev-requirements/a.py", True),
+    ],
+)
+def test_only_a_whole_word_marks_requirements_as_for_development(tmp_path, name, needed):
+    files = {"a.py": "", name: "import lxml" if name.endswith(".py") else "lxml"}
+    assert complaints(fit(tmp_path, files)) == ({("lxml", "fail")} if needed else set())
+
+
 def test_a_folder_a_zip_and_a_lone_script(tmp_path):
     expected = {(name, "fail") for name in ("docx", "bs4", "fitz", "lxml", "rich")}
     items = fit(tmp_path, SKILL, "docx")

@@ -19,8 +19,11 @@ def probe(host: Host) -> Findings:
         for name in names:
             try:
                 command = _command(host, folder, name)
-            except OSError:
-                continue  # a link into a folder that is closed to this user, who cannot run it either
+            except OSError as error:
+                # A link into a closed folder. This process cannot run it either, but an image's user may.
+                if host.process is None:
+                    yield host.unreadable(error)
+                continue
             if command:
                 yield Finding(f"system.binary:{command}", "observed", True, "measured", None, details)
 

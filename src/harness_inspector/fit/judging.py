@@ -22,8 +22,11 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_probes.python.metadata import normalise
 
 _OTHER_LANGUAGES = (".sh", ".bash", ".js", ".mjs", ".ts", ".ps1", ".rb", ".ipynb")
+# A whole word: requirements-docker.txt and requirements-latest.txt are needed to run.
+_DEVELOPMENT = r"(?<![a-z])(dev(elop(ment)?)?|test(s|ing)?|docs?)(?![a-z])"
 _FOR_TESTS = re.compile(
-    r"(^|/)(tests?/|test_[^/]*$|conftest\.py$)|_test\.py$|requirements[^/]*(dev|test|doc)[^/]*$|(dev|test)[-_]requirements"
+    r"(^|/)(tests?/|test_[^/]*$|conftest\.py$)|_test\.py$"
+    rf"|(requirements[^/]*{_DEVELOPMENT}|{_DEVELOPMENT}[-_]requirements)[^/]*$"
 )
 _REQUIREMENTS_FILE = re.compile(r"(^|/)([^/]*requirements[^/]*|requirements/[^/]*)\.txt$")
 

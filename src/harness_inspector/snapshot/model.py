@@ -102,7 +102,7 @@ class Snapshot:
     def lookup(self, id: str, seen_in: Iterable[str] = ()) -> Finding | None:
         """The finding; None if it is known to be absent; or a finding that says why nobody knows.
 
-        `seen_in` names the places where another snapshot saw it. Having searched one is then enough.
+        `seen_in` names the places where another snapshot saw it. Having searched those is then enough.
         """
         if id in self.by_id:
             return self.by_id[id]
@@ -111,7 +111,7 @@ class Snapshot:
             return Finding(id, "unverified", None, "measured", _NEVER_LOOKED)
         for probe in probes:
             if seen_in and probe.searched is not None:
-                proven = any(place in probe.searched for place in seen_in)
+                proven = all(place in probe.searched for place in seen_in)
             else:
                 proven = probe.outcome == "complete"
             if not proven:
