@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple, Sequence
 
+from harness_probes import families
 from harness_probes.model import Safety
 from harness_probes.request import Request
 
@@ -11,7 +12,7 @@ from harness_probes.request import Request
 class Probe(NamedTuple):
     id: str
     module: str
-    covers: str  # ids and id prefixes, separated by spaces
+    covers: Sequence[families.Family]
     reads: str
     version: int = 1
     safety: Safety = "passive"
@@ -33,33 +34,33 @@ class Probe(NamedTuple):
 
 # fmt: off
 PROBES = (
-    Probe("python.interpreter", "python.interpreter", "python.runtime python.implementation", "The running interpreter, or an installation's files"),
-    Probe("python.packages", "python.packages", "python.package: python.problem: python.modules", "dist-info and egg-info metadata on the search path", seconds=60),
-    Probe("python.proofs", "python.proofs", "python.proof:", "With --prove: has installed libraries make and read back files in a temp folder", safety="active-safe", seconds=240, needs_prove=True),
-    Probe("runtime.platform", "runtime.system", "runtime.os runtime.architecture runtime.libc runtime.distribution", "uname, os-release and the C library"),
-    Probe("runtime.user", "runtime.user", "runtime.user:root", "The user id and /etc/passwd"),
-    Probe("runtime.folders", "runtime.folders", "runtime.filesystem:temp-dir runtime.filesystem:read-only-root", "Permissions of the temp and working folders; mount flags"),
-    Probe("runtime.environment", "runtime.environment", "runtime.environment runtime.proxy runtime.locale runtime.timezone", "Names of environment variables; the locale; /etc/localtime"),
-    Probe("runtime.write", "runtime.write", "runtime.filesystem:write", "Creates and deletes one temp file", safety="active-safe"),
-    Probe("runtime.subprocess", "runtime.spawn", "runtime.subprocess:exec", "Starts one Python process that prints a word", safety="active-safe"),
-    Probe("runtime.network", "runtime.network", "runtime.network:https", "Sends one HTTPS HEAD request to --https-target", safety="active-safe"),
-    Probe("agent.tools", "agent.tools", "tool: tool.schema: tool.description:", "The list given to --tools"),
-    Probe("agent.skills", "agent.skills", "skill: skill.instructions: skill.files:", "Skill folders of known harnesses, --skills-dir and --tools", seconds=60),
-    Probe("agent.mcp-servers", "agent.mcp_servers", "mcp.server: mcp.config:", "Allowlisted fields of known harnesses' MCP files, and --tools"),
-    Probe("agent.mcp-tools", "agent.mcp_tools", "mcp.tool: mcp.schema: mcp.description:", "The list given to --tools"),
-    Probe("agent.harness", "agent.harness", "agent.harness:", "Names of environment variables, and marker folders"),
-    Probe("system.packages", "system.packages", "system.package:", "The dpkg, apk and rpm databases", seconds=60),
-    Probe("system.npm", "system.npm", "system.npm:", "package.json of each global npm package"),
-    Probe("system.binaries", "system.binaries", "system.binary:", "The folders on PATH"),
-    Probe("system.fonts", "system.fonts", "system.font:", "File names in the font folders"),
-    Probe("system.certificates", "system.certificates", "system.ca-bundle", "The system's CA bundle"),
-    Probe("system.ocr", "system.ocr", "system.ocr-language:", "File names in Tesseract's data folders"),
-    Probe("system.programs", "system.programs", "system.version:", "Asks each of 20 well-known programs on PATH for its version", safety="active-safe", seconds=90),
-    Probe("host.machine", "machine.hardware", "host.kernel host.cores host.memory host.disk", "uname, processor and memory counts, free space"),
-    Probe("host.cgroups", "machine.cgroups", "host.limit:memory host.limit:cpu host.limit:pids", "/proc/self/cgroup and the cgroup v1 or v2 files that it names"),
-    Probe("host.rlimits", "machine.rlimits", "host.rlimit:", "The process's resource limits"),
-    Probe("host.isolation", "machine.isolation", "host.isolation:", "Marker files, /proc and DMI strings"),
-    Probe("host.processes", "machine.processes", "host.parents host.ports", "With psutil: names of parent processes, and listening ports"),
+    Probe("python.interpreter", "python.interpreter", [families.PYTHON, families.PYTHON_IMPLEMENTATION], "The running interpreter, or an installation's files"),
+    Probe("python.packages", "python.packages", [families.PYTHON_PACKAGE, families.PYTHON_PROBLEM, families.PYTHON_MODULES], "dist-info and egg-info metadata on the search path", seconds=60),
+    Probe("python.proofs", "python.proofs", [families.PYTHON_PROOF], "With --prove: has installed libraries make and read back files in a temp folder", safety="active-safe", seconds=240, needs_prove=True),
+    Probe("runtime.platform", "runtime.system", [families.OS, families.ARCHITECTURE, families.LIBC, families.DISTRIBUTION], "uname, os-release and the C library"),
+    Probe("runtime.user", "runtime.user", [families.ROOT_USER], "The user id and /etc/passwd"),
+    Probe("runtime.folders", "runtime.folders", [families.TEMP_FOLDER, families.READ_ONLY_ROOT], "Permissions of the temp and working folders; mount flags"),
+    Probe("runtime.environment", "runtime.environment", [families.VARIABLES, families.PROXY, families.LOCALE, families.TIME_ZONE], "Names of environment variables; the locale; /etc/localtime"),
+    Probe("runtime.write", "runtime.write", [families.WRITE], "Creates and deletes one temp file", safety="active-safe"),
+    Probe("runtime.subprocess", "runtime.spawn", [families.SUBPROCESS], "Starts one Python process that prints a word", safety="active-safe"),
+    Probe("runtime.network", "runtime.network", [families.HTTPS], "Sends one HTTPS HEAD request to --https-target", safety="active-safe"),
+    Probe("agent.tools", "agent.tools", [families.TOOL, families.TOOL_SCHEMA, families.TOOL_DESCRIPTION, families.TOOL_OUTPUT, families.TOOL_ANNOTATIONS], "The list given to --tools", version=2),
+    Probe("agent.skills", "agent.skills", [families.SKILL, families.SKILL_INSTRUCTIONS, families.SKILL_FILES], "Skill folders of known harnesses, --skills-dir and --tools", seconds=60, version=2),
+    Probe("agent.mcp-servers", "agent.mcp_servers", [families.MCP_SERVER, families.MCP_CONFIG], "Allowlisted fields of known harnesses' MCP files, and --tools", version=2),
+    Probe("agent.mcp-tools", "agent.mcp_tools", [families.MCP_TOOL, families.MCP_SCHEMA, families.MCP_DESCRIPTION, families.MCP_OUTPUT, families.MCP_ANNOTATIONS], "The list given to --tools", version=2),
+    Probe("agent.harness", "agent.harness", [families.HARNESS], "Names of environment variables, and marker folders"),
+    Probe("system.packages", "system.packages", [families.SYSTEM_PACKAGE], "The dpkg, apk and rpm databases", seconds=60),
+    Probe("system.npm", "system.npm", [families.NPM_PACKAGE], "package.json of each global npm package"),
+    Probe("system.binaries", "system.binaries", [families.PROGRAM], "The folders on PATH"),
+    Probe("system.fonts", "system.fonts", [families.FONT], "File names in the font folders"),
+    Probe("system.certificates", "system.certificates", [families.CERTIFICATES], "The system's CA bundle"),
+    Probe("system.ocr", "system.ocr", [families.OCR_LANGUAGE], "File names in Tesseract's data folders"),
+    Probe("system.programs", "system.programs", [families.PROGRAM_VERSION], "Asks each of 20 well-known programs on PATH for its version", safety="active-safe", seconds=90),
+    Probe("host.machine", "machine.hardware", [families.KERNEL, families.CORES, families.MEMORY, families.DISK], "uname, processor and memory counts, free space"),
+    Probe("host.cgroups", "machine.cgroups", [families.MEMORY_LIMIT, families.CPU_LIMIT, families.PROCESS_LIMIT], "/proc/self/cgroup and the cgroup v1 or v2 files that it names"),
+    Probe("host.rlimits", "machine.rlimits", [families.RLIMIT], "The process's resource limits"),
+    Probe("host.isolation", "machine.isolation", [families.ISOLATION], "Marker files, /proc and DMI strings"),
+    Probe("host.processes", "machine.processes", [families.PARENTS, families.PORTS], "With psutil: names of parent processes, and listening ports"),
 )
 # fmt: on
 

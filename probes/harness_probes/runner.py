@@ -59,7 +59,7 @@ def _run(probe: Probe, host: Host) -> tuple[ProbeRecord, list[Finding]]:
         unnamed = len(gaps) - _MOST_GAPS_NAMED
         stop = _Stop("partial", " ".join(gaps[:_MOST_GAPS_NAMED]) + (f" And {unnamed} more." * (unnamed > 0)))
 
-    record = ProbeRecord(probe.id, probe.version, probe.safety, "complete", probe.covers.split())
+    record = ProbeRecord(probe.id, probe.version, probe.safety, "complete", [*map(str, probe.covers)])
     record.searched = next((item.places for item in said if isinstance(item, Searched)), None)
     if stop:
         record.outcome, record.reason = stop.outcome, scrub(host.tilde(stop.reason))

@@ -1,3 +1,3 @@
 """See what an agent sandbox or container image really has, and what changed."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0.dev1"

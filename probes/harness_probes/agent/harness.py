@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness_probes import families
 from harness_probes.host import NEEDS_ENVIRONMENT, Host
 from harness_probes.model import Findings, NotVisible, observed
 
@@ -40,6 +41,6 @@ def probe(host: Host) -> Findings:
             if (all(map(host.shows, sign.split())) if sign[0] == "/" else host.env.get(sign))
         ]
         if evidence:
-            yield observed(f"agent.harness:{name}", True, evidence=evidence)
+            yield observed(families.HARNESS + name, True, evidence=evidence)
     if host.declared_env is None:
         raise NotVisible(NEEDS_ENVIRONMENT)

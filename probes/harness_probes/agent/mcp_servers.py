@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from typing import Any
 
+from harness_probes import families
 from harness_probes.agent import reported
 from harness_probes.agent.places import Location, locate, project_folders, project_place
 from harness_probes.host import Host
@@ -67,7 +68,7 @@ def probe(host: Host) -> Findings:
     for name in {*configs, *told}:
         on_disk = sorted(places.get(name, ()))
         yield observed(
-            f"mcp.server:{name}",
+            families.MCP_SERVER + name,
             True,
             "measured" if on_disk else "agent-reported",
             seenIn=on_disk + [reported.AGENT] * (name in told),
@@ -75,7 +76,7 @@ def probe(host: Host) -> Findings:
             rejectedByStrictClients=sorted(lenient.intersection(configs.get(name, ()))),
         )
         if on_disk:
-            yield observed(f"mcp.config:{name}", configs[name], seenIn=on_disk)
+            yield observed(families.MCP_CONFIG + name, configs[name], seenIn=on_disk)
     yield from reported.conclude(host, "mcpServers", sorted({each.place for each in locations} - unread))
 
 

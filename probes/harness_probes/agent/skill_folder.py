@@ -8,6 +8,7 @@ import posixpath
 from stat import S_ISDIR, S_ISREG
 from typing import Any
 
+from harness_probes import families
 from harness_probes.agent import skill_text
 from harness_probes.host import FILE_LIMIT, Host
 from harness_probes.model import Finding, observed, unverified
@@ -65,7 +66,7 @@ class Skill:
         )
 
     def instructions(self, seen_in: list[str]) -> Finding:
-        id = f"skill.instructions:{self.name}"
+        id = families.SKILL_INSTRUCTIONS + self.name
         if self._text is None:
             return unverified(id, self._unreadable)
         return observed(
@@ -77,7 +78,7 @@ class Skill:
         )
 
     def files(self, seen_in: list[str]) -> Finding:
-        id = f"skill.files:{self.name}"
+        id = families.SKILL_FILES + self.name
         try:
             return observed(id, self._file_digests(), seenIn=seen_in)
         except OSError as error:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Iterator
 
+from harness_probes import families
 from harness_probes.agent import reported
 from harness_probes.agent.places import Location, locate
 from harness_probes.agent.skill_folder import NOT_CONTENT, Skill
@@ -57,11 +58,11 @@ def probe(host: Host) -> Findings:
         on_disk = sorted(places[name])
         skill.problems += [f"{each.details['location']} has the same name." for each in copies]
         seen_in = on_disk + [reported.AGENT] * (name in told)
-        yield observed(f"skill:{name}", True, seenIn=seen_in, problems=skill.problems, **skill.details)
+        yield observed(families.SKILL + name, True, seenIn=seen_in, problems=skill.problems, **skill.details)
         yield skill.instructions(on_disk)
         yield skill.files(on_disk)
     for name in told.keys() - by_name.keys():
-        yield observed(f"skill:{name}", True, "agent-reported", seenIn=[reported.AGENT], **told[name])
+        yield observed(families.SKILL + name, True, "agent-reported", seenIn=[reported.AGENT], **told[name])
         yield from (not_visible(f"skill.{part}:{name}", _NOT_ON_DISK) for part in ("instructions", "files"))
     yield from reported.conclude(host, "skills", sorted({each.place for each in locations} - unread))
 

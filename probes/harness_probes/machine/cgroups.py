@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness_probes import families
 from harness_probes.host import Host
 from harness_probes.machine.mounts import Mount, parse_mountinfo
 from harness_probes.model import Findings, not_visible, observed
@@ -15,8 +16,11 @@ def probe(host: Host) -> Findings:
     mounts = parse_mountinfo(host.text("/proc/self/mountinfo"))
     memberships = [line.split(":", 2) for line in host.text("/proc/self/cgroup").splitlines()]
     groups = {name: each[2] for each in memberships if len(each) == 3 for name in each[1].split(",")}
-    for controller, read_limit in (("memory", _memory), ("cpu", _cpu), ("pids", _pids)):
-        id = f"host.limit:{controller}"
+    for id, controller, read_limit in (
+        (families.MEMORY_LIMIT, "memory", _memory),
+        (families.CPU_LIMIT, "cpu", _cpu),
+        (families.PROCESS_LIMIT, "pids", _pids),
+    ):
         # On a hybrid system a controller belongs to v1 if it is listed there. The v2 line has no name.
         version = 1 if controller in groups else 2
         folders = _folders(host, mounts, controller if version == 1 else "", groups)

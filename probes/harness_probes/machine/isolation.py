@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from harness_probes import families
 from harness_probes.host import Host
 from harness_probes.machine.mounts import parse_mountinfo
 from harness_probes.model import Finding, Findings, not_visible, observed
@@ -47,8 +48,8 @@ def _peek(host: Host, path: str) -> str:
 def _layer(name: str, signs: list[tuple[str, str]]) -> Finding:
     """Each sign is what was recognised and how. The most specific comes first."""
     if not signs:
-        return not_visible(f"host.isolation:{name}", _NO_SIGN)
-    return observed(f"host.isolation:{name}", signs[0][0], evidence=[evidence for _, evidence in signs])
+        return not_visible(families.ISOLATION + name, _NO_SIGN)
+    return observed(families.ISOLATION + name, signs[0][0], evidence=[evidence for _, evidence in signs])
 
 
 def _virtual_machine(host: Host) -> Finding:
@@ -68,7 +69,7 @@ def _virtual_machine(host: Host) -> Finding:
     if flags and "hypervisor" in flags[1].split():
         signs.append(("unidentified", "the processor has the hypervisor flag"))
     if flags and not signs:
-        return observed("host.isolation:vm", False, evidence=["the processor has no hypervisor flag"])
+        return observed(families.ISOLATION + "vm", False, evidence=["the processor has no hypervisor flag"])
     return _layer("vm", signs)
 
 
@@ -80,9 +81,9 @@ def _gvisor(host: Host) -> Finding:
     if "gvisor" in host.live().release or _peek(host, "/proc/cmdline").partition(" ")[0].endswith("-gvisor"):
         evidence.append("the kernel calls itself gvisor")
     if not evidence and not version:
-        return not_visible("host.isolation:gvisor", _NOT_SHOWN)
+        return not_visible(families.ISOLATION + "gvisor", _NOT_SHOWN)
     return observed(
-        "host.isolation:gvisor", bool(evidence), evidence=evidence or ["/proc/version is not gVisor's"]
+        families.ISOLATION + "gvisor", bool(evidence), evidence=evidence or ["/proc/version is not gVisor's"]
     )
 
 
@@ -130,16 +131,16 @@ def _process_confinement(host: Host) -> Findings:
     }
     for name, (value, field) in layers.items():
         if value is None:
-            yield not_visible(f"host.isolation:{name}", _NOT_SHOWN)
+            yield not_visible(families.ISOLATION + name, _NOT_SHOWN)
             continue
         evidence = [f"{field} is {status[field]} in /proc/self/status"]
         if field == "CapEff" and int(status[field], 16) & _SYS_ADMIN:
             evidence.append("it includes SYS_ADMIN")
-        yield observed(f"host.isolation:{name}", value, evidence=evidence)
+        yield observed(families.ISOLATION + name, value, evidence=evidence)
     if uid_map:
         remapped = uid_map != ["0", "0", "4294967295"]
         yield observed(
-            "host.isolation:user-namespace", remapped, evidence=[f"uid_map is {' '.join(uid_map[:3])}"]
+            families.ISOLATION + "user-namespace", remapped, evidence=[f"uid_map is {' '.join(uid_map[:3])}"]
         )
     else:
-        yield not_visible("host.isolation:user-namespace", _NOT_SHOWN)
+        yield not_visible(families.ISOLATION + "user-namespace", _NOT_SHOWN)

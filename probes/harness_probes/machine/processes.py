@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness_probes import families
 from harness_probes.host import Host
 from harness_probes.model import Findings, not_visible, observed
 from harness_probes.redact import scrub
@@ -9,9 +10,9 @@ from harness_probes.redact import scrub
 
 def probe(host: Host) -> Findings:
     process = host.live()
-    yield observed("host.parents", True, names=[scrub(name) for name in process.parent_names()])
+    yield observed(families.PARENTS, True, names=[scrub(name) for name in process.parent_names()])
     ports = process.listening_ports()
     if ports is None:
-        yield not_visible("host.ports", "The system shows ports only to an administrator. Capture as one.")
+        yield not_visible(families.PORTS, "The system shows ports only to an administrator. Capture as one.")
     else:
-        yield observed("host.ports", True, listening=ports)
+        yield observed(families.PORTS, True, listening=ports)

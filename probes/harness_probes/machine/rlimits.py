@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness_probes import families
 from harness_probes.host import Host
 from harness_probes.model import Findings, observed
 
@@ -9,4 +10,4 @@ from harness_probes.model import Findings, observed
 def probe(host: Host) -> Findings:
     for name, limits in host.live().rlimits().items():
         soft, hard = ("unlimited" if limit is None else limit for limit in limits)
-        yield observed(f"host.rlimit:{name}", soft, hard=hard)
+        yield observed(families.RLIMIT + name, soft, hard=hard)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness_probes import families
 from harness_probes.host import Host
 from harness_probes.model import Findings, observed, unverified
 from harness_probes.python.locate import locate
@@ -10,12 +11,12 @@ from harness_probes.python.locate import locate
 def probe(host: Host) -> Findings:
     python = locate(host)
     if python is None:
-        yield observed("python.runtime", False, cause="There is no python3 or python on PATH.")
+        yield observed(families.PYTHON, False, cause="There is no python3 or python on PATH.")
         return
     executable = host.tilde(python.executable)
     if python.version:
         yield observed(
-            "python.runtime",
+            families.PYTHON,
             python.version,
             executable=executable,
             readFromDisk=not python.running,
@@ -24,5 +25,5 @@ def probe(host: Host) -> Findings:
         )
     else:
         reason = "The files on disk do not give its exact version. Run it, with --python or --image."
-        yield unverified("python.runtime", reason, executable=executable, readFromDisk=True)
-    yield observed("python.implementation", python.implementation)
+        yield unverified(families.PYTHON, reason, executable=executable, readFromDisk=True)
+    yield observed(families.PYTHON_IMPLEMENTATION, python.implementation)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from typing import Iterable, Sequence
 
+from harness_probes import families
 from harness_probes.model import Finding, observed
 from harness_probes.python.imports import Folder
 
@@ -36,4 +37,4 @@ def modules_finding(folders: Sequence[Folder], packaged: Iterable[str], is_runni
     can_tell = is_running and "json" in standard
     left_out = [name for name, compiled in _OPTIONAL.items() if can_tell and not {name, compiled} <= standard]
     unpackaged = sorted(name for name in loose if name.isidentifier() and name != "__pycache__")
-    return observed("python.modules", True, unpackaged=unpackaged[:_MOST_NAMED], leftOut=left_out)
+    return observed(families.PYTHON_MODULES, True, unpackaged=unpackaged[:_MOST_NAMED], leftOut=left_out)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Iterator
 
+from harness_probes import families
 from harness_probes.host import Host
 from harness_probes.model import Finding, Findings, Gap, observed, unverified
 from harness_probes.python.distribution import Distribution
@@ -90,7 +91,7 @@ def _findings(host: Host, name: str, candidates: list[Distribution], linked: boo
             if each not in rivals
         ],
     }
-    id = f"python.package:{name}"
+    id = families.PYTHON_PACKAGE + name
     if len(versions) > 1:
         problems["duplicated"] = f"Versions {', '.join(versions)} have metadata in one folder."
         yield unverified(id, f"{problems['duplicated']} Reinstall it to know which one runs.", **details)
@@ -108,4 +109,4 @@ def _source_egg(distribution: Distribution) -> str:
 
 def _problem(host: Host, name: str, problems: dict[str, str]) -> Finding:
     notes = [host.tilde(problems[kind]) for kind in sorted(problems)]
-    return observed(f"python.problem:{name}", sorted(problems), notes=notes)
+    return observed(families.PYTHON_PROBLEM + name, sorted(problems), notes=notes)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness_probes import families
 from harness_probes.active import ActiveHost
 from harness_probes.model import Findings, Unverified, observed, unverified
 from harness_probes.python.locate import locate
@@ -117,7 +118,7 @@ def probe(host: ActiveHost) -> Findings:
     if python is None or not python.executable:
         raise Unverified("There is no Python program to run the proofs with. Name one with --python.")
     for package, code in _PROOFS.items():
-        id = f"python.proof:{package}"
+        id = families.PYTHON_PROOF + package
         with host.scratch_folder() as folder:
             done = host.run([python.executable, "-B", "-c", _START + code + _END, package], _SECONDS, folder)
         last_line = done.output.strip().rpartition("\n")[2].replace(folder, ".")

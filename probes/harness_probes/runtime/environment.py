@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness_probes import families
 from harness_probes.host import NEEDS_ENVIRONMENT, Host
 from harness_probes.model import Findings, NotVisible, observed
 from harness_probes.redact import scrub
@@ -14,15 +15,15 @@ def probe(host: Host) -> Findings:
     if host.declared_env is None:
         raise NotVisible(NEEDS_ENVIRONMENT)
     names = sorted(host.env)
-    yield observed("runtime.environment", True, names=[scrub(name) for name in names])
+    yield observed(families.VARIABLES, True, names=[scrub(name) for name in names])
     proxies = [name for name in names if name.lower() in _PROXY_VARIABLES and host.env[name]]
-    yield observed("runtime.proxy", bool(proxies), variables=proxies)
+    yield observed(families.PROXY, bool(proxies), variables=proxies)
 
     process = host.live()
-    yield observed("runtime.locale", process.locale())
+    yield observed(families.LOCALE, process.locale())
     minutes = process.utc_offset_minutes()
     offset = f"UTC{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}"
-    yield observed("runtime.timezone", offset, zone=_zone_name(host))
+    yield observed(families.TIME_ZONE, offset, zone=_zone_name(host))
 
 
 def _zone_name(host: Host) -> str | None:

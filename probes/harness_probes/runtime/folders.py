@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from harness_probes import families
 from harness_probes.host import Host
 from harness_probes.model import Findings, not_visible, observed
 
@@ -13,7 +14,7 @@ def probe(host: Host) -> Findings:
     temp = temp_folder(host)
     working = host.working_folder
     yield observed(
-        "runtime.filesystem:temp-dir",
+        families.TEMP_FOLDER,
         temp is not None,
         path=temp and host.tilde(temp),
         cause=None if temp else "No temp folder exists that this user may write to.",
@@ -21,11 +22,9 @@ def probe(host: Host) -> Findings:
     )
     read_only = process.is_read_only("/")
     if read_only is None:
-        yield not_visible(
-            "runtime.filesystem:read-only-root", "Windows has no single root. Use --active-safe."
-        )
+        yield not_visible(families.READ_ONLY_ROOT, "Windows has no single root. Use --active-safe.")
     else:
-        yield observed("runtime.filesystem:read-only-root", read_only)
+        yield observed(families.READ_ONLY_ROOT, read_only)
 
 
 def temp_folder(host: Host) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness_probes import families
 from harness_probes.active import ActiveHost
 from harness_probes.model import Findings, observed
 from harness_probes.redact import origin, scrub
@@ -15,7 +16,7 @@ def probe(host: ActiveHost) -> Findings:
     reply = host.https_head(url, _SECONDS)
     reachable = reply.status is not None
     yield observed(
-        "runtime.network:https",
+        families.HTTPS,
         reachable,
         target=origin(url),
         httpStatus=reply.status,

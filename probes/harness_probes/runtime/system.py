@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from harness_probes import families
 from harness_probes.host import MIB, NEEDS_PROCESS, Host
 from harness_probes.model import Finding, Findings, not_visible, observed, unverified
 
@@ -26,11 +27,11 @@ def probe(host: Host) -> Findings:
     else:
         machine = _elf_machine(host)
         system = "Linux" if machine or _os_release(host) else ""
-    yield observed("runtime.os", system) if system else not_visible("runtime.os", NEEDS_PROCESS)
+    yield observed(families.OS, system) if system else not_visible(families.OS, NEEDS_PROCESS)
     yield (
-        observed("runtime.architecture", machine)
+        observed(families.ARCHITECTURE, machine)
         if machine
-        else not_visible("runtime.architecture", NEEDS_PROCESS)
+        else not_visible(families.ARCHITECTURE, NEEDS_PROCESS)
     )
     if host.process:
         host.linux()
@@ -50,27 +51,25 @@ def _os_release(host: Host) -> dict[str, str]:
 def _distribution(host: Host) -> Finding:
     release = _os_release(host)
     if not release:
-        return not_visible(
-            "runtime.distribution", "There is no os-release file. Ask whoever built the image."
-        )
+        return not_visible(families.DISTRIBUTION, "There is no os-release file. Ask whoever built the image.")
     name = f"{release.get('ID', 'linux')} {release.get('VERSION_ID', '')}".strip()
-    return observed("runtime.distribution", name, name=release.get("PRETTY_NAME"))
+    return observed(families.DISTRIBUTION, name, name=release.get("PRETTY_NAME"))
 
 
 def _libc(host: Host) -> Finding:
     running = host.process and host.process.glibc()
     if running:
-        return observed("runtime.libc", running)
+        return observed(families.LIBC, running)
     triplets = [name for name in host.names("/usr/lib") + host.names("/lib") if "-linux-gnu" in name]
     # A multi-arch system has a C library for each architecture, all of one version.
     folders = [*_LIBRARY_FOLDERS, *(f"{lib}/{name}" for name in triplets for lib in ("/lib", "/usr/lib"))]
     for folder in [] if host.process else folders:
         banner = re.search(rb"release version (\d+\.\d+)", host.head(f"{folder}/libc.so.6", 16 * MIB) or b"")
         if banner:
-            return observed("runtime.libc", f"glibc {banner[1].decode()}")
+            return observed(families.LIBC, f"glibc {banner[1].decode()}")
     if any(name.startswith("ld-musl-") for name in host.names("/lib")):
-        return observed("runtime.libc", "musl")
-    return unverified("runtime.libc", "Neither glibc nor musl was found. The programs there may be static.")
+        return observed(families.LIBC, "musl")
+    return unverified(families.LIBC, "Neither glibc nor musl was found. The programs there may be static.")
 
 
 def _elf_machine(host: Host) -> str:

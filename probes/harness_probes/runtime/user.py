@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness_probes import families
 from harness_probes.host import Host
 from harness_probes.model import Findings, NotVisible, Unverified, observed
 
@@ -18,6 +19,6 @@ def probe(host: Host) -> Findings:
         raise Unverified(f"The image's user {user!r} is not in its /etc/passwd. Give USER a number.")
     else:
         is_root = not uid
-    finding = observed("runtime.user:root", is_root)
+    finding = observed(families.ROOT_USER, is_root)
     finding.details.update(uid=uid, name=account.name if account else None)
     yield finding

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness_probes import families
 from harness_probes.active import ActiveHost
 from harness_probes.model import Findings, observed
 from harness_probes.runtime.folders import temp_folder
@@ -15,4 +16,4 @@ def probe(host: ActiveHost) -> Findings:
             host.write_temp_file(folder)
     except OSError as error:
         cause = error.strerror or type(error).__name__
-    yield observed("runtime.filesystem:write", not cause, folder=folder and host.tilde(folder), cause=cause)
+    yield observed(families.WRITE, not cause, folder=folder and host.tilde(folder), cause=cause)

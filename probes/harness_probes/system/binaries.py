@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness_probes import families
 from harness_probes.host import Host
 from harness_probes.model import Finding, Findings
 from harness_probes.python.locate import users_program_folders
@@ -25,7 +26,7 @@ def probe(host: Host) -> Findings:
                     yield host.unreadable(error)
                 continue
             if command:
-                yield Finding(f"system.binary:{command}", "observed", True, "measured", None, details)
+                yield Finding(families.PROGRAM + command, "observed", True, "measured", None, details)
 
 
 def _command(host: Host, folder: str, name: str) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness_probes import families
 from harness_probes.host import Host
 from harness_probes.model import Findings, observed
 
@@ -20,6 +21,6 @@ def probe(host: Host) -> Findings:
     for path in _BUNDLES:
         count = (host.read(path) or b"").count(b"-----BEGIN CERTIFICATE-----")
         if count:
-            yield observed("system.ca-bundle", count, path=path)
+            yield observed(families.CERTIFICATES, count, path=path)
             return
-    yield observed("system.ca-bundle", False, cause="None of the usual files holds a certificate.")
+    yield observed(families.CERTIFICATES, False, cause="None of the usual files holds a certificate.")

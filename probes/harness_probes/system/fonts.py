@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness_probes import families
 from harness_probes.host import Host
 from harness_probes.model import Findings, observed
 
@@ -25,6 +26,6 @@ def probe(host: Host) -> Findings:
                 if not name.lower().endswith(_EXTENSIONS):
                     pending.append(f"{folder}/{name}")
                 elif host.is_file(f"{folder}/{name}"):
-                    yield observed(f"system.font:{name}", True)
+                    yield observed(families.FONT + name, True)
         except OSError as error:
             yield host.unreadable(error)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import posixpath
 
+from harness_probes import families
 from harness_probes.host import Host
 from harness_probes.model import Finding, Findings, observed, unverified
 
@@ -39,7 +40,7 @@ def probe(host: Host) -> Findings:
 
 
 def _package(host: Host, folder: str, name: str) -> Finding:
-    id, path = f"system.npm:{name}", f"{folder}/{name}/package.json"
+    id, path = families.NPM_PACKAGE + name, f"{folder}/{name}/package.json"
     try:
         version = json.loads(host.read(path) or b"")["version"]
     except (OSError, ValueError, LookupError, TypeError, RecursionError):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
+from harness_probes import families
 from harness_probes.host import Host
 from harness_probes.model import Findings, observed
 
@@ -28,7 +29,7 @@ def probe(host: Host) -> Findings:
             continue
         # osd only finds which way up a page is.
         yield from (
-            observed(f"system.ocr-language:{stem}", True)
+            observed(families.OCR_LANGUAGE + stem, True)
             for stem, _, end in names
             if end == "traineddata" and stem != "osd"
         )

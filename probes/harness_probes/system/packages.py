@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Callable, Iterator
 
+from harness_probes import families
 from harness_probes.host import MIB, Host
 from harness_probes.model import Findings, Gap, NotVisible, observed, unverified
 from harness_probes.system.package_lists import Package, parse_apk, parse_dpkg, parse_rpm_manifest
@@ -40,7 +41,7 @@ def _findings(manager: str, packages: list[Package]) -> Findings:
     by_id: dict[str, list[Package]] = {}
     for package in packages:
         suffix = "" if package.architecture in native else f":{package.architecture}"
-        by_id.setdefault(f"system.package:{package.name}{suffix}", []).append(package)
+        by_id.setdefault(f"{families.SYSTEM_PACKAGE}{package.name}{suffix}", []).append(package)
     # rpm keeps several kernels side by side. The last is the one that was installed most recently.
     for id, (*earlier, package) in by_id.items():
         if package.unfinished:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from harness_probes import families
 from harness_probes.active import ActiveHost
 from harness_probes.model import Finding, Findings, observed, unverified
 
@@ -26,7 +27,7 @@ def probe(host: ActiveHost) -> Findings:
             paths = (f"{folder}/{name}{'.exe' * host.windows}" for folder in host.program_folders)
             path = next((each for each in paths if host.shows(each) and host.is_executable(each)), None)
             if path and not (host.live().system == "Darwin" and path in _MACOS_STUBS):
-                yield _version(host, f"system.version:{name}", [path, flag])
+                yield _version(host, families.PROGRAM_VERSION + name, [path, flag])
 
 
 def _version(host: ActiveHost, id: str, command: list[str]) -> Finding:

@@ -13,12 +13,13 @@ from typing import NamedTuple
 
 from harness_inspector.files.resources import resource
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 
 _PREFIXES = {
-    "": "python.package:",
-    "program": "system.binary:",
-    "font": "system.font:",
-    "ocr-language": "system.ocr-language:",
+    "": families.PYTHON_PACKAGE,
+    "program": families.PROGRAM,
+    "font": families.FONT,
+    "ocr-language": families.OCR_LANGUAGE,
 }
 _WILDCARDS = {"font": "a font for it", "ocr-language": "Tesseract language data"}
 _BEST_FIRST = ("proven", "installed", "unknown", "failed", "missing")
@@ -76,13 +77,13 @@ def assess(task: Task, snapshot: Snapshot) -> Ability:
 def _way(task: Task, text: str, snapshot: Snapshot) -> Way:
     needs = [_need(each, snapshot) for each in text.split()]
     main = needs[0].name
-    proof = snapshot.value(f"python.proof:{main}") if main in task.proofs else None
+    proof = snapshot.value(families.PYTHON_PROOF + main) if main in task.proofs else None
     lacking = [need for need in needs if need.status == "missing"]
     unknown = [need for need in needs if need.status == "unknown"]
     if proof:
         return Way("proven", needs, "")
     if proof is False and all(need.why for need in lacking):
-        return Way("failed", needs, snapshot.detail(f"python.proof:{main}", "cause") or "")
+        return Way("failed", needs, snapshot.detail(families.PYTHON_PROOF + main, "cause") or "")
     if lacking:
         return Way("missing", needs, "needs " + " and ".join(f"{need.label}{need.why}" for need in lacking))
     return (

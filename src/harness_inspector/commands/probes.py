@@ -15,9 +15,7 @@ def probes(*, format: str = "text") -> Result:
 
 
 def _document() -> Document:
-    rows = [
-        (Code(each.id), each.safety, each.reads, joined([*map(Code, each.covers.split())])) for each in PROBES
-    ]
+    rows = [(Code(each.id), each.safety, each.reads, joined([*map(Code, each.covers)])) for each in PROBES]
     table = Table(("Probe", "Safety", "What it reads or does", "Ids"), rows)
     return Document("Probes", [Paragraph([_LEAD, Code("--active-safe"), "."]), table])
 
@@ -28,7 +26,7 @@ def _data() -> list[dict[str, object]]:
             "id": each.id,
             "version": each.version,
             "safety": each.safety,
-            "covers": each.covers.split(),
+            "covers": each.covers,
             "reads": each.reads,
         }
         for each in PROBES

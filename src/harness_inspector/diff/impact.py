@@ -5,22 +5,23 @@ from __future__ import annotations
 from harness_inspector.diff.model import Impact
 from harness_inspector.snapshot.model import is_digest
 from harness_inspector.versions.schemes import leading_numbers, order, scheme_of
+from harness_probes import families
 from harness_probes.model import Finding, family
 
 # Here it is an arrival, or a turn to true, that takes something away.
-_UNWANTED = ("python.problem:", "runtime.filesystem:read-only-root")
+_UNWANTED = (families.PYTHON_PROBLEM, families.READ_ONLY_ROOT)
 # These describe, and nothing depends on them.
 _DESCRIPTIVE = (
-    "agent.harness:",
-    "mcp.config:",
-    "tool.description:",
-    "mcp.description:",
-    "skill.instructions:",
-    "skill.files:",
+    families.HARNESS,
+    families.MCP_CONFIG,
+    families.TOOL_DESCRIPTION,
+    families.MCP_DESCRIPTION,
+    families.SKILL_INSTRUCTIONS,
+    families.SKILL_FILES,
 )
-_PLATFORM = ("runtime.os", "runtime.architecture", "python.implementation")
-_NAME_AND_VERSION = ("runtime.libc", "runtime.distribution")
-_SCHEMAS = ("tool.schema:", "mcp.schema:")
+_PLATFORM = (families.OS, families.ARCHITECTURE, families.PYTHON_IMPLEMENTATION)
+_NAME_AND_VERSION = (families.LIBC, families.DISTRIBUTION)
+_SCHEMAS = (families.TOOL_SCHEMA, families.MCP_SCHEMA)
 _FIRST_CALENDAR_YEAR = 1000
 
 
@@ -58,7 +59,7 @@ def _of_new_value(old: Finding, new: Finding) -> Impact:
     scheme = scheme_of(new)
     if scheme != scheme_of(old):
         return Impact(why="another package manager", undecided=True)
-    return _of_version(scheme, old.value, new.value, new.id == "python.runtime") if scheme else Impact()
+    return _of_version(scheme, old.value, new.value, new.id == families.PYTHON) if scheme else Impact()
 
 
 def _of_version(scheme: str, old: str, new: str, minor_counts: bool = False) -> Impact:

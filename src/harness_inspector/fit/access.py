@@ -9,11 +9,12 @@ from harness_inspector.catalog.tasks import instead_of
 from harness_inspector.fit.imports import LOCAL
 from harness_inspector.requirements.verdict import Verdict, judged, presence
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 
 
 def judge_program(command: str, project_files: Sequence[str], snapshot: Snapshot) -> Verdict:
     name = posixpath.basename(command)
-    verdict = presence(snapshot, "system.binary:", name)
+    verdict = presence(snapshot, families.PROGRAM, name)
     if "/" in command and any(each.endswith(f"/{name}") for each in project_files):
         return LOCAL
     if verdict.status != "fail":
@@ -24,15 +25,17 @@ def judge_program(command: str, project_files: Sequence[str], snapshot: Snapshot
 
 
 def judge_pip(snapshot: Snapshot) -> Verdict:
-    if all(snapshot.lookup(each) is None for each in ("python.package:pip", "system.binary:pip")):
+    if all(
+        snapshot.lookup(each) is None for each in (families.PYTHON_PACKAGE + "pip", families.PROGRAM + "pip")
+    ):
         return Verdict("fail", "no pip", "Use what is installed.")
     return judge_network(snapshot)
 
 
 def judge_network(snapshot: Snapshot) -> Verdict:
-    reachable = snapshot.value("runtime.network:https")
+    reachable = snapshot.value(families.HTTPS)
     if reachable is not None:
-        target = snapshot.detail("runtime.network:https", "target") or "its test address"
+        target = snapshot.detail(families.HTTPS, "target") or "its test address"
         return judged(bool(reachable), f"{target} was {'reachable' if reachable else 'not reachable'}")
     hint = "Capture with --active-safe to try HTTPS."
     if snapshot.target.get("kind") == "reference":

@@ -11,6 +11,7 @@ from harness_inspector.fit import standard_library
 from harness_inspector.requirements.verdict import Verdict, broken, unknown
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.versions.schemes import leading_numbers
+from harness_probes import families
 
 LOCAL = Verdict("pass", "local")
 
@@ -43,8 +44,8 @@ class LocalModules:
 class Imports:
     def __init__(self, snapshot: Snapshot, catalog: Catalog) -> None:
         self._snapshot = snapshot
-        self.version = tuple(leading_numbers(str(snapshot.value("python.runtime"))))
-        self._packages = snapshot.members("python.package:")
+        self.version = tuple(leading_numbers(str(snapshot.value(families.PYTHON))))
+        self._packages = snapshot.members(families.PYTHON_PACKAGE)
         measured = {name: each.details.get("imports") for name, each in self._packages.items()}
         # Another tool's snapshot, and some system packages, record no import names.
         self._opaque = [
@@ -66,8 +67,8 @@ class Imports:
         if local.is_beside(top, script):
             return top, LOCAL
         minor = self.version[1] if len(self.version) > 1 else None
-        left_out = self._snapshot.detail("python.modules", "leftOut") or []
-        standard = standard_library.judge(module, minor, self._snapshot.value("runtime.os"), left_out)
+        left_out = self._snapshot.detail(families.PYTHON_MODULES, "leftOut") or []
+        standard = standard_library.judge(module, minor, self._snapshot.value(families.OS), left_out)
         # setuptools puts its own copy in the place of the one that Python dropped.
         providers = (
             [(top, "setuptools")]
@@ -81,7 +82,7 @@ class Imports:
                 ((name, self._of_package(package)) for name, package in providers),
                 key=lambda each: each[1].status != "pass",
             )
-        if top in (self._snapshot.detail("python.modules", "unpackaged") or ()):
+        if top in (self._snapshot.detail(families.PYTHON_MODULES, "unpackaged") or ()):
             return top, Verdict("pass", "on the search path, in no package")
         known = _find(self._catalogued, module)
         if local.files_of(top) and not known:
@@ -93,16 +94,16 @@ class Imports:
         package = self._packages[name]
         if package.details.get("broken"):
             return broken(self._snapshot, name, name)
-        if self._snapshot.value(f"python.proof:{name}") is False:
+        if self._snapshot.value(families.PYTHON_PROOF + name) is False:
             return Verdict(
                 "unverified",
                 f"{name} {package.value}",
-                f"Its proof failed: {self._snapshot.detail(f'python.proof:{name}', 'cause')}",
+                f"Its proof failed: {self._snapshot.detail(families.PYTHON_PROOF + name, 'cause')}",
             )
         return Verdict("pass", f"{name} {package.value or ''}".strip())
 
     def _of_absent(self, packages: list[str], changes_search_path: bool) -> Verdict:
-        gap = self._snapshot.gap("python.package:")
+        gap = self._snapshot.gap(families.PYTHON_PACKAGE)
         if gap:
             return unknown(gap)
         if packages:

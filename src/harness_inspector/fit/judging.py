@@ -19,6 +19,7 @@ from harness_inspector.fit.sources import Project
 from harness_inspector.requirements.markers import PLATFORMS
 from harness_inspector.requirements.verdict import Status, Verdict, unknown, worst
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 from harness_probes.python.metadata import normalise
 
 _OTHER_LANGUAGES = (".sh", ".bash", ".js", ".mjs", ".ts", ".ps1", ".rb", ".ipynb")
@@ -137,7 +138,7 @@ class _Judge:
             yield self._of_use(file, use, script)
 
     def _of_syntax(self, file: str, source: bytes) -> Item:
-        runtime, version = self._snapshot.lookup("python.runtime"), self._imports.version
+        runtime, version = self._snapshot.lookup(families.PYTHON), self._imports.version
         if runtime and runtime.status != "observed":
             return Item("syntax", "Python", file, 1, unknown(runtime))
         if len(version) < 2 or version[0] != 3:
@@ -156,7 +157,7 @@ class _Judge:
         return Item("syntax", "Python", file, 1, Verdict("pass", f"Python 3.{version[1]}"))
 
     def _facts(self) -> dict[str, Any]:
-        system, version = self._snapshot.value("runtime.os"), self._imports.version
+        system, version = self._snapshot.value(families.OS), self._imports.version
         facts: dict[str, Any] = {}
         if str(system) in PLATFORMS:
             facts |= dict(

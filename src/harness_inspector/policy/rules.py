@@ -26,10 +26,16 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import same_value
 from harness_inspector.versions.ranges import parse_range
 from harness_inspector.versions.schemes import scheme_of
+from harness_probes import families
 
 _WORDS_FOR_BOOLEANS = {"yes": True, "on": True, "no": False, "off": False, "true": True, "false": False}
-_NAMED = {"binaries": "system.binary:", "tools": "tool:", "skills": "skill:", "mcp_servers": "mcp.server:"}
-_VERSIONED = {"system_packages": "system.package:", "npm_packages": "system.npm:"}
+_NAMED = {
+    "binaries": families.PROGRAM,
+    "tools": families.TOOL,
+    "skills": families.SKILL,
+    "mcp_servers": families.MCP_SERVER,
+}
+_VERSIONED = {"system_packages": families.SYSTEM_PACKAGE, "npm_packages": families.NPM_PACKAGE}
 
 Judge = Callable[[Snapshot], Verdict]
 
@@ -127,10 +133,10 @@ def _in_range(prefix: str, text: str, snapshot: Snapshot, any_architecture: bool
 
 
 def _root(expected: bool, snapshot: Snapshot) -> Verdict:
-    verdict = _finding("runtime.user:root", expected, snapshot)
+    verdict = _finding(families.ROOT_USER, expected, snapshot)
     if verdict.status == "unverified":
         return verdict
-    found = "root" if snapshot.value("runtime.user:root") else "not root"
+    found = "root" if snapshot.value(families.ROOT_USER) else "not root"
     return judged(verdict.status == "pass", found, "" if expected else "Add a USER line to the Dockerfile.")
 
 

@@ -17,12 +17,13 @@ from harness_inspector.requirements import python
 from harness_inspector.requirements.markers import applies
 from harness_inspector.requirements.parsing import parse_requirement
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 from harness_probes.python.metadata import normalise
 
 
 def starter(snapshot: Snapshot) -> str:
-    series = re.match(r"\d+\.\d+", str(snapshot.value("python.runtime")))
-    is_root = snapshot.value("runtime.user:root")
+    series = re.match(r"\d+\.\d+", str(snapshot.value(families.PYTHON)))
+    is_root = snapshot.value(families.ROOT_USER)
     has_packages = bool(snapshot.families.get(python.PACKAGE))
     policy: dict[str, Any] = {
         "python": series and series[0],
@@ -31,9 +32,9 @@ def starter(snapshot: Snapshot) -> str:
             "consistent": has_packages and not any(python.inconsistencies(snapshot)),
         },
         "binaries": {"require": notable_programs(snapshot)},
-        "tools": {"require": _names(snapshot, "tool:")},
-        "skills": {"require": _names(snapshot, "skill:")},
-        "findings": {id: snapshot.value(id) for id in ("runtime.os", "runtime.architecture")},
+        "tools": {"require": _names(snapshot, families.TOOL)},
+        "skills": {"require": _names(snapshot, families.SKILL)},
+        "findings": {id: snapshot.value(id) for id in (families.OS, families.ARCHITECTURE)},
     }
     policy = {
         key: {k: v for k, v in each.items() if v} if isinstance(each, dict) else each

@@ -19,6 +19,7 @@ from harness_inspector.document.model import (
     joined,
 )
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 
 _BADGES = {"proven": Good, "installed": Good, "unknown": Unknown, "failed": Bad, "missing": Badge}
 _MEANING = (
@@ -28,7 +29,7 @@ _MEANING = (
 
 
 def proofs(snapshot: Snapshot) -> list[tuple[str, Line]]:
-    tried = snapshot.members("python.proof:").items()
+    tried = snapshot.members(families.PYTHON_PROOF).items()
     names = {
         label: [name for name, each in tried if each.value is value]
         for label, value in (("Proven", True), ("Proof failed", False))

@@ -16,11 +16,12 @@ from harness_inspector.document.model import (
 from harness_inspector.reports.wording import dated, in_words, size, tally, target_in_words
 from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 
 _ACTIVE_CHECKS = {
-    "runtime.filesystem:write": "write",
-    "runtime.subprocess:exec": "run programs",
-    "runtime.network:https": "HTTPS",
+    families.WRITE: "write",
+    families.SUBPROCESS: "run programs",
+    families.HTTPS: "HTTPS",
 }
 _LAYERS = {
     "vm": "virtual machine",
@@ -52,50 +53,50 @@ def glance(snapshot: Snapshot) -> Facts:
 
 
 def python_line(snapshot: Snapshot) -> Line:
-    version = snapshot.value("python.runtime")
+    version = snapshot.value(families.PYTHON)
     if version is False:
         return "none on PATH"
-    line = [f"{in_words(snapshot.value('python.implementation') or 'Python')} ", in_words(version)]
-    executable = snapshot.detail("python.runtime", "executable")
+    line = [f"{in_words(snapshot.value(families.PYTHON_IMPLEMENTATION) or 'Python')} ", in_words(version)]
+    executable = snapshot.detail(families.PYTHON, "executable")
     line = line if version else [Unknown("unverified")]
     line += [" at ", Code(executable)] if executable else []
-    return line + [", read from disk"] * bool(snapshot.detail("python.runtime", "readFromDisk"))
+    return line + [", read from disk"] * bool(snapshot.detail(families.PYTHON, "readFromDisk"))
 
 
 def _packages(snapshot: Snapshot) -> Line:
-    line = tally(snapshot, "python.package:", "Python package")
-    problems = len(snapshot.families.get("python.problem:", ()))
+    line = tally(snapshot, families.PYTHON_PACKAGE, "Python package")
+    problems = len(snapshot.families.get(families.PYTHON_PROBLEM, ()))
     line += [", ", Bad(counted(problems, "problem"))] if problems else []
     return line + [" (with harness-inspector and its libraries)"] * (
-        "python.package:harness-inspector" in snapshot.by_id
+        families.PYTHON_PACKAGE + "harness-inspector" in snapshot.by_id
     )
 
 
 def _harness(snapshot: Snapshot) -> Line:
-    names = list(snapshot.members("agent.harness:"))
+    names = list(snapshot.members(families.HARNESS))
     return f"seems to be {' or '.join(names)}" if names else ""
 
 
 def _agent(snapshot: Snapshot) -> Line:
-    line = tally(snapshot, "tool:", "tool")
-    by_name = sum(bool(each.details.get("nameOnly")) for each in snapshot.families.get("tool:", ()))
+    line = tally(snapshot, families.TOOL, "tool")
+    by_name = sum(bool(each.details.get("nameOnly")) for each in snapshot.families.get(families.TOOL, ()))
     line += [f" ({by_name} by name alone)"] * bool(by_name)
-    line += ["; ", *tally(snapshot, "skill:", "skill")]
-    faulty = sum("problems" in each.details for each in snapshot.families.get("skill:", ()))
+    line += ["; ", *tally(snapshot, families.SKILL, "skill")]
+    faulty = sum("problems" in each.details for each in snapshot.families.get(families.SKILL, ()))
     line += [" (", Bad(f"{faulty} with problems"), ")"] * bool(faulty)
-    return [*line, "; ", *tally(snapshot, "mcp.server:", "MCP server")]
+    return [*line, "; ", *tally(snapshot, families.MCP_SERVER, "MCP server")]
 
 
 def _platform(snapshot: Snapshot) -> Line:
-    values = (snapshot.value(f"runtime.{name}") for name in ("os", "distribution", "architecture", "libc"))
+    values = map(snapshot.value, (families.OS, families.DISTRIBUTION, families.ARCHITECTURE, families.LIBC))
     return in_words([value for value in values if value])
 
 
 def _user(snapshot: Snapshot) -> Line:
-    is_root = snapshot.value("runtime.user:root")
+    is_root = snapshot.value(families.ROOT_USER)
     if is_root is None or is_root:
         return "root" if is_root else ""
-    name, uid = (snapshot.detail("runtime.user:root", key) for key in ("name", "uid"))
+    name, uid = (snapshot.detail(families.ROOT_USER, key) for key in ("name", "uid"))
     return "not root" + (f" ({name or 'no name'}, uid {uid})" if uid else "")
 
 
@@ -109,8 +110,8 @@ def _access(snapshot: Snapshot) -> Line:
 
 
 def _machine(snapshot: Snapshot) -> Line:
-    cores, memory = snapshot.value("host.cores"), snapshot.value("host.memory")
-    cpu_limit, memory_limit = snapshot.value("host.limit:cpu"), snapshot.value("host.limit:memory")
+    cores, memory = snapshot.value(families.CORES), snapshot.value(families.MEMORY)
+    cpu_limit, memory_limit = snapshot.value(families.CPU_LIMIT), snapshot.value(families.MEMORY_LIMIT)
     limits = [f"{str(cpu_limit).removesuffix('.0')} CPU"] if isinstance(cpu_limit, (int, float)) else []
     limits += [size(memory_limit)] if isinstance(memory_limit, int) else []
     figures = [counted(cores, "core")] if isinstance(cores, int) else []
@@ -119,7 +120,7 @@ def _machine(snapshot: Snapshot) -> Line:
 
 
 def _isolation(snapshot: Snapshot) -> Line:
-    values = {label: snapshot.value(f"host.isolation:{name}") for name, label in _LAYERS.items()}
+    values = {label: snapshot.value(families.ISOLATION + name) for name, label in _LAYERS.items()}
     named = {label: value for label, value in values.items() if value}
     return joined(
         [label if value in (True, "unidentified") else f"{label} ({value})" for label, value in named.items()]

@@ -8,21 +8,22 @@ from harness_inspector.catalog.libraries import Catalog, Library, describe
 from harness_inspector.document.model import Bad, Block, Chart, Code, Line, Paragraph, Table, joined, link
 from harness_inspector.reports.wording import in_words, tally, value_or_status
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 from harness_probes.model import Finding
 
-FAMILIES = ("python.package:", "python.problem:")
+FAMILIES = (families.PYTHON_PACKAGE, families.PYTHON_PROBLEM)
 _COLUMNS = ("Package", "Version", "Import", "Category", "Description", "Described by")
 _MOST_IMPORTS_NAMED = 3
 
 
 def blocks(snapshot: Snapshot, catalog: Catalog) -> list[Block]:
-    packages = snapshot.members("python.package:")
+    packages = snapshot.members(families.PYTHON_PACKAGE)
     sources = sorted({finding.source for finding in packages.values()})
-    count = tally(snapshot, "python.package:", "package")
+    count = tally(snapshot, families.PYTHON_PACKAGE, "package")
     found: list[Block] = [Paragraph([*count, f" ({in_words(sources)})." if sources else "."])]
     problems = [
         (Code(name), Bad(in_words(finding.value)), in_words(finding.details.get("notes", "")))
-        for name, finding in snapshot.members("python.problem:").items()
+        for name, finding in snapshot.members(families.PYTHON_PROBLEM).items()
     ]
     if problems:
         found.append(Table(("Package", "Problem", "What was found"), problems))

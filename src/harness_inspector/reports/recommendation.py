@@ -22,6 +22,7 @@ from harness_inspector.document.model import (
 )
 from harness_inspector.reports.wording import identity, provenance
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 
 _BADGES = {
     "proven": Good,
@@ -47,7 +48,7 @@ class Choice(NamedTuple):
 
 def choices(query: str, snapshot: Snapshot, catalog: Catalog) -> list[Choice]:
     matched = search.matching_tasks(query, tasks.load())
-    packages = snapshot.members("python.package:")
+    packages = snapshot.members(families.PYTHON_PACKAGE)
     libraries = [(name, describe(name, packages.get(name), catalog)) for name in {**catalog, **packages}]
     named = search.matching_libraries(query, libraries, by_description=not matched)
     found: dict[str, Choice] = {}

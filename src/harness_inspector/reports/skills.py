@@ -17,13 +17,20 @@ from harness_inspector.document.model import (
 )
 from harness_inspector.reports.wording import brief, in_words, tally
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 from harness_probes.model import Finding
 
-FAMILIES = ("skill:", "skill.instructions:", "skill.files:", "mcp.server:", "mcp.config:")
+FAMILIES = (
+    families.SKILL,
+    families.SKILL_INSTRUCTIONS,
+    families.SKILL_FILES,
+    families.MCP_SERVER,
+    families.MCP_CONFIG,
+)
 
 
 def skill_blocks(snapshot: Snapshot) -> list[Block]:
-    skills = snapshot.members("skill:")
+    skills = snapshot.members(families.SKILL)
     if not skills:
         return []
     rows = [
@@ -36,7 +43,7 @@ def skill_blocks(snapshot: Snapshot) -> list[Block]:
         for name, skill in skills.items()
     ]
     found: list[Block] = [
-        Paragraph([*tally(snapshot, "skill:", "skill"), "."]),
+        Paragraph([*tally(snapshot, families.SKILL, "skill"), "."]),
         Table(("Skill", "Seen", "Length", "Description"), rows),
     ]
     problems = [
@@ -68,7 +75,7 @@ def _witnesses(snapshot: Snapshot, finding: Finding) -> Line:
 
 
 def _inside(snapshot: Snapshot, name: str) -> list[Block]:
-    sections = snapshot.detail(f"skill.instructions:{name}", "sections")
+    sections = snapshot.detail(families.SKILL_INSTRUCTIONS + name, "sections")
     if not sections:
         return []
     rows = [
@@ -76,10 +83,13 @@ def _inside(snapshot: Snapshot, name: str) -> list[Block]:
         for each in sections
     ]
     found: list[Block] = [
-        Paragraph(Code(snapshot.detail(f"skill:{name}", "location") or name)),
+        Paragraph(Code(snapshot.detail(families.SKILL + name, "location") or name)),
         Table(("Section", "Characters"), rows),
     ]
-    files, text = snapshot.value(f"skill.files:{name}"), snapshot.detail(f"skill.instructions:{name}", "text")
+    files, text = (
+        snapshot.value(families.SKILL_FILES + name),
+        snapshot.detail(families.SKILL_INSTRUCTIONS + name, "text"),
+    )
     found += (
         [Paragraph(f"Bundled files: {in_words(list(files))}")] if isinstance(files, dict) and files else []
     )
@@ -94,18 +104,18 @@ def server_blocks(snapshot: Snapshot) -> list[Block]:
             server.details.get("state", ""),
             _configuration(snapshot, name),
         )
-        for name, server in snapshot.members("mcp.server:").items()
+        for name, server in snapshot.members(families.MCP_SERVER).items()
     ]
     lead = [
-        *tally(snapshot, "mcp.server:", "MCP server"),
+        *tally(snapshot, families.MCP_SERVER, "MCP server"),
         ". Configured is not connected, and none was started.",
     ]
     return [Paragraph(lead), Table(("Server", "Seen", "State", "Configuration"), rows)] if rows else []
 
 
 def _configuration(snapshot: Snapshot, name: str) -> Line:
-    by_file = snapshot.value(f"mcp.config:{name}")
-    strict = snapshot.detail(f"mcp.server:{name}", "rejectedByStrictClients") or ()
+    by_file = snapshot.value(families.MCP_CONFIG + name)
+    strict = snapshot.detail(families.MCP_SERVER + name, "rejectedByStrictClients") or ()
     line = []
     for file, fields in by_file.items() if isinstance(by_file, dict) else ():
         caveat = " (has comments or trailing commas, which strict clients reject)" * (file in strict)

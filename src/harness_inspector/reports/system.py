@@ -5,15 +5,16 @@ from __future__ import annotations
 from harness_inspector.document.model import Block, Code, Facts, Fold, Line, Names, Table, counted, joined
 from harness_inspector.reports.wording import tally, value_or_status
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 
 _NOUNS = {
-    "system.package:": "system package",
-    "system.npm:": "global npm package",
-    "system.binary:": "program",
-    "system.font:": "font file",
-    "system.ocr-language:": "OCR language",
+    families.SYSTEM_PACKAGE: "system package",
+    families.NPM_PACKAGE: "global npm package",
+    families.PROGRAM: "program",
+    families.FONT: "font file",
+    families.OCR_LANGUAGE: "OCR language",
 }
-FAMILIES = (*_NOUNS, "system.version:")
+FAMILIES = (*_NOUNS, families.PROGRAM_VERSION)
 _NOTABLE = (
     "bash sh pwsh git curl wget ssh sudo jq sqlite3 pip uv node npm java dotnet go ruby perl Rscript gcc make"
     " docker soffice pandoc pdftotext gs pdflatex tesseract ffmpeg magick dot chromium google-chrome zip unzip"
@@ -21,17 +22,17 @@ _NOTABLE = (
 
 
 def notable_programs(snapshot: Snapshot) -> list[str]:
-    return [name for name in _NOTABLE.split() if snapshot.value(f"system.binary:{name}")]
+    return [name for name in _NOTABLE.split() if snapshot.value(families.PROGRAM + name)]
 
 
 def blocks(snapshot: Snapshot) -> list[Block]:
     if not any(prefix in snapshot.families or snapshot.gap(prefix) is None for prefix in _NOUNS):
         return []
     present = notable_programs(snapshot)
-    missing = [name for name in _NOTABLE.split() if snapshot.lookup(f"system.binary:{name}") is None]
+    missing = [name for name in _NOTABLE.split() if snapshot.lookup(families.PROGRAM + name) is None]
     versions = {
-        name: snapshot.value(f"system.version:{name}")
-        for name in (*present, *snapshot.members("system.version:"))
+        name: snapshot.value(families.PROGRAM_VERSION + name)
+        for name in (*present, *snapshot.members(families.PROGRAM_VERSION))
     }
     rows: list[tuple[str, Line]] = [
         (

@@ -19,9 +19,17 @@ from harness_inspector.document.model import (
 )
 from harness_inspector.reports.wording import brief, details_in_words, in_words, tally
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 from harness_probes.model import Finding
 
-FAMILIES = ("tool:", "tool.schema:", "tool.description:", "mcp.tool:", "mcp.schema:", "mcp.description:")
+FAMILIES = (
+    families.TOOL,
+    families.TOOL_SCHEMA,
+    families.TOOL_DESCRIPTION,
+    families.MCP_TOOL,
+    families.MCP_SCHEMA,
+    families.MCP_DESCRIPTION,
+)
 
 # The first group with a word of the tool's name is its group.
 _GROUPS = {
@@ -42,8 +50,8 @@ def group_of(name: str) -> str:
 
 
 def blocks(snapshot: Snapshot) -> list[Block]:
-    found = _listing(snapshot, "tool:", "tool", "tool")
-    return found + _listing(snapshot, "mcp.tool:", "mcp", "MCP tool")
+    found = _listing(snapshot, families.TOOL, "tool", "tool")
+    return found + _listing(snapshot, families.MCP_TOOL, "mcp", "MCP tool")
 
 
 def _listing(snapshot: Snapshot, prefix: str, parts: str, noun: str) -> list[Block]:

@@ -7,6 +7,7 @@ import re
 from packaging.markers import Marker, default_environment
 
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 
 PLATFORMS = {"Linux": ("linux", "posix"), "Darwin": ("darwin", "posix"), "Windows": ("win32", "nt")}
 
@@ -30,7 +31,7 @@ def applies(marker: Marker | None, snapshot: Snapshot, extra: str = "") -> bool 
 
 def _environment(snapshot: Snapshot) -> dict[str, str]:
     version, implementation, system = (
-        str(snapshot.value(id) or "") for id in ("python.runtime", "python.implementation", "runtime.os")
+        str(snapshot.value(id) or "") for id in (families.PYTHON, families.PYTHON_IMPLEMENTATION, families.OS)
     )
     platform, os_name = PLATFORMS.get(system, ("", ""))
     facts = {
@@ -42,7 +43,7 @@ def _environment(snapshot: Snapshot) -> dict[str, str]:
         "platform_system": system,
         "sys_platform": platform,
         "os_name": os_name,
-        "platform_machine": snapshot.value("runtime.architecture"),
-        "platform_release": snapshot.value("host.kernel"),
+        "platform_machine": snapshot.value(families.ARCHITECTURE),
+        "platform_release": snapshot.value(families.KERNEL),
     }
     return {name: str(value) for name, value in facts.items() if value}

@@ -13,10 +13,11 @@ from harness_inspector.requirements.markers import applies
 from harness_inspector.requirements.parsing import parse_requirement
 from harness_inspector.requirements.verdict import Verdict, absent, broken, judged, unknown, worst
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 from harness_probes.model import Finding
 from harness_probes.python.metadata import normalise
 
-PACKAGE = "python.package:"
+PACKAGE = families.PYTHON_PACKAGE
 _NO_REQUIREMENTS = Verdict(
     "unverified", "not recorded", "This snapshot has no requirements. Capture with harness-inspector."
 )
@@ -29,7 +30,7 @@ def shown(requirement: Requirement) -> str:
 
 
 def judge_python(specifier: SpecifierSet, snapshot: Snapshot) -> Verdict:
-    finding = snapshot.lookup("python.runtime")
+    finding = snapshot.lookup(families.PYTHON)
     if finding is None or finding.value is False:
         return Verdict("fail", "no Python")
     return _judge_version(specifier, finding)

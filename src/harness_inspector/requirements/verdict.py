@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 from harness_probes.model import Finding
 
 Status = Literal["pass", "fail", "unverified", "skip"]
@@ -35,7 +36,7 @@ def absent(snapshot: Snapshot, prefix: str, name: str) -> Verdict:
 
 
 def broken(snapshot: Snapshot, package: str, found: str) -> Verdict:
-    notes = snapshot.detail(f"python.problem:{package}", "notes") or ()
+    notes = snapshot.detail(families.PYTHON_PROBLEM + package, "notes") or ()
     return Verdict("fail", f"{found}, broken", " ".join(notes))
 
 

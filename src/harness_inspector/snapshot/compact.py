@@ -16,11 +16,12 @@ from harness_inspector.snapshot.fields import Mangled, expect, timestamp
 from harness_inspector.snapshot.fingerprint import require_intact, seal, short
 from harness_inspector.snapshot.model import COMPACT_FORMAT, Snapshot, is_digest
 from harness_inspector.snapshot.values import digest, is_host
+from harness_probes import families
 from harness_probes.model import Finding, ProbeRecord, family, is_prefix, observed, unverified
 
 _LEFT_OUT = "details and host facts; # is a digest of a long value, * of a whole list"
 # Inventories with thousands of entries. Each is kept as one digest.
-_FOLDED = ("system.package:", "system.binary:", "system.npm:", "system.font:")
+_FOLDED = (families.SYSTEM_PACKAGE, families.PROGRAM, families.NPM_PACKAGE, families.FONT)
 _LONGEST_TEXT = 24
 _NOT_SEEN = "The compact record did not see it. Keep a record of a fuller capture."
 

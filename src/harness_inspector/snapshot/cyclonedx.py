@@ -11,9 +11,10 @@ from harness_inspector import __version__
 from harness_inspector.snapshot.fingerprint import require_intact
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.versions.schemes import split_package_version
+from harness_probes import families
 from harness_probes.model import Finding
 
-_FAMILIES = ("python.package:", "system.package:", "system.npm:")
+_FAMILIES = (families.PYTHON_PACKAGE, families.SYSTEM_PACKAGE, families.NPM_PACKAGE)
 
 
 def dump(snapshot: Snapshot) -> str:
@@ -46,11 +47,11 @@ def dump(snapshot: Snapshot) -> str:
 
 
 def _components(snapshot: Snapshot) -> Iterator[dict[str, Any]]:
-    vendor, _, release = str(snapshot.value("runtime.distribution") or "").partition(" ")
+    vendor, _, release = str(snapshot.value(families.DISTRIBUTION) or "").partition(" ")
     if vendor:
         yield {
             "type": "operating-system",
-            "bom-ref": "runtime.distribution",
+            "bom-ref": families.DISTRIBUTION,
             "name": vendor,
             "version": release,
         }
@@ -68,7 +69,7 @@ def _components(snapshot: Snapshot) -> Iterator[dict[str, Any]]:
 
 def _purl(finding: Finding, name: str, version: str, vendor: str, release: str) -> str:
     qualifiers = {}
-    if finding.id.startswith("system.package:"):
+    if finding.id.startswith(families.SYSTEM_PACKAGE):
         manager, source = finding.details.get("manager"), finding.details.get("sourcePackage")
         start = f"{'deb' if manager in ('dpkg', None) else manager}/{quote(vendor or 'unknown', errors='replace')}"
         qualifiers = {

@@ -5,35 +5,41 @@ from __future__ import annotations
 from typing import Any
 
 from harness_inspector.snapshot.fields import Malformed
+from harness_probes import families
 from harness_probes.model import Finding
 
 _TEXTS = [str]
 _TOOL = {"annotations": dict}
 # A list of one shape is a list of those, and a dictionary of shapes is an object that has those keys.
 _SHAPES: dict[str, dict[str, Any]] = {
-    "python.runtime": {"executable": str},
-    "python.modules": {"unpackaged": _TEXTS, "leftOut": _TEXTS},
-    "python.package:": {
+    families.PYTHON: {"executable": str},
+    families.PYTHON_MODULES: {"unpackaged": _TEXTS, "leftOut": _TEXTS},
+    families.PYTHON_PACKAGE: {
         **dict.fromkeys(("name", "summary", "url"), str),
         **dict.fromkeys(("imports", "requires", "extras"), _TEXTS),
         "shadowed": [{"version": str}],
     },
-    "python.problem:": {"notes": _TEXTS},
-    "python.proof:": {"cause": str},
-    "tool:": _TOOL,
-    "mcp.tool:": _TOOL,
-    "mcp.server:": {"state": str, "rejectedByStrictClients": _TEXTS},
-    "skill:": {"frontmatter": dict, "problems": _TEXTS, "characters": int, "location": str},
-    "skill.instructions:": {
+    families.PYTHON_PROBLEM: {"notes": _TEXTS},
+    families.PYTHON_PROOF: {"cause": str},
+    families.TOOL: _TOOL,
+    families.MCP_TOOL: _TOOL,
+    families.MCP_SERVER: {"state": str, "rejectedByStrictClients": _TEXTS},
+    families.SKILL: {"frontmatter": dict, "problems": _TEXTS, "characters": int, "location": str},
+    families.SKILL_INSTRUCTIONS: {
         "text": str,
         "sections": [{"heading": str, "level": int, "characters": int, "digest": str}],
     },
-    "system.package:": {"manager": str, "architecture": str, "sourcePackage": str, "alsoInstalled": _TEXTS},
+    families.SYSTEM_PACKAGE: {
+        "manager": str,
+        "architecture": str,
+        "sourcePackage": str,
+        "alsoInstalled": _TEXTS,
+    },
 }
 
 
-def check_details(families: dict[str, list[Finding]]) -> None:
-    for prefix, findings in families.items():
+def check_details(by_family: dict[str, list[Finding]]) -> None:
+    for prefix, findings in by_family.items():
         for key, shape in (("seenIn", _TEXTS), *_SHAPES.get(prefix, {}).items()):
             for finding in [each for each in findings if key in each.details]:
                 if type(finding.details[key]) is not shape and not _fits(finding.details[key], shape):

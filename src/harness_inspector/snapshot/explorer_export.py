@@ -8,6 +8,7 @@ from typing import Any
 from harness_inspector.snapshot import explorer_format as explorer
 from harness_inspector.snapshot.fingerprint import require_intact
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 from harness_probes.model import Finding, family
 
 # The release whose ids and fingerprint these follow. Its compare script warns of any other.
@@ -17,7 +18,7 @@ _RELEASE = "0.1.0"
 def dump(snapshot: Snapshot) -> str:
     require_intact(snapshot, "exported with a new fingerprint")
     snapshot.require_whole("exported")
-    libraries = [_library(name, each) for name, each in snapshot.members("python.package:").items()]
+    libraries = [_library(name, each) for name, each in snapshot.members(families.PYTHON_PACKAGE).items()]
     # Its tools and skills are the agent's account. What is merely on disk would be called added.
     reported = [
         each
@@ -25,7 +26,7 @@ def dump(snapshot: Snapshot) -> str:
         if family(each.id) in explorer.AGENT_FAMILIES and "agent" in each.details.get("seenIn", ["agent"])
     ]
     capabilities = [
-        _capability(id, snapshot.by_id.get(id)) for id in ("python.runtime", *explorer.RUNTIME_IDS)
+        _capability(id, snapshot.by_id.get(id)) for id in (families.PYTHON, *explorer.RUNTIME_IDS)
     ]
     capabilities += [
         {"id": each.id, "name": each.id.partition(":")[2], "status": _status(each)} for each in reported
@@ -87,16 +88,16 @@ def _capability(id: str, finding: Finding | None) -> dict[str, Any]:
 
 
 def _runtime(snapshot: Snapshot) -> dict[str, Any]:
-    libc = str(snapshot.value("runtime.libc") or "").replace(" ", "")
+    libc = str(snapshot.value(families.LIBC) or "").replace(" ", "")
     pieces = [
-        *map(snapshot.value, ("runtime.os", "host.kernel", "runtime.architecture")),
+        *map(snapshot.value, (families.OS, families.KERNEL, families.ARCHITECTURE)),
         libc and f"with-{libc}",
     ]
     facts = {
-        "pythonVersion": snapshot.value("python.runtime"),
-        "implementation": snapshot.value("python.implementation"),
+        "pythonVersion": snapshot.value(families.PYTHON),
+        "implementation": snapshot.value(families.PYTHON_IMPLEMENTATION),
         "platform": "-".join(str(each) for each in pieces if each),
-        "machine": snapshot.value("runtime.architecture"),
+        "machine": snapshot.value(families.ARCHITECTURE),
     }
     return {key: value for key, value in facts.items() if value}
 
@@ -105,7 +106,7 @@ def _probe_statuses(snapshot: Snapshot, has_reports: bool) -> dict[str, str]:
     """Anything but "success" keeps its compare script from calling an unseen id removed."""
     told = [snapshot.lookup(each, ["agent"]) is None for each in explorer.AGENT_FAMILIES]
     return {
-        explorer.PYTHON_PROBE: "partial" if snapshot.gap("python.package:") else "success",
+        explorer.PYTHON_PROBE: "partial" if snapshot.gap(families.PYTHON_PACKAGE) else "success",
         explorer.RUNTIME_PROBE: "success",
         explorer.AGENT_PROBE: "success"
         if all(told)

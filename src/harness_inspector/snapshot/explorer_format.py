@@ -6,6 +6,8 @@ import hashlib
 import json
 from typing import Any
 
+from harness_probes import families
+
 NAME = "agent-harness-explorer"
 SCHEMA_VERSION = "1.0"
 
@@ -15,13 +17,13 @@ PYTHON_PROBE, RUNTIME_PROBE, AGENT_PROBE = (
     "tool-mcp-visibility",
 )
 RUNTIME_IDS = (
-    "runtime.os",
-    "runtime.filesystem:temp-dir",
-    "runtime.filesystem:write",
-    "runtime.subprocess:exec",
-    "runtime.network:https",
+    families.OS,
+    families.TEMP_FOLDER,
+    families.WRITE,
+    families.SUBPROCESS,
+    families.HTTPS,
 )
-AGENT_FAMILIES = ("tool:", "skill:", "mcp.server:", "mcp.tool:")
+AGENT_FAMILIES = (families.TOOL, families.SKILL, families.MCP_SERVER, families.MCP_TOOL)
 NO_OBSERVATIONS = "tool.visibility"
 
 

@@ -11,6 +11,7 @@ from harness_inspector.snapshot.fields import Malformed, expect, timestamp
 from harness_inspector.snapshot.fingerprint import seal
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import same_value
+from harness_probes import families
 from harness_probes.model import Finding, Outcome, ProbeRecord, family, not_visible, observed, unverified
 from harness_probes.redact import public_url, scrub
 
@@ -94,18 +95,18 @@ def _platform(runtime: dict[str, Any]) -> Iterator[Finding]:
     glibc = re.search(r"-with-glibc(\d[\d.]*)$", platform)
     kernel = re.match(rf"Linux-(.+?)-{re.escape(machine)}(?:-|$)", platform)
     facts = {
-        "python.implementation": expect(runtime, "implementation", str, ""),
-        "runtime.architecture": machine,
-        "runtime.libc": glibc and f"glibc {glibc[1]}",
-        "host.kernel": kernel and kernel[1],
+        families.PYTHON_IMPLEMENTATION: expect(runtime, "implementation", str, ""),
+        families.ARCHITECTURE: machine,
+        families.LIBC: glibc and f"glibc {glibc[1]}",
+        families.KERNEL: kernel and kernel[1],
     }
     return (observed(id, value, "imported") for id, value in facts.items() if value)
 
 
-def _probes(stated: list[dict[str, Any]], families: set[str]) -> Iterator[ProbeRecord]:
+def _probes(stated: list[dict[str, Any]], present: set[str]) -> Iterator[ProbeRecord]:
     outcomes = {str(each.get("probeId")): _OUTCOMES.get(str(each.get("status")), "failed") for each in stated}
     for id, covers in (
-        (explorer.PYTHON_PROBE, ["python.package:"]),
+        (explorer.PYTHON_PROBE, [families.PYTHON_PACKAGE]),
         (explorer.RUNTIME_PROBE, explorer.RUNTIME_IDS),
     ):
         outcome = outcomes.get(id, "partial")
@@ -114,7 +115,7 @@ def _probes(stated: list[dict[str, Any]], families: set[str]) -> Iterator[ProbeR
         )
     # It records the same for an omitted list as for an empty one, so only a list with entries counts.
     succeeded = outcomes.get(explorer.AGENT_PROBE) == "complete"
-    listed = [each for each in explorer.AGENT_FAMILIES if succeeded and each in families]
+    listed = [each for each in explorer.AGENT_FAMILIES if succeeded and each in present]
     unlisted = [each for each in explorer.AGENT_FAMILIES if each not in listed]
     if listed:
         yield ProbeRecord(explorer.AGENT_PROBE, 1, "passive", "complete", listed, None, ["agent"])

@@ -10,12 +10,13 @@ from harness_inspector.files.reading import check_nesting, display_name, parse_j
 from harness_inspector.snapshot import native
 from harness_inspector.snapshot.fields import Malformed, Mangled
 from harness_inspector.snapshot.model import COMPACT_FORMAT, FORMAT, Snapshot
+from harness_probes import families
 from harness_probes.host import MIB
 
 SIZE_LIMIT = 64 * MIB
 # An input at the limit lies a few levels further down once it is inside a finding.
 _NESTING_ROOM = 10
-_INVENTORIES = ("system.binary:", "system.package:", "python.package:")
+_INVENTORIES = (families.PROGRAM, families.SYSTEM_PACKAGE, families.PYTHON_PACKAGE)
 
 _LOOKS_BY_START = {
     b"#": "Markdown, such as a report. Give the .json file beside it",

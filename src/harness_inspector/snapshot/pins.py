@@ -8,17 +8,18 @@ from harness_inspector.errors import InputError
 from harness_inspector.snapshot.fingerprint import require_intact
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.versions.schemes import python_key
+from harness_probes import families
 from harness_probes.model import Finding
 
 
 def dump(snapshot: Snapshot) -> str:
     require_intact(snapshot, "exported as pins")
-    packages, gap = snapshot.members("python.package:"), snapshot.gap("python.package:")
+    packages, gap = snapshot.members(families.PYTHON_PACKAGE), snapshot.gap(families.PYTHON_PACKAGE)
     if gap and not packages:
         raise InputError(f"The snapshot does not show the Python packages. {gap.reason}")
     lines = [
         _comment(
-            f"Captured {snapshot.captured_at}, with Python {snapshot.value('python.runtime') or 'unknown'}."
+            f"Captured {snapshot.captured_at}, with Python {snapshot.value(families.PYTHON) or 'unknown'}."
         ),
         _comment("Rebuild with: pip install --no-deps -r FILE"),
         *([_comment(f"Incomplete: {gap.reason}")] if gap else []),

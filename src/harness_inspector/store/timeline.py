@@ -13,6 +13,7 @@ from harness_inspector.errors import InputError
 from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import canonical_json, is_host
+from harness_probes import families
 from harness_probes.python.metadata import normalise
 
 _MOST_IDS_NAMED = 3
@@ -98,4 +99,4 @@ def _is_called(id: str, wanted: str) -> bool:
 
 @cache
 def _package_name(wanted: str) -> str:
-    return normalise(wanted.removeprefix("python.package:"))
+    return normalise(wanted.removeprefix(families.PYTHON_PACKAGE))

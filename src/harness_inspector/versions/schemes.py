@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from harness_probes.model import Finding, family
+from harness_probes import families
+from harness_probes.model import Finding
 
 Key = Callable[[str], Any]
 
 _APK_SUFFIXES = ("alpha", "beta", "pre", "rc", "", "cvs", "svn", "git", "hg", "p")
 _APK_VERSION = r"(\d+)((?:\.\d+)*)([a-z]?)((?:_[a-z]+\d*)*)(?:~([0-9a-f]+))?(?:-r(\d+))?"
-_BY_FAMILY = {"python.runtime": "python", "python.package:": "python", "system.npm:": "npm"}
 
 
 def split_package_version(version: str) -> tuple[str, str, str]:
@@ -98,9 +98,9 @@ KEYS: dict[str, Key] = {
 
 def scheme_of(finding: Finding) -> str | None:
     """The ecosystem whose rules order this finding's values, or None if they are not versions."""
-    if family(finding.id) == "system.version:":
-        return "rpm"  # programs follow no standard, and rpm's rule takes the most spellings
-    scheme = _BY_FAMILY.get(family(finding.id)) or str(finding.details.get("manager"))
+    scheme = families.of(finding.id).order
+    if scheme == families.BY_MANAGER:
+        scheme = finding.details.get("manager")
     return scheme if scheme in KEYS else None
 
 
