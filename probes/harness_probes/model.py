@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Iterator, Literal, NamedTuple, Union
+from typing import Any, Iterator, Literal, NamedTuple, Sequence, Union
 
 Status = Literal["observed", "unverified", "not-visible"]
 Source = Literal["measured", "agent-reported", "imported"]
@@ -42,7 +42,7 @@ class ProbeRecord:
     version: int
     safety: Safety
     outcome: Outcome
-    covers: list[str]
+    covers: Sequence[str]
     reason: str | None = None
     searched: list[str] | None = None
 

@@ -34,7 +34,7 @@ def starter(snapshot: Snapshot) -> str:
         "binaries": {"require": notable_programs(snapshot)},
         "tools": {"require": _names(snapshot, families.TOOL)},
         "skills": {"require": _names(snapshot, families.SKILL)},
-        "findings": {id: snapshot.value(id) for id in (families.OS, families.ARCHITECTURE)},
+        "findings": {str(id): snapshot.value(id) for id in (families.OS, families.ARCHITECTURE)},
     }
     policy = {
         key: {k: v for k, v in each.items() if v} if isinstance(each, dict) else each
