@@ -36,6 +36,10 @@ def impact(old: Any, new: Any) -> Impact:
     return Impact(bool(breaking), why, bool(found and not breaking))
 
 
+def output_impact(old: Any, new: Any) -> Impact:
+    return impact(new, old)
+
+
 class _Comparison:
     def __init__(self, old_root: Any, new_root: Any) -> None:
         self._roots = old_root, new_root

@@ -87,12 +87,45 @@ def npm_key(version: str) -> Any:
     return [int(each or 0) for each in numbers], not prerelease, ranked
 
 
+def conda_key(version: str) -> Any:
+    """As conda's VersionOrder: `1.1dev1 < 1.1a1 < 1.1.0rc1 < 1.1 == 1.1.0 < 1.1.post1 < 1.1post1`."""
+    text = version.strip().lower()
+    if "_" not in text:
+        text = text.replace("-", "_")
+    match = re.fullmatch(r"(?:([0-9]+)!)?([0-9a-z*._]+)(?:\+([0-9a-z*._]+))?", text)
+    if not match:
+        raise ValueError(version)
+    epoch, public, local = match.groups()
+    # A last underscore is text, so that openssl's 1.0.1_ comes before 1.0.1a.
+    components = re.split(r"\.|_(?!$)", public), re.split(r"[._]", local or "0")
+    if not all(map(all, components)):
+        raise ValueError(version)
+    return int(epoch or 0), *map(_conda_part, components)
+
+
+def _conda_part(components: list[str]) -> list[tuple[Any, ...]]:
+    # conda pads both versions with zeros, so only the other runs count, each with its place.
+    # Text is less than zero and a number is more, and the earlier place decides.
+    runs: list[tuple[Any, ...]] = []
+    for outer, component in enumerate(components):
+        padded = component if component[0].isdigit() else f"0{component}"
+        for inner, run in enumerate(re.findall(r"[0-9]+|\*+|[a-z_]+", padded)):
+            if run == "post":
+                runs.append((1, -outer, -inner, float("inf")))
+            elif not run.isdigit():
+                runs.append((-1, outer, inner, "DEV" if run == "dev" else run))
+            elif int(run):
+                runs.append((1, -outer, -inner, int(run)))
+    return [*runs, (0,)]
+
+
 KEYS: dict[str, Key] = {
     "python": python_key,
     "dpkg": dpkg_key,
     "rpm": rpm_key,
     "apk": apk_key,
     "npm": npm_key,
+    "conda": conda_key,
 }
 
 
