@@ -115,16 +115,17 @@ def test_links_lead_somewhere():
 
 
 def test_a_probe_added_as_the_docs_say_shows_everywhere_with_no_other_edit(tmp_path):
-    module, line = re.findall(
+    module, row, line = re.findall(
         r"(?s)```(?:python|text)\n(.*?)```", (ROOT / "docs/architecture.md").read_text()
     )
     copy = shutil.copytree(ROOT / "probes/harness_probes", tmp_path / "copy/harness_probes")
     registry = (copy / "registry.py").read_text().replace("PROBES = (\n", f"PROBES = (\n{line}")
-    write_tree(copy, {"system/shells.py": module, "registry.py": registry})
+    table = (copy / "families.py").read_text().replace("# fmt: on", f"{row}# fmt: on")
+    write_tree(copy, {"system/shells.py": module, "registry.py": registry, "families.py": table})
     inspector = Inspector(tmp_path)
     inspector.env["PYTHONPATH"] = copy.parent
     for shells in ("/bin/sh", "/bin/sh\n/bin/fish"):
-        inspector("capture", "--root", write_tree(tmp_path / "root", {"etc/shells": shells}))
+        inspector("capture", "--root", write_tree(tmp_path / "root", {"etc/shells": shells, "usr/": ""}))
 
     for format in ("text", "md", "html", "json", "compact"):
         assert "/bin/fish" in inspector("report", "latest", "--format", format).stdout, format

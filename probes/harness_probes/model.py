@@ -10,6 +10,9 @@ Source = Literal["measured", "agent-reported", "imported"]
 Safety = Literal["passive", "active-safe"]
 Outcome = Literal["complete", "partial", "failed", "skipped", "not-visible"]
 
+# Between the versions of a package of which one environment has several copies.
+SEVERAL = ", "
+
 
 @dataclass
 class Finding:

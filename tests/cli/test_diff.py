@@ -74,7 +74,7 @@ def test_markdown_fits_in_a_pull_request_comment(inspector, tmp_path):
 
 def test_with_no_new_it_looks_again_in_the_same_way_and_runs_nothing(inspector, tmp_path, bare_python):
     inspector("capture", "--python", bare_python, "--only", "python", "--out", "old.json")
-    assert inspector.json("diff", "old.json")["identical"]
+    assert inspector.json("diff", "old.json")["changes"] == []
     write_tree(
         rigs.site_packages(bare_python),
         {**distribution("new", "1.0"), "x.pth": f"import os; os.mkdir('{tmp_path}/ran')"},

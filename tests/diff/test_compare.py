@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from harness_inspector.diff.compare import compare
 from harness_inspector.snapshot import compact, loading
-from harness_inspector.snapshot.values import canonical_json
+from harness_inspector.snapshot.values import canonical_json, is_host
 from harness_probes.model import family, observed, unverified
 from tests.support.snapshots import make
 
@@ -35,7 +35,11 @@ def remembered(snapshot):
 @given(snapshots())
 def test_a_snapshot_against_itself_or_its_compact_record_is_empty(snapshot):
     for other in (snapshot, remembered(snapshot)):
-        assert compare(snapshot, other).identical and not lines(compare(other, snapshot))
+        diff = compare(snapshot, other)
+        assert not lines(diff) and not lines(compare(other, snapshot))
+        unread = {probe.id for probe in snapshot.probes if probe.outcome == "skipped"}
+        unread |= {each.id for each in snapshot.findings if each.status != "observed"}
+        assert diff.identical == all(map(is_host, unread))
 
 
 @given(snapshots(), snapshots())

@@ -55,5 +55,6 @@ def exit_code(found: Diff, fail_on: str) -> int:
         each.impact.breaking if fail_on == "breaking" else each.is_real for each in changes
     ):
         return FAILED
+    compared_any = found.compared_sandbox or (fail_on == "host" and found.compared_host)
     unsure = any(each.kind == "no-longer-verified" or each.impact.undecided for each in changes)
-    return UNVERIFIED if unsure else OK
+    return UNVERIFIED if unsure or not compared_any else OK

@@ -1,72 +1,71 @@
-"""Compares findings of any kind. An absence counts only where it was really observed."""
+"""Compares two snapshots, and accounts for all that it could not compare."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 
-from harness_inspector.diff.impact import assess
-from harness_inspector.diff.model import REAL_KINDS, Change, Diff, Impact, Kind
+from harness_inspector.diff import coverage
+from harness_inspector.diff.changes import changes_between
+from harness_inspector.diff.model import Diff
 from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
-from harness_inspector.snapshot.values import is_host, same_value
-from harness_probes.model import Finding
-
-_KIND_ORDER = (*REAL_KINDS, "no-longer-verified", "newly-observed")
+from harness_inspector.snapshot.values import is_host
+from harness_probes import families
 
 
 def compare(old: Snapshot, new: Snapshot, ignore: Sequence[str] = ()) -> Diff:
     edited = {side: why for side, why in (("old", tampering(old)), ("new", tampering(new))) if why}
-    notes = list(_notes(old, new))
-    found = changes_between(old, new)
-    kept = _without(found, ignore) if ignore else found
+    globs = _globs(ignore, old, new)
+    found, set_aside = changes_between(old, new)
+    kept = [each for each in found if not _matches(each.id, globs)]
     changes = [each for each in kept if not is_host(each.id)]
-    ignored = sum(not is_host(each.id) for each in found) - len(changes)
-    return Diff(old, new, changes, [each for each in kept if is_host(each.id)], edited, notes, ignored)
-
-
-def changes_between(old: Snapshot, new: Snapshot) -> list[Change]:
-    if old.is_compact or new.is_compact:
-        from harness_inspector.snapshot.compact import reduced
-
-        old, new = reduced(old), reduced(new)
-    changes = []
-    was, now = (
-        {each.id: each.value for each in side.findings if each.status == "observed"} for side in (old, new)
+    unread = [*coverage.not_compared(old, new, {each.id for each in found}), *set_aside]
+    return Diff(
+        old,
+        new,
+        changes,
+        [each for each in kept if is_host(each.id)],
+        sorted({each.id: each for each in unread if not _matches(each.id, globs)}.values()),
+        *coverage.compared(old, new),
+        edited,
+        [*_notes(old, new), *_idle_patterns(globs, old, new)],
+        ignored=sum(not is_host(each.id) for each in found) - len(changes),
     )
-    for id, value in was.items():
-        if id not in now:
-            after = new.lookup(id, old.by_id[id].details.get("seenIn", ()))
-            changes.append(_change("no-longer-verified" if after else "removed", id, old.by_id[id], after))
-        elif value is not now[id] and not same_value(value, now[id]):
-            changes.append(_change("changed", id, old.by_id[id], new.by_id[id]))
-    for id in sorted(now.keys() - was.keys()):
-        before = old.lookup(id, new.by_id[id].details.get("seenIn", ()))
-        changes.append(_change("newly-observed" if before else "added", id, before, new.by_id[id]))
-    changes.sort(key=lambda each: (not each.impact.breaking, _KIND_ORDER.index(each.kind)))
-    return changes
 
 
-def _change(kind: Kind, id: str, old: Finding | None, new: Finding | None) -> Change:
-    matters = kind in REAL_KINDS and not is_host(id)
-    return Change(id, kind, old, new, assess(old, new) if matters else Impact())
+def _globs(patterns: Sequence[str], old: Snapshot, new: Snapshot) -> list[str]:
+    """cmd.exe passes single quotes on, and people join patterns with commas as they do for --only."""
+    globs = []
+    for pattern in patterns:
+        is_an_id = pattern in old.by_id or pattern in new.by_id
+        for glob in [pattern] if is_an_id else pattern.split(","):
+            glob = glob.strip(" '\"")
+            try:
+                globs.append(families.spelled(glob))
+            except ValueError:  # it has a wildcard
+                globs.append(glob)
+    return globs
 
 
-def _without(changes: list[Change], globs: Sequence[str]) -> list[Change]:
-    from fnmatch import fnmatchcase
+def _matches(id: str, globs: Sequence[str]) -> bool:
+    return any(id == glob or fnmatchcase(id, glob) for glob in globs)
 
-    return [each for each in changes if not any(fnmatchcase(each.id, glob) for glob in globs)]
+
+def _idle_patterns(globs: Sequence[str], old: Snapshot, new: Snapshot) -> Iterator[str]:
+    for glob in globs:
+        if not any(_matches(id, [glob]) for side in (old, new) for id in side.by_id):
+            yield f"--ignore {glob} matches no id in either snapshot."
 
 
 def _notes(old: Snapshot, new: Snapshot) -> Iterator[str]:
-    versions = {probe.id: probe.version for probe in old.probes}
-    for probe in new.probes:
-        if versions.get(probe.id, probe.version) != probe.version:
-            yield (
-                f"The probe {probe.id} went from version {versions[probe.id]} to {probe.version},"
-                " so a change may be in how it looks."
-            )
     if old.made_by != new.made_by:
         yield f"The old snapshot was made by {old.made_by}, and the new one by {new.made_by}."
+    else:
+        versions = {probe.id: probe.version for probe in old.probes}
+        for probe in new.probes:
+            if versions.get(probe.id, probe.version) != probe.version:
+                yield f"The probe {probe.id} went from version {versions[probe.id]} to {probe.version}."
     if old.is_compact or new.is_compact:
         yield "One side is a compact record, so host facts are not compared, and long values only by digest."
     elif old.target != new.target:

@@ -2,64 +2,98 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
+from typing import Any
+
 from harness_inspector.diff.model import Impact
 from harness_inspector.snapshot.model import is_digest
 from harness_inspector.versions.schemes import leading_numbers, order, scheme_of
 from harness_probes import families
-from harness_probes.model import Finding, family
+from harness_probes.families import Family, Worse
+from harness_probes.model import SEVERAL, Finding, observed
 
-# Here it is an arrival, or a turn to true, that takes something away.
-_UNWANTED = (families.PYTHON_PROBLEM, families.READ_ONLY_ROOT)
-# These describe, and nothing depends on them.
-_DESCRIPTIVE = (
-    families.HARNESS,
-    families.MCP_CONFIG,
-    families.TOOL_DESCRIPTION,
-    families.MCP_DESCRIPTION,
-    families.SKILL_INSTRUCTIONS,
-    families.SKILL_FILES,
-)
-_PLATFORM = (families.OS, families.ARCHITECTURE, families.PYTHON_IMPLEMENTATION)
-_NAME_AND_VERSION = (families.LIBC, families.DISTRIBUTION)
-_SCHEMAS = (families.TOOL_SCHEMA, families.MCP_SCHEMA)
 _FIRST_CALENDAR_YEAR = 1000
+_MOST_ENTRIES_NAMED = 5
 
 
 def assess(old: Finding | None, new: Finding | None) -> Impact:
     """The impact of a real change. A side is None where the id was absent."""
     finding = new or old
     assert finding
-    if finding.id.startswith(_DESCRIPTIVE):
+    row = families.of(finding.id)
+    if row.worse is Worse.NEVER:
         return Impact()
-    if finding.id.startswith(_UNWANTED):
-        return Impact(True, "a new problem or restriction") if new and new.value else Impact()
+    if old and new and (is_digest(old.value) or is_digest(new.value)):
+        return Impact(why="the compact record kept only a digest, so this may be breaking", undecided=True)
+    if row.worse in (Worse.ARRIVAL, Worse.FAULT):
+        if new is None or not new.value:
+            return Impact()
+        return Impact(
+            True, "it now runs as root" if row is families.ROOT_USER else "a new problem or restriction"
+        )
+    if row.lists:
+        before, after = (each.value if each and isinstance(each.value, dict) else {} for each in (old, new))
+        return assess_entries(row.lists, before, after, {**before, **after})
+    if row.worse is Worse.LESS_SAFE:
+        from harness_inspector.diff import annotations
+
+        return annotations.impact(*(each.value if each else {} for each in (old, new)))
     if old is None or old.value is False:
         return Impact()
     if new is None:
         return Impact(True)
     if new.value is False:
-        return Impact(True, "no longer available")
-    return _of_new_value(old, new)
+        return Impact(True, str(new.details.get("cause", "no longer available")))
+    return _of_new_value(row, old, new)
 
 
-def _of_new_value(old: Finding, new: Finding) -> Impact:
-    if is_digest(old.value) or is_digest(new.value):
-        return Impact(why="only a digest was kept", undecided=True)
-    if family(new.id) in _SCHEMAS:
-        from harness_inspector.diff.schemas import impact
+def assess_entries(
+    row: Family, old: Mapping[str, Any], new: Mapping[str, Any], names: Iterable[str]
+) -> Impact:
+    """The worst that happened to these packages of one environment, with the first few named."""
+    found = []
+    for name in names:
+        before, after = old.get(name), new.get(name)
+        if before == after:
+            continue
+        # Of several copies in one place, those that stayed are no news.
+        was, now = (set(str(each).split(SEVERAL)) if each is not None else set() for each in (before, after))
+        went, came = (min(each, default=None) for each in (was - now, now - was))
+        impact = assess(*(None if each is None else observed(row + name, each) for each in (went, came)))
+        words = (
+            f"{after} added"
+            if before is None
+            else f"{before} removed"
+            if after is None
+            else f"{before} -> {after}"
+        )
+        found.append(impact._replace(why=f"{name} {words}"))
+    found.sort(key=lambda each: (not each.breaking, not each.undecided))
+    named = [each.why for each in found[:_MOST_ENTRIES_NAMED]]
+    if len(found) > len(named):
+        named.append(f"and {len(found) - len(named):,} more")
+    return found[0]._replace(why="; ".join(named)) if found else Impact()
 
-        return impact(old.value, new.value)
-    if new.id in _PLATFORM:
-        return Impact(True, "another platform")
-    if not isinstance(old.value, str) or not isinstance(new.value, str):
-        return Impact()
-    if new.id in _NAME_AND_VERSION:
-        (old_name, _, before), (new_name, _, after) = old.value.partition(" "), new.value.partition(" ")
-        return _of_version("rpm", before, after) if old_name == new_name else Impact(True, "another platform")
-    scheme = scheme_of(new)
+
+def _of_new_value(row: Family, old: Finding, new: Finding) -> Impact:
+    if row.worse in (Worse.NARROWING, Worse.WIDENING):
+        from harness_inspector.diff import schemas
+
+        return (schemas.impact if row.worse is Worse.NARROWING else schemas.output_impact)(
+            old.value, new.value
+        )
+    before, after, scheme = old.value, new.value, scheme_of(new)
+    is_text = isinstance(before, str) and isinstance(after, str)
+    if row.worse is Worse.OTHER_PLATFORM:
+        # Such as "debian 12".
+        if not (scheme and is_text and before.partition(" ")[0] == after.partition(" ")[0]):
+            return Impact(True, "another platform")
+        before, after = before.partition(" ")[2], after.partition(" ")[2]
     if scheme != scheme_of(old):
         return Impact(why="another package manager", undecided=True)
-    return _of_version(scheme, old.value, new.value, new.id == families.PYTHON) if scheme else Impact()
+    return (
+        _of_version(scheme, before, after, row.worse is Worse.NEW_SERIES) if scheme and is_text else Impact()
+    )
 
 
 def _of_version(scheme: str, old: str, new: str, minor_counts: bool = False) -> Impact:

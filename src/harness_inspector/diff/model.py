@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from harness_inspector.snapshot.model import Snapshot
@@ -23,6 +25,7 @@ class Change(NamedTuple):
     old: Finding | None  # None if it is known to be absent
     new: Finding | None
     impact: Impact
+    parts: Sequence[Change] = ()  # what came or went with it, such as a tool's schema
 
     @property
     def is_real(self) -> bool:
@@ -32,7 +35,7 @@ class Change(NamedTuple):
     def why(self) -> str:
         """What makes it matter, or why one side does not show it."""
         unseen = [each for each in (self.old, self.new) if each and each.status != "observed"]
-        return (unseen[0].reason or unseen[0].status) if unseen else self.impact.why
+        return (unseen[0].reason or unseen[0].status) if unseen and not self.is_real else self.impact.why
 
     @property
     def values(self) -> tuple[Any, Any]:
@@ -42,14 +45,32 @@ class Change(NamedTuple):
         return old, new
 
 
+class NotCompared(NamedTuple):
+    id: str  # one id, or a family's prefix
+    reason: str
+    # No passive capture of such a target shows it, so leaving it out does not stand against "Identical".
+    is_usual: bool = False
+
+
 class Diff(NamedTuple):
     old: Snapshot
     new: Snapshot
     changes: list[Change]  # those that matter most come first
     host_changes: list[Change]
+    not_compared: list[NotCompared]
+    compared_sandbox: bool  # whether anything at all was compared, outside `host.`
+    compared_host: bool
     edited: dict[str, str]  # the evidence, by side: "old" or "new"
     notes: list[str]
     ignored: int
+
+    @property
+    def real_changes(self) -> list[Change]:
+        return [each for each in self.changes if each.is_real]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return dict(Counter(each.kind for each in self.changes))
 
     def ids_by_cause(self, kind: Kind) -> dict[str, list[str]]:
         """For the kinds that are not changes, which come in hundreds when a probe is skipped."""
@@ -61,4 +82,5 @@ class Diff(NamedTuple):
 
     @property
     def identical(self) -> bool:
-        return not (self.changes or self.edited or self.ignored)
+        all_was_read = self.compared_sandbox and all(each.is_usual for each in self.not_compared)
+        return all_was_read and not (self.changes or self.edited or self.ignored)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from harness_inspector.diff.model import Diff
 from harness_inspector.policy.rules import Rule
-from harness_inspector.reports.diff_report import change_in_words, news
+from harness_inspector.reports.diff_report import change_in_words, not_compared_in_words
 from harness_inspector.requirements.verdict import Status, worst
 from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
@@ -43,7 +43,7 @@ def overall(outcomes: Sequence[Outcome]) -> Status:
 def _of_drift(drift: Diff) -> Iterator[Outcome]:
     if "old" in drift.edited:
         yield Outcome("baseline", "fail", "intact", "edited", f"After capture: {drift.edited['old']}.")
-    changes = news(drift)
+    changes = drift.real_changes
     for change in changes:
         found = f"{change.kind} {change_in_words(change)}".strip()
         yield Outcome("baseline", "fail", f"{change.id} unchanged", found, change.why)
@@ -51,5 +51,12 @@ def _of_drift(drift: Diff) -> Iterator[Outcome]:
     for why, (first, *others) in unseen.items():
         more = f" and {len(others):,} more" if others else ""
         yield Outcome("baseline", "unverified", f"{first}{more} unchanged", "no longer verified", why)
-    if not changes and not unseen and "old" not in drift.edited:
-        yield Outcome("baseline", "pass", "no drift", "no change")
+    if not drift.compared_sandbox:
+        hint = "The two snapshots show nothing in common. Capture both without --only or --skip."
+        yield Outcome("baseline", "unverified", "no drift", "nothing was compared", hint)
+    elif not changes and not unseen and "old" not in drift.edited:
+        yield Outcome("baseline", "pass", "no drift", "no change in what was compared")
+    unusual = [each for each in drift.not_compared if not each.is_usual]
+    if unusual:
+        found = f"not compared: {not_compared_in_words(unusual)}"
+        yield Outcome("baseline", "unverified", "all compared", found, unusual[0].reason, warning=True)

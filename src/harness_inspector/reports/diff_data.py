@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import Any
 
 from harness_inspector.diff.inside import changed_lines, changed_parts
@@ -11,18 +10,18 @@ from harness_inspector.snapshot.model import Snapshot
 
 
 def data(diff: Diff) -> dict[str, Any]:
-    counts = Counter(change.kind for change in diff.changes)
     return {
         "identical": diff.identical,
         "old": _side(diff.old, diff.edited.get("old")),
         "new": _side(diff.new, diff.edited.get("new")),
         "summary": {
-            **counts,
+            **diff.counts,
             "breaking": sum(each.impact.breaking for each in diff.changes),
             "ignored": diff.ignored,
         },
         "notes": diff.notes,
         "changes": [_change(each) for each in diff.changes],
+        "notCompared": [{"id": each.id, "reason": each.reason} for each in diff.not_compared],
         "hostChanges": [_change(each) for each in diff.host_changes],
     }
 
@@ -47,6 +46,7 @@ def _change(change: Change) -> dict[str, Any]:
             for part in changed_parts(change)
         ],
         "lines": changed_lines(change),
+        "parts": [_change(each) for each in change.parts],
     }
     required = {
         "id": change.id,

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from harness_inspector.diff.inside import changed_lines, changed_parts, is_prose
-from harness_inspector.diff.model import Change, Diff, Kind
+from harness_inspector.diff.model import Change, Diff, Kind, NotCompared
 from harness_inspector.document import formats
 from harness_inspector.document.model import (
     Bad,
@@ -28,18 +28,12 @@ from harness_inspector.document.model import (
 from harness_inspector.reports.glance import edit_warning
 from harness_inspector.reports.wording import brief, provenance, some_ids
 from harness_inspector.snapshot.model import is_digest
+from harness_probes import families
+from harness_probes.model import is_prefix
 
 _LONGEST_COMMENT = 60_000  # GitHub takes 65,536 characters
 _EVERYTHING = 1 << 60
-_OWNERS = {
-    "tool.schema": "tool",
-    "tool.description": "tool",
-    "skill.instructions": "skill",
-    "skill.files": "skill",
-    "mcp.config": "mcp.server",
-    "mcp.schema": "mcp.tool",
-    "mcp.description": "mcp.tool",
-}
+_MOST_KINDS_NAMED = 8
 
 
 def as_comment(diff: Diff) -> str:
@@ -62,45 +56,72 @@ def report(diff: Diff, most: int = _EVERYTHING) -> Document:
 
 
 def _sections(diff: Diff, most: int) -> list[Section]:
-    real = news(diff)
+    real = diff.real_changes
     host = [each for each in diff.host_changes if each.is_real]
     found = [
         Section("Breaking changes", _changes([each for each in real if each.impact.breaking], most)),
         Section("Other changes", _changes([each for each in real if not each.impact.breaking], most)),
         Section("No longer verified", _unseen(diff, "no-longer-verified", most)),
         Section("Newly observed", _unseen(diff, "newly-observed", most)),
+        Section("Not compared", _not_compared(diff.not_compared, most)),
         Section("Host machine", _changes(host, most) + _host_coverage(diff.host_changes)),
     ]
     return [section for section in found if section.blocks]
 
 
 def _verdict(diff: Diff) -> Line:
-    real = news(diff)
-    kinds = Counter(each.kind for each in (*real, *(each for each in diff.changes if not each.is_real)))
-    breaking = sum(each.impact.breaking for each in real)
-    counts = [f"{count:,} {kind.replace('-', ' ')}" for kind, count in kinds.items()]
-    counts += [f"{diff.ignored:,} ignored"] * bool(diff.ignored)
-    if real:
-        opening = Bad(counted(breaking, "breaking change")) if breaking else Badge("Changed")
-    elif diff.edited or kinds["no-longer-verified"]:
+    real = diff.real_changes
+    breaking, undecided = (
+        sum(each.impact.breaking for each in real),
+        sum(each.impact.undecided for each in real),
+    )
+    counts = [f"{count:,} {kind.replace('-', ' ')}" for kind, count in diff.counts.items()]
+    if diff.ignored:
+        counts.append(f"{diff.ignored:,} ignored")
+    opening: str
+    if breaking:
+        opening = Bad(counted(breaking, "breaking change"))
+    elif undecided:
+        opening = Unknown(f"{counted(undecided, 'change')} that may be breaking")
+    elif real:
+        opening = Badge("Changed")
+    elif not diff.compared_sandbox:
+        opening = Unknown("Nothing of the sandbox was compared")
+    elif diff.edited or "no-longer-verified" in diff.counts:
         opening = Unknown("No change seen, but not all could be verified")
     else:
         opening = Good("Identical" if diff.identical else "No change")
+        if diff.not_compared:
+            opening = Good(f"{opening} in what was compared")
+    line = [opening, f": {', '.join(counts)}." if counts else "."]
+    if diff.not_compared:
+        line.append(f" Not compared: {not_compared_in_words(diff.not_compared)}.")
     host = sum(each.is_real for each in diff.host_changes)
-    closing = f" The host machine has {counted(host, 'change')}." if host else ""
-    return [opening, f": {', '.join(counts)}." if counts else ".", closing]
+    if host:
+        line.append(f" The host machine has {counted(host, 'change')}.")
+    return line
 
 
-def news(diff: Diff) -> list[Change]:
-    """The real changes. When `tool:x` comes or goes, `tool.schema:x` does too, which is no further news."""
-    changes = [each for each in diff.changes if each.is_real]
-    came_or_went = {(each.id, each.kind) for each in changes if each.kind != "changed"}
-    return [each for each in changes if (_owner(each.id), each.kind) not in came_or_went]
+def not_compared_in_words(entries: Sequence[NotCompared]) -> str:
+    """Such as "Python packages, 2 tool schemas, HTTPS". What a reader would not expect comes first."""
+    rows = Counter(
+        (families.of(each.id), each.id == families.of(each.id))
+        for each in sorted(entries, key=lambda each: each.is_usual)
+    )
+    words = [
+        counted(count, row.noun) if not is_whole else f"{row.noun}s" if is_prefix(row) else row.noun
+        for (row, is_whole), count in rows.items()
+    ]
+    more = len(words) - _MOST_KINDS_NAMED
+    return ", ".join(words[:_MOST_KINDS_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
-def _owner(id: str) -> str | None:
-    prefix, _, name = id.partition(":")
-    return f"{_OWNERS[prefix]}:{name}" if prefix in _OWNERS else None
+def _not_compared(entries: Sequence[NotCompared], most: int) -> list[Block]:
+    grouped: dict[str, list[str]] = {}
+    for each in sorted(entries, key=lambda each: each.is_usual):
+        grouped.setdefault(each.reason, []).append(each.id)
+    rows = [(some_ids(ids), reason) for reason, ids in list(grouped.items())[:most]]
+    return [Table(("Ids", "Why"), rows), *_more(len(grouped) - most)] if rows else []
 
 
 def _changes(changes: Sequence[Change], most: int) -> list[Block]:
@@ -120,7 +141,7 @@ def _kind(change: Change) -> Line:
 
 
 def change_in_words(change: Change) -> str:
-    values = [each.value for each in (change.old, change.new) if each]
+    values = [each.value for each in (change.old, change.new) if each and each.status == "observed"]
     if any(
         isinstance(each, dict) or is_digest(each) or is_prose(each) or str(each).startswith("sha256:")
         for each in values

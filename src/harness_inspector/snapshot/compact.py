@@ -1,7 +1,8 @@
 """The compact record: a snapshot cut down to what fits in an agent's memory.
 
 Findings are words, grouped by family. `name` is true, `name!` false, `name?` not observed, `name=text`
-a short text and `name#digest` any other value. In `tool.schema:` and the like, `^2` is the third `tool:` name.
+a short text, `name$` an empty object and `name#digest` any other value. A cover under `searched` that ends
+in `!` is complete too. In `tool.schema:` and the like, `^2` is the third `tool:` name.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -17,11 +19,11 @@ from harness_inspector.snapshot.fingerprint import require_intact, seal, short
 from harness_inspector.snapshot.model import COMPACT_FORMAT, Snapshot, is_digest
 from harness_inspector.snapshot.values import digest, is_host
 from harness_probes import families
+from harness_probes.families import Family
 from harness_probes.model import Finding, ProbeRecord, family, is_prefix, observed, unverified
 
 _LEFT_OUT = "details and host facts; # is a digest of a long value, * of a whole list"
-# Inventories with thousands of entries. Each is kept as one digest.
-_FOLDED = (families.SYSTEM_PACKAGE, families.PROGRAM, families.NPM_PACKAGE, families.FONT)
+_FOLDED = [row for row in families.TABLE.values() if row.long]
 _LONGEST_TEXT = 24
 _NOT_SEEN = "The compact record did not see it. Keep a record of a fuller capture."
 
@@ -33,7 +35,22 @@ def dump(snapshot: Snapshot) -> str:
 
 def reduced(snapshot: Snapshot) -> Snapshot:
     """What a compact record would remember of the snapshot, so that like is compared with like."""
-    return snapshot if snapshot.is_compact else parse(_record(snapshot))
+    if snapshot.is_compact:
+        return snapshot
+    record = parse(_record(snapshot))
+    # A record keeps neither why something was not seen, nor which probe version first saw it.
+    for finding in _kept(snapshot):
+        kept = record.by_id.get(finding.id)
+        if kept:
+            kept.reason = finding.reason
+            kept.details |= {key: finding.details[key] for key in ("since",) if key in finding.details}
+    record.probes = [probe for probe in record.probes if probe.outcome == "complete"] + [
+        replace(probe, covers=[cover], outcome="partial" if probe.outcome == "complete" else probe.outcome)
+        for probe in snapshot.probes
+        for cover in probe.covers
+        if not is_host(cover) and (probe.outcome != "complete" or cover in _FOLDED)
+    ]
+    return replace(record)
 
 
 def _record(snapshot: Snapshot) -> dict[str, Any]:
@@ -51,17 +68,23 @@ def _record(snapshot: Snapshot) -> dict[str, Any]:
     searched: dict[str, list[str]] = {}
     for probe in snapshot.probes:
         if probe.searched is not None:
-            searched.setdefault(" ".join(map(_escaped, probe.searched)), []).extend(probe.covers)
+            words = searched.setdefault(" ".join(map(_escaped, probe.searched)), [])
+            words += [_escaped(cover) + ("!" if cover in complete else "") for cover in probe.covers]
+            complete = [cover for cover in complete if cover not in probe.covers]
+    withheld = [_escaped(each.id) for each in kept if "withheld" in each.details]
     record = {
         "format": COMPACT_FORMAT,
         "capturedAt": snapshot.captured_at,
         "of": short(snapshot.known_as),
         "tool": snapshot.tool,
+        "probes": max((probe.version for probe in snapshot.probes), default=1),
         "leftOut": _LEFT_OUT,
         "complete": " ".join(map(_escaped, complete)),
-        "searched": {places: " ".join(map(_escaped, each)) for places, each in searched.items()},
+        "searched": {places: " ".join(words) for places, words in searched.items()},
         "findings": {group: " ".join(words) for group, words in groups.items()},
     }
+    if withheld:
+        record["withheld"] = " ".join(withheld)
     return {**record, "check": _checksum(record)}
 
 
@@ -73,11 +96,20 @@ def _kept(snapshot: Snapshot) -> Iterator[Finding]:
             # Where no absence can be proven, an id that is left out reads as not observed anyway.
             yield from (each for each in findings if each.status == "observed" or prefix in provable)
     for prefix in _FOLDED:
-        values = {name: each.value for name, each in snapshot.members(prefix).items()}
+        members = snapshot.members(prefix)
+        values = {name: _beyond_the_main_list(prefix, each, snapshot) for name, each in members.items()}
+        since = max((each.details.get("since", 0) for each in members.values()), default=0)
         is_whole = snapshot.gap(prefix) is None
         # Part of a list has a name of its own, so that it is never held against the whole.
         if (is_whole or values) and not snapshot.is_compact:
-            yield observed(f"{prefix}*" if is_whole else f"{prefix}*part", values)
+            yield observed(f"{prefix}*" if is_whole else f"{prefix}*part", values, since=since or None)
+
+
+def _beyond_the_main_list(row: Family, finding: Finding, snapshot: Snapshot) -> Any:
+    """An upgrade in the main environment is one change, and not a second one in this digest."""
+    if not (row.lists and finding.details.get("main") and isinstance(finding.value, dict)):
+        return finding.value
+    return {name: each for name, each in finding.value.items() if snapshot.value(row.lists + name) != each}
 
 
 def _owners(findings: Iterable[Finding]) -> dict[str, list[str]]:
@@ -92,6 +124,8 @@ def _value_word(finding: Finding) -> str:
         return "?"
     if isinstance(value, bool):
         return "" if value else "!"
+    if value == {}:
+        return "$"
     if is_digest(value) and re.fullmatch("#[0-9a-f]+", value):
         return str(value)
     if isinstance(value, str) and len(value) <= _LONGEST_TEXT:
@@ -116,16 +150,18 @@ def _checksum(record: dict[str, Any]) -> str:
 def parse(data: dict[str, Any]) -> Snapshot:
     if data.get("check") != _checksum(data):
         raise Mangled("fails its checksum, so it was not copied exactly. Copy it again, whole")
-    complete = set(_unescaped(expect(data, "complete", str)))
-    searched = {
-        cover: _unescaped(places)
-        for places, covers in expect(data, "searched", dict, of=str).items()
-        for cover in _unescaped(covers)
-    }
+    complete, version = set(_unescaped(expect(data, "complete", str))), expect(data, "probes", int, 1)
+    searched = {}
+    for places, covers in expect(data, "searched", dict, of=str).items():
+        for word in covers.split():
+            cover = "".join(_unescaped(word.removesuffix("!")))
+            searched[cover] = _unescaped(places)
+            if word.endswith("!"):
+                complete.add(cover)
     probes = [
-        ProbeRecord(cover, 1, "passive", "complete", [cover], None, searched.get(cover))
+        ProbeRecord(cover, version, "passive", "complete", [cover], None, searched.get(cover))
         if cover in complete
-        else ProbeRecord(cover, 1, "passive", "partial", [cover], _NOT_SEEN, searched[cover])
+        else ProbeRecord(cover, version, "passive", "partial", [cover], _NOT_SEEN, searched[cover])
         for cover in sorted({*complete, *searched})
     ]
     groups = expect(data, "findings", dict, of=str).items()
@@ -136,7 +172,15 @@ def parse(data: dict[str, Any]) -> Snapshot:
         for each in _findings(group, words, {})
     )
     findings = {each.id: each for group, words in groups for each in _findings(group, words, owners)}
-    imported = {"format": COMPACT_FORMAT, "fingerprint": expect(data, "of", str), "intact": True}
+    for id in findings.keys() & _unescaped(expect(data, "withheld", str, "")):
+        findings[id].details["withheld"] = ["a part of it"]
+    # A record lists no probe for a single fact or a folded list, so its one version stands for them all.
+    imported = {
+        "format": COMPACT_FORMAT,
+        "fingerprint": expect(data, "of", str),
+        "intact": True,
+        "probes": version,
+    }
     captured_at, tool = timestamp(expect(data, "capturedAt", str)), expect(data, "tool", dict, of=str)
     return seal(captured_at, tool, {"kind": "a compact record"}, probes, findings.values(), imported=imported)
 
@@ -148,9 +192,9 @@ def _findings(group: str, words: str, owners: dict[str, list[str]]) -> Iterator[
         for n, id in enumerate(owners.get(prefix.partition(".")[0], ()))
     }
     for word in words.split():
-        name, sign, text = [*re.split("([=#!?])", word, maxsplit=1), "", ""][:3]
+        name, sign, text = [*re.split("([=#!?$])", word, maxsplit=1), "", ""][:3]
         id = "".join(_unescaped(prefix + names.get(name, name)))
-        value = {"": True, "!": False, "#": f"#{text}"}.get(sign, "".join(_unescaped(text)))
+        value = {"": True, "!": False, "$": {}, "#": f"#{text}"}.get(sign, "".join(_unescaped(text)))
         if sign == "?":
             yield unverified(id, _NOT_SEEN, "imported")
         else:

@@ -9,6 +9,7 @@ from harness_probes import families
 from harness_probes.model import Finding
 
 _TEXTS = [str]
+_OF_ANY = {"seenIn": _TEXTS, "withheld": _TEXTS, "since": int}
 _TOOL = {"annotations": dict}
 # A list of one shape is a list of those, and a dictionary of shapes is an object that has those keys.
 _SHAPES: dict[str, dict[str, Any]] = {
@@ -40,7 +41,7 @@ _SHAPES: dict[str, dict[str, Any]] = {
 
 def check_details(by_family: dict[str, list[Finding]]) -> None:
     for prefix, findings in by_family.items():
-        for key, shape in (("seenIn", _TEXTS), *_SHAPES.get(prefix, {}).items()):
+        for key, shape in (*_OF_ANY.items(), *_SHAPES.get(prefix, {}).items()):
             for finding in [each for each in findings if key in each.details]:
                 if type(finding.details[key]) is not shape and not _fits(finding.details[key], shape):
                     raise Malformed(f'the detail "{key}" of {finding.id} has the wrong type')

@@ -9,7 +9,8 @@ from typing import Any
 
 from harness_inspector.errors import InputError
 from harness_inspector.snapshot.values import fingerprints
-from harness_probes.model import Finding, ProbeRecord, Status, family
+from harness_probes.families import Family
+from harness_probes.model import SEVERAL, Finding, ProbeRecord, Status, family
 
 FORMAT = "harness-inspector/1"
 COMPACT_FORMAT = "harness-inspector-compact/1"
@@ -40,6 +41,8 @@ class Snapshot:
     options: dict[str, Any] = field(default_factory=dict)
     # For one read from another format: that format, its own fingerprint, and whether that held.
     imported: dict[str, Any] = field(default_factory=dict)
+    # Over the whole document. Release 0.1.0 wrote none.
+    checksum: str = ""
 
     @property
     def is_compact(self) -> bool:
@@ -86,9 +89,24 @@ class Snapshot:
         """The probes that answer for this id."""
         return self._covering.get(id) or self._covering.get(family(id), [])
 
+    def probe_version(self, id: str) -> int:
+        """That of the probe which answers for this id, or 0 if none does."""
+        if type(self.imported.get("probes")) is int:
+            return int(self.imported["probes"])
+        return max((probe.version for probe in self.covers(id)), default=0)
+
     def members(self, prefix: str) -> dict[str, Finding]:
         """The findings of a family such as `tool:`, by the name after the colon."""
         return {finding.id[len(prefix) :]: finding for finding in self.families.get(prefix, ())}
+
+    def copies(self, row: Family, name: str) -> list[tuple[str, str]]:
+        """Each place and version of a package, over all the environments that were found."""
+        return [
+            (path, version)
+            for path, place in self.members(row.listed_in or "").items()
+            if isinstance(place.value, dict) and name in place.value
+            for version in str(place.value[name]).split(SEVERAL)
+        ]
 
     def value(self, id: str) -> Any:
         """The observed value, or None."""

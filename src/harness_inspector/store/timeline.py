@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from harness_inspector.diff.compare import changes_between
+from harness_inspector.diff.changes import changes_between
 from harness_inspector.errors import InputError
 from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import canonical_json, is_host
 from harness_probes import families
-from harness_probes.python.metadata import normalise
+from harness_probes.model import family, is_prefix
 
 _MOST_IDS_NAMED = 3
 
@@ -45,7 +45,9 @@ def steps(snapshots: Iterable[tuple[str, Snapshot]], baseline: str) -> list[Step
     previous: Snapshot | None = None
     for name, snapshot in snapshots:
         changes = (
-            [each for each in changes_between(previous, snapshot) if not is_host(each.id)] if previous else []
+            [each for each in changes_between(previous, snapshot)[0] if not is_host(each.id)]
+            if previous
+            else []
         )
         found.append(
             Step(
@@ -91,12 +93,14 @@ def states(wanted: str, snapshots: Iterable[tuple[str, Snapshot]]) -> list[State
 
 
 def _is_called(id: str, wanted: str) -> bool:
-    prefix, _, name = id.partition(":")
-    if prefix == "python.package":
-        return name == _package_name(wanted)
-    return wanted in (id, name)
+    return id == _as_id(family(id), wanted)
 
 
 @cache
-def _package_name(wanted: str) -> str:
-    return normalise(wanted.removeprefix(families.PYTHON_PACKAGE))
+def _as_id(prefix: str, wanted: str) -> str:
+    """The id in this family that the user's word would stand for."""
+    id = prefix + wanted.removeprefix(prefix) if is_prefix(prefix) else wanted
+    try:
+        return families.spelled(id)
+    except ValueError:
+        return id

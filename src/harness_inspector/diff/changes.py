@@ -1,0 +1,93 @@
+"""Finds the changes between findings of any kind. An absence counts only where it was really observed."""
+
+from __future__ import annotations
+
+from harness_inspector.diff.folding import folded
+from harness_inspector.diff.impact import assess
+from harness_inspector.diff.model import REAL_KINDS, Change, Impact, Kind, NotCompared
+from harness_inspector.snapshot.model import Snapshot
+from harness_inspector.snapshot.values import is_host, same_value
+from harness_probes import families
+from harness_probes.model import Finding, unverified
+
+_KIND_ORDER = (*REAL_KINDS, "no-longer-verified", "newly-observed")
+_LOOKED_ELSEWHERE = "The earlier release did not look there."
+_RECORDED_OTHERWISE = "The earlier release recorded it another way. Capture a new baseline to compare it."
+
+
+def changes_between(old: Snapshot, new: Snapshot) -> tuple[list[Change], list[NotCompared]]:
+    """The changes, and the differences that are set aside because they may lie in the inspector's release."""
+    wholes = old, new
+    if old.is_compact or new.is_compact:
+        from harness_inspector.snapshot.compact import reduced
+
+        old, new = reduced(old), reduced(new)
+    changes, set_aside = [], []
+    for id in sorted(_differing(old, new)):
+        before, after = (
+            side.lookup(id, other.detail(id, "seenIn") or ()) for side, other in ((old, new), (new, old))
+        )
+        if _is_newer_than(after, old):
+            before = unverified(id, _LOOKED_ELSEWHERE)
+        elif _is_newer_than(before, new):
+            after = unverified(id, _LOOKED_ELSEWHERE)
+        kind = _kind(id, before, after, old, new)
+        if kind and _lies_in_the_release(id, before, after, wholes):
+            set_aside.append(NotCompared(id, _RECORDED_OTHERWISE))
+        elif kind:
+            matters = kind in REAL_KINDS and not is_host(id)
+            changes.append(Change(id, kind, before, after, assess(before, after) if matters else Impact()))
+    changes = folded(changes, new)
+    changes.sort(key=lambda each: (not each.impact.breaking, _KIND_ORDER.index(each.kind)))
+    return changes, set_aside
+
+
+def _differing(old: Snapshot, new: Snapshot) -> set[str]:
+    was, now = old.by_id, new.by_id
+    return (was.keys() ^ now.keys()) | {
+        id
+        for id, before in was.items()
+        if (after := now.get(id))
+        and (before.status != after.status or not same_value(before.value, after.value))
+    }
+
+
+def _is_newer_than(finding: Finding | None, other: Snapshot) -> bool:
+    """Whether it was found in a place that the other snapshot's probe did not yet know of."""
+    since = finding.details.get("since") if finding else None
+    return bool(finding and since and 0 < other.probe_version(finding.id) < since)
+
+
+def _kind(
+    id: str, before: Finding | None, after: Finding | None, old: Snapshot, new: Snapshot
+) -> Kind | None:
+    if before is None:
+        return "added" if _is_there(id, after, new) else None
+    if after is None:
+        return "removed" if _is_there(id, before, old) else None
+    if before.status == "observed":
+        return "changed" if after.status == "observed" else "no-longer-verified"
+    return "newly-observed" if after.status == "observed" else None
+
+
+def _is_there(id: str, finding: Finding | None, snapshot: Snapshot) -> bool:
+    """A package whose version cannot be told is installed all the same."""
+    if finding is None:
+        return False
+    return finding.status == "observed" or bool(families.of(id).purl and id in snapshot.by_id)
+
+
+def _lies_in_the_release(
+    id: str, before: Finding | None, after: Finding | None, wholes: tuple[Snapshot, Snapshot]
+) -> bool:
+    sides = [
+        (whole.probe_version(id), whole, finding)
+        for whole, finding in zip(wholes, (before, after), strict=True)
+    ]
+    (first, earlier, recorded), (second, later, found) = sorted(sides, key=lambda side: side[0])
+    if first != 1 or second == 1 or (recorded and recorded.status != "observed"):
+        return False
+    from harness_inspector.diff import first_release
+
+    # Against a compact record, the later finding was cut down too.
+    return first_release.explains(id, recorded, later.by_id.get(id, found), (earlier, later))
