@@ -9,6 +9,7 @@ from skills_ref.validator import validate
 
 from harness_inspector.agent.skill_spec import _plain_fields
 from harness_inspector.diff.compare import compare
+from harness_probes.host import FILE_LIMIT
 from tests.support import files
 from tests.support.cli import values
 from tests.support.files import Symlink, write_tree
@@ -40,8 +41,8 @@ def test_a_skill_is_recorded_with_its_outline_and_files(inspector, tmp_path):
     headings = [each["heading"] for each in snapshot.detail("skill.instructions:pdf", "sections")]
     assert headings == ["(frontmatter)", "(start)", "One", "Two"]
     assert snapshot.value("skill.files:pdf") == {
-        ".env": "not read",
-        "out": "a link",
+        ".env": None,
+        "out": None,
         "scripts/a.py": hashlib.sha256(b"1").hexdigest()[:12],
     }
     assert snapshot.detail("skill.instructions:pdf", "text") is None
@@ -184,3 +185,123 @@ def test_a_skill_seen_in_two_places_is_removed_only_if_both_were_searched(inspec
     assert kind(look(inspector, "--skills-dir", "s")) == "no-longer-verified"
     assert kind(look(inspector, "--tools", "-", stdin='{"skills": []}')) == "no-longer-verified"
     assert kind(look(inspector, "--skills-dir", "s", "--tools", "-", stdin='{"skills": []}')) == "removed"
+
+
+def on_disk(root, tree, **request):
+    host = files.make_host(write_tree(root, tree), env={"HOME": "/h"}, **request)
+    return files.look(host, "agent.skills")
+
+
+def in_skill(tree):
+    return {f"app/skills/a/{path}": each for path, each in {"SKILL.md": skill("a"), **tree}.items()}
+
+
+def test_a_deep_skill_is_found_and_a_bound_is_never_an_absence(tmp_path):
+    tree = {f"app/skills/{'d/' * (depth - 1)}s{depth}/SKILL.md": skill(f"s{depth}") for depth in (6, 7, 41)}
+    snapshot = on_disk(tmp_path, tree, agent_report={"skills": {"listed": True, "items": {}}})
+    assert {name: each.details.get("since") for name, each in snapshot.members("skill:").items()} == {
+        "s6": None,
+        "s7": 2,
+    }
+    assert "deeper than the limit" in snapshot.lookup("skill:s41", ["disk"]).reason
+
+
+@pytest.mark.parametrize(
+    "folder",
+    [
+        "opt/workspace-config/.github/skills",
+        "etc/claude-code/.claude/skills",
+        "Library/Application Support/ClaudeCode/.claude/skills",
+        "Program Files/ClaudeCode/.claude/skills",
+        "etc/opencode/skills",
+        "h/.gemini/extensions/e/skills",
+    ],
+)
+def test_managed_and_built_in_skills_are_found(tmp_path, folder):
+    snapshot = on_disk(tmp_path, {f"{folder}/a/SKILL.md": skill("a")})
+    assert [snapshot.detail(id, "since") for id in ("skill:a", "skill.files:a", "skill.instructions:a")] == [
+        2
+    ] * 3
+
+
+SECOND = "../../../mnt/skills/a"
+EDITS = {
+    "secret-looking script": ({"scripts/count_tokens.sh": "wc -w"}, {"scripts/count_tokens.sh": "wc -c"}),
+    "script with no extension": ({"run": "#!/bin/sh\na"}, {"run": "#!/bin/sh\nb"}),
+    "link": ({"a.py": "", "b.py": "", "x": Symlink("a.py")}, {"a.py": "", "b.py": "", "x": Symlink("b.py")}),
+    "linked file": tuple({"../x.py": each, "x.py": Symlink("../x.py")} for each in "12"),
+    "cp1252": tuple({"SKILL.md": skill("a", each).encode("cp1252")} for each in "£€"),
+    "second copy": tuple({f"{SECOND}/SKILL.md": each} for each in (skill("a"), skill("a", "Other"))),
+    "file of a second copy": tuple(
+        {f"{SECOND}/SKILL.md": skill("a"), f"{SECOND}/x.py": each} for each in "12"
+    ),
+    "query of a URL": tuple({"SKILL.md": skill("a", f"https://h.test/?page={each}")} for each in "12"),
+    "binary line ends": ({"a.png": b"\0\r\n"}, {"a.png": b"\0\n"}),
+    "a secret arrives": ({}, {".env": "A=1"}),
+    "dependencies arrive": ({}, {"node_modules/x/index.js": ""}),
+}
+
+
+@pytest.mark.parametrize("case", EDITS)
+def test_an_edit_to_a_skill_is_a_change(tmp_path, case):
+    old, new = (on_disk(tmp_path / str(n), in_skill(each)) for n, each in enumerate(EDITS[case]))
+    assert [each.kind for each in compare(old, new).changes] == ["changed"]
+
+
+def test_line_endings_litter_and_an_equal_copy_are_no_change(tmp_path):
+    old = on_disk(tmp_path / "old", in_skill({"a.txt": "a\nb\n"}))
+    noise = {"__pycache__/a.pyc": "", f"{SECOND}/SKILL.md": skill("a"), f"{SECOND}/a.txt": "a\nb\n"}
+    new = on_disk(tmp_path / "new", in_skill({"a.txt": "a\r\nb\r\n", **noise}))
+    assert old.fingerprint == new.fingerprint and not new.detail("skill.files:a", "withheld")
+
+
+def test_what_is_not_read_is_named_and_is_never_identical(inspector, tmp_path):
+    tree = {
+        "big.png": b"0" * (FILE_LIMIT + 1),
+        "scripts": Symlink("../shared"),
+        "../shared/a.py": "",
+        ".venv/a": "",
+    }
+    write_tree(tmp_path, in_skill(tree))
+    inspector("capture", "--only", "agent", "--skills-dir", "app/skills")
+    assert (
+        "Not recorded, so not compared: .venv/, big.png, scripts"
+        in inspector("report", "latest", "--format", "md").stdout
+    )
+    assert "skill.files:a" in {each["id"] for each in inspector.json("diff", "latest")["notCompared"]}
+    assert "Identical" not in inspector("diff", "latest").stdout
+
+
+def test_files_that_may_be_secrets_are_not_opened(tmp_path):
+    names = "password.txt id_ed25519 .pgpass .env.local pw.txt api_key.json a.pem a.p12 secrets/db.yaml .ssh/config"
+    tree = {
+        **dict.fromkeys(names.split(), "hunter2"),
+        "n.txt": Symlink("/h/password.txt"),
+        "n.md": Symlink("/h/x"),
+    }
+    host = files.make_host(write_tree(tmp_path, {**in_skill(tree), "h/password.txt": "1", "h/x": "1"}))
+    opened, read_start = [], host.read_start
+    host.read_start = lambda path, count: opened.append(path) or read_start(path, count)
+    snapshot = files.look(host, "agent.skills")
+    assert snapshot.value("skill.files:a") == dict.fromkeys(tree)
+    assert snapshot.detail("skill.files:a", "withheld") == sorted(tree)
+    assert [path for path in opened if path != "/etc/passwd"] == ["/app/skills/a/SKILL.md"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("SKILL.md", skill("a", "# Login\npassword=SECRET\n")),
+        ("SKILL.md", skill("a", "# Login\nhttps://bob:SECRET@h.test/\n")),
+        ("config.json", '{"password": "SECRET"}'),
+        ("secrets.py", "PASSWORD = 'SECRET'"),
+        ("password.md", "SECRET"),
+    ],
+)
+def test_no_digest_depends_on_a_credential(tmp_path, path, text):
+    one, other = (
+        on_disk(tmp_path / each, in_skill({path: text.replace("SECRET", each)}), skill_text=True)
+        for each in ("hunter21", "hunter22")
+    )
+    assert one.findings == other.findings
+    assert any("withheld" in each.details for each in one.findings)

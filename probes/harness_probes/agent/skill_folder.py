@@ -3,115 +3,122 @@
 from __future__ import annotations
 
 import codecs
-import hashlib
 import posixpath
-from stat import S_ISDIR, S_ISREG
 from typing import Any
 
 from harness_probes import families
 from harness_probes.agent import skill_text
-from harness_probes.host import FILE_LIMIT, Host
+from harness_probes.agent.places import Location
+from harness_probes.agent.skill_files import DEPENDENCIES, DIGEST_LENGTH, LITTER, BundledFiles
+from harness_probes.host import Host
 from harness_probes.model import Finding, observed, unverified
-from harness_probes.redact import scrub, well_formed
+from harness_probes.redact import scrub
 
-NOT_CONTENT = ("__pycache__", ".git", "node_modules", ".venv", ".DS_Store")
+NOT_CONTENT = (*LITTER, *DEPENDENCIES)
+# Starts the path of a file in which a further skill of the same name differs from the first.
+COPY = "(copy "
 
 _OWN_NAME = "harness-inspector"
-_MOST_FILES = 5000
-_CREDENTIAL_HINTS = (
-    ".env",
-    "credential",
-    "secret",
-    "token.",
-    "tokens.",
-    "auth.json",
-    ".pem",
-    ".key",
-    "id_rsa",
-    ".netrc",
-    ".npmrc",
-)
+_CREDENTIALS = "credentials in SKILL.md"
 
 
 class Skill:
-    def __init__(self, host: Host, folder: str, file_name: str) -> None:
-        self._host, self._folder, self._file_name = host, folder, file_name
-        self._text: str | None = None
-        self._unreadable = ""
-        self.name = posixpath.basename(folder)
-        self.problems = [f"The file is named {file_name}, not SKILL.md."] * (file_name != "SKILL.md")
-        self.details: dict[str, Any] = {"location": host.tilde(f"{folder}/{file_name}")}
+    def __init__(self, host: Host, file: Location) -> None:
+        self._host, self.since = host, file.since
+        self._folder, self._file_name = posixpath.split(file.path)
+        self._text = self._digested = self._lossy = ""
+        self._unreadable: OSError | None = None
+        self.name = posixpath.basename(self._folder)
+        self.problems = []
+        if self._file_name != "SKILL.md":
+            self.problems.append(f"The file is named {self._file_name}, not SKILL.md.")
+        self.details: dict[str, Any] = {"location": host.tilde(file.path)}
         try:
-            self._read(host.read(f"{folder}/{file_name}") or b"")
+            self._read(host.read(file.path) or b"")
         except OSError as error:
-            self._unreadable = host.unreadable(error).reason
-            self.problems.append(host.tilde(self._unreadable))
+            self._unreadable = error
+            self.problems.append(host.tilde(host.unreadable(error).reason))
 
     def _read(self, data: bytes) -> None:
         if data.startswith(codecs.BOM_UTF8):
             self.problems.append("It starts with a byte order mark, for which Copilot Studio skips a skill.")
-        self._text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
-        if "\ufffd" in self._text and "\ufffd".encode() not in data:
+        # Bytes that are not UTF-8 stay apart as escapes, so that a change from one to another shows.
+        self._text = skill_text.with_line_feeds(data.decode("utf-8-sig", "backslashreplace"))
+        self._lossy = skill_text.with_line_feeds(data.decode("utf-8-sig", "replace"))
+        if self._lossy != self._text:
             self.problems.append("It is not UTF-8.")
-        self._frontmatter, self._body = skill_text.split_frontmatter(self._text)
-        self.name = scrub(skill_text.declared_name(self._frontmatter or "") or self.name)
-        if self._frontmatter is None:
+        self._digested = skill_text.without_credentials(self._text)
+        frontmatter, _ = skill_text.split_frontmatter(self._text)
+        self.name = scrub(skill_text.declared_name(frontmatter or "") or self.name)
+        if frontmatter is None:
             self.problems.append("line 1: There is no frontmatter between two lines of ---.")
         self.details.update(
-            characters=len(self._text),
+            characters=len(self._lossy),
             lines=len(self._text.splitlines()),
             # The probes have no YAML parser. Whoever receives this reads it, and takes it out.
-            rawFrontmatter=self._frontmatter is not None and scrub(self._frontmatter or "\n"),
+            rawFrontmatter=frontmatter is not None and scrub(frontmatter or "\n"),
             self=self.name == _OWN_NAME and self._host.shows(f"{self._folder}/scripts/run.py"),
         )
 
+    @property
+    def has_credentials(self) -> bool:
+        return self._digested != self._text
+
+    def digest(self) -> str:
+        if self._unreadable:
+            raise self._unreadable
+        return skill_text.text_digest(self._digested)
+
     def instructions(self, seen_in: list[str]) -> Finding:
         id = families.SKILL_INSTRUCTIONS + self.name
-        if self._text is None:
-            return unverified(id, self._unreadable)
+        if self._unreadable:
+            return unverified(id, self._host.unreadable(self._unreadable).reason)
+        is_lossy = self._lossy != self._text and not self.has_credentials
         return observed(
             id,
-            f"sha256:{skill_text.text_digest(self._text)}",
+            f"sha256:{self.digest()}",
             seenIn=seen_in,
-            sections=skill_text.outline(self._frontmatter, self._body),
+            since=self.since,
+            withheld=[_CREDENTIALS] if self.has_credentials else None,
+            sections=skill_text.outline(*skill_text.split_frontmatter(self._text), self.has_credentials),
+            lossyDigest=is_lossy and f"sha256:{skill_text.text_digest(self._lossy)}",
             text=self._host.request.skill_text and scrub(self._text),
         )
 
-    def files(self, seen_in: list[str]) -> Finding:
-        id = families.SKILL_FILES + self.name
-        try:
-            return observed(id, self._file_digests(), seenIn=seen_in)
-        except OSError as error:
-            return unverified(id, self._host.unreadable(error).reason)
+    def files(self) -> BundledFiles:
+        return BundledFiles(self._host, self._folder, self._file_name)
 
-    def _file_digests(self) -> dict[str, str]:
-        host, digests, pending, count = self._host, {}, [""], 0
-        real = host.realpath(self._folder)
-        while pending:
-            folder = pending.pop()
-            for name in host.names(f"{real}/{folder}"):
-                relative, path = folder + name, f"{real}/{folder}{name}"
-                count += 1
-                if count > _MOST_FILES:
-                    raise OSError(0, f"it holds more than the limit of {_MOST_FILES} files", self._folder)
-                if name in NOT_CONTENT or relative == self._file_name:
-                    continue
-                mode = host.mode(path)
-                # A link could lead to anything on the machine, or round in a circle.
-                if host.is_link(path):
-                    digests[relative] = "a link"
-                elif S_ISDIR(mode):
-                    pending.append(f"{relative}/")
-                elif not S_ISREG(mode) or (
-                    any(hint in name.lower() for hint in _CREDENTIAL_HINTS)
-                    and not name.endswith((".md", ".py"))
-                ):
-                    digests[relative] = "not read"
-                else:
-                    data = host.head(path, FILE_LIMIT + 1) or b""
-                    digests[relative] = (
-                        hashlib.sha256(data).hexdigest()[:12]
-                        if len(data) <= FILE_LIMIT
-                        else "too large to read"
-                    )
-        return {well_formed(name): digests[name] for name in sorted(digests)}
+
+def files_finding(host: Host, skill: Skill, copies: list[Skill], seen_in: list[str]) -> Finding:
+    id = families.SKILL_FILES + skill.name
+    try:
+        files = skill.files()
+        value: dict[str, Any] = dict(files.digests)
+        withheld = []
+        for number, copy in enumerate(copies, start=2):
+            prefix = f"{COPY}{number})/"
+            value.update({prefix + path: each for path, each in _differences(skill, files, copy).items()})
+            if copy.has_credentials:
+                withheld.append(f"{_CREDENTIALS} of copy {number}")
+    except OSError as error:
+        return unverified(id, host.unreadable(error).reason)
+    return observed(
+        id,
+        dict(sorted(value.items())),
+        seenIn=seen_in,
+        since=skill.since,
+        withheld=sorted(path for path in value if value[path] is None) + withheld,
+        links=sorted(files.links),
+        exactDigests=files.exact,
+    )
+
+
+def _differences(skill: Skill, files: BundledFiles, copy: Skill) -> dict[str, Any]:
+    """A harness may load either copy, so a change to either counts. False is a file that the copy lacks."""
+    first = {**files.digests, "SKILL.md": skill.digest()[:DIGEST_LENGTH]}
+    other = {**copy.files().digests, "SKILL.md": copy.digest()[:DIGEST_LENGTH]}
+    return {
+        path: other.get(path, False)
+        for path in {*first, *other}
+        if first.get(path, False) != other.get(path, False)
+    }

@@ -6,7 +6,23 @@ import hashlib
 import re
 from typing import Any
 
-from harness_probes.redact import scrub
+from harness_probes.redact import REDACTED, scrub
+
+
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def without_credentials(text: str) -> str:
+    """The text to take a digest of. Whoever knows the rest could test guesses at a password against it."""
+    return "\n\n".join(map(_paragraph_without_credentials, text.split("\n\n")))
+
+
+def _paragraph_without_credentials(text: str) -> str:
+    """Scrubbing also cuts harmless queries off URLs, so a paragraph with no credential is kept whole."""
+    scrubbed = scrub(text)
+    lost_a_login = scrubbed.count("@") < text.count("@")
+    return scrubbed if lost_a_login or scrubbed.count(REDACTED) > text.count(REDACTED) else text
 
 
 def text_digest(text: str) -> str:
@@ -28,7 +44,7 @@ def declared_name(frontmatter: str) -> str | None:
     return match[1].strip() if match else None
 
 
-def outline(frontmatter: str | None, body: str) -> list[dict[str, Any]]:
+def outline(frontmatter: str | None, body: str, has_credentials: bool) -> list[dict[str, Any]]:
     """Each section's heading, length and digest. A `#` inside a code fence starts none."""
     starts = [(0, 0, "(start)")]
     fence = ""
@@ -43,13 +59,15 @@ def outline(frontmatter: str | None, body: str) -> list[dict[str, Any]]:
     ends = [start for start, _, _ in starts[1:]] + [len(body)]
     sections = [(0, "(frontmatter)", frontmatter or "")]
     sections += [(level, heading, body[start:end]) for (start, level, heading), end in zip(starts, ends)]
-    return [
-        {
-            "heading": scrub(heading)[:200],
-            "level": level,
-            "characters": len(text),
-            "digest": text_digest(text.strip())[:12],
-        }
-        for level, heading, text in sections
-        if text.strip()
-    ]
+    return [_section(*each, has_credentials) for each in sections if each[2].strip()]
+
+
+def _section(level: int, heading: str, text: str, may_have_credentials: bool) -> dict[str, Any]:
+    digested = without_credentials(text) if may_have_credentials else text
+    section = {
+        "heading": scrub(heading)[:200],
+        "level": level,
+        "characters": len(text),
+        "digest": text_digest(digested.strip())[:12],
+    }
+    return section if digested == text else {**section, "withheld": True}

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import posixpath
 from typing import Iterator
 
 from harness_probes import families
 from harness_probes.agent import reported
-from harness_probes.agent.places import Location, locate
-from harness_probes.agent.skill_folder import NOT_CONTENT, Skill
+from harness_probes.agent.places import MANAGED_CLAUDE, MANAGED_OPENCODE, Location, expand, locate
+from harness_probes.agent.skill_folder import NOT_CONTENT, Skill, files_finding
 from harness_probes.host import Host
 from harness_probes.model import Findings, Gap, not_visible, observed
 
@@ -27,28 +28,47 @@ _FOLDERS = (
     ".opencode/skills",
     ".opencode/skill",
 )
-_DEEPEST = 6
+_FOLDERS_SINCE_2 = (
+    "/opt/workspace-config/.github/skills",
+    *(f"{folder}/.claude/skills" for folder in MANAGED_CLAUDE),
+    *(f"{folder}/skills" for folder in MANAGED_OPENCODE),
+    "~/.gemini/extensions/*/skills",
+)
+_DEEPEST = 40
+_DEEPEST_IN_VERSION_1 = 6
 _MOST_FOLDERS = 10_000
 _NOT_ON_DISK = "The agent named this skill, and its folder was not found. Name where it is with --skills-dir."
 
 
 def probe(host: Host) -> Findings:
     named = [Location(each, each, f"folder {host.tilde(each)}") for each in host.request.skills_dirs]
-    locations = [*locate(host, _FOLDERS), *named]
+    documented = [*locate(host, _FOLDERS), *locate(host, _FOLDERS_SINCE_2, since=2)]
     unread = {each.place for each in named if not host.shows(each.path)}
     yield from (Gap(f"There is no {place}. Check --skills-dir.") for place in sorted(unread))
 
+    roots = []
+    for location in documented:
+        try:
+            roots += expand(host, location)
+        except OSError as error:
+            unread.add(location.place)
+            yield host.unreadable(error)
+    found = []
+    for root in [*roots, *named]:
+        for each in _search(host, root):
+            if isinstance(each, Gap):
+                unread.add(root.place)
+                yield each
+            else:
+                found.append(each)
+
     skills: dict[str, Skill] = {}  # by real path, since harnesses link to each other's folders
     places: dict[str, set[str]] = {}
-    for location in locations:
-        for found in _search(host, location.path):
-            if isinstance(found, Gap):
-                unread.add(location.place)
-                yield found
-                continue
-            real = host.realpath(found[0])
-            skills[real] = skills.get(real) or Skill(host, *found)
-            places.setdefault(skills[real].name, set()).add(location.place)
+    # The first copy of a skill stands for it, so searching more places must not put another first.
+    for file in sorted(found, key=lambda each: each.since or 1):
+        real = host.realpath(posixpath.dirname(file.path))
+        skills[real] = skills.get(real) or Skill(host, file)
+        places.setdefault(skills[real].name, set()).add(file.place)
 
     by_name: dict[str, list[Skill]] = {}
     for skill in skills.values():
@@ -56,21 +76,32 @@ def probe(host: Host) -> Findings:
     told = reported.items(host, "skills")
     for name, (skill, *copies) in by_name.items():
         on_disk = sorted(places[name])
-        skill.problems += [f"{each.details['location']} has the same name." for each in copies]
-        seen_in = on_disk + [reported.AGENT] * (name in told)
-        yield observed(families.SKILL + name, True, seenIn=seen_in, problems=skill.problems, **skill.details)
+        skill.problems += [
+            f"{each.details['location']} has the same name. It is copy {number}."
+            for number, each in enumerate(copies, start=2)
+        ]
+        yield observed(
+            families.SKILL + name,
+            True,
+            seenIn=[*on_disk, reported.AGENT] if name in told else on_disk,
+            since=None if name in told else skill.since,
+            problems=skill.problems,
+            **skill.details,
+        )
         yield skill.instructions(on_disk)
-        yield skill.files(on_disk)
+        yield files_finding(host, skill, copies, on_disk)
     for name in told.keys() - by_name.keys():
         yield observed(families.SKILL + name, True, "agent-reported", seenIn=[reported.AGENT], **told[name])
-        yield from (not_visible(f"skill.{part}:{name}", _NOT_ON_DISK) for part in ("instructions", "files"))
-    yield from reported.conclude(host, "skills", sorted({each.place for each in locations} - unread))
+        yield from (not_visible(part + name, _NOT_ON_DISK) for part in families.SKILL.parts)
+    searched = {each.place for each in [*documented, *named]} - unread
+    yield from reported.conclude(host, "skills", sorted(searched))
 
 
-def _search(host: Host, root: str) -> Iterator[tuple[str, str] | Gap]:
-    """Each folder with a SKILL.md, and that file's name. A skill's own folders hold no further skills."""
-    level, seen = [root], set()
-    for _ in range(_DEEPEST + 1):
+def _search(host: Host, root: Location) -> Iterator[Location | Gap]:
+    """Each SKILL.md. A skill's own folders hold no further skills."""
+    level, seen = [root.path], set()
+    for depth in range(_DEEPEST + 1):
+        since = 2 if depth > _DEEPEST_IN_VERSION_1 else root.since
         below = []
         for folder in level:
             try:
@@ -80,12 +111,19 @@ def _search(host: Host, root: str) -> Iterator[tuple[str, str] | Gap]:
                 continue
             file_name = next((name for name in names if name.lower() == "skill.md"), None)
             if file_name:
-                yield folder, file_name
+                yield root._replace(path=f"{folder}/{file_name}", since=since)
             # A stray SKILL.md at the top must not hide the skills beside it.
-            if (folder == root or not file_name) and names and host.realpath(folder) not in seen:
+            if (depth == 0 or not file_name) and names and host.realpath(folder) not in seen:
                 seen.add(host.realpath(folder))
                 below += [f"{folder}/{name}" for name in names if name not in NOT_CONTENT]
             if len(seen) > _MOST_FOLDERS:
-                yield Gap(f"{root} has more than the limit of {_MOST_FOLDERS} folders. Name a narrower one.")
+                yield Gap(
+                    f"{root.path} has more than the limit of {_MOST_FOLDERS} folders. Name a narrower one."
+                )
                 return
+        if not below:
+            return
         level = below
+    yield Gap(
+        f"{root.path} goes deeper than the limit of {_DEEPEST} folders. Name a deeper one with --skills-dir."
+    )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from harness_inspector.document.model import (
     Bad,
     Block,
@@ -86,13 +88,16 @@ def _inside(snapshot: Snapshot, name: str) -> list[Block]:
         Paragraph(Code(snapshot.detail(families.SKILL + name, "location") or name)),
         Table(("Section", "Characters"), rows),
     ]
-    files, text = (
-        snapshot.value(families.SKILL_FILES + name),
-        snapshot.detail(families.SKILL_INSTRUCTIONS + name, "text"),
-    )
-    found += (
-        [Paragraph(f"Bundled files: {in_words(list(files))}")] if isinstance(files, dict) and files else []
-    )
+    files = snapshot.value(families.SKILL_FILES + name)
+    if isinstance(files, dict) and files:
+        bundled = [path for path, each in files.items() if each is not False]
+        found.append(Paragraph(f"Bundled files: {in_words(bundled)}"))
+    withheld = [
+        each for part in families.SKILL.parts for each in snapshot.detail(part + name, "withheld") or ()
+    ]
+    if withheld:
+        found.append(Paragraph(Unknown(f"Not recorded, so not compared: {in_words(withheld)}")))
+    text = snapshot.detail(families.SKILL_INSTRUCTIONS + name, "text")
     return found + ([Verbatim(text)] if text else [])
 
 
@@ -118,6 +123,15 @@ def _configuration(snapshot: Snapshot, name: str) -> Line:
     strict = snapshot.detail(families.MCP_SERVER + name, "rejectedByStrictClients") or ()
     line = []
     for file, fields in by_file.items() if isinstance(by_file, dict) else ():
-        caveat = " (has comments or trailing commas, which strict clients reject)" * (file in strict)
-        line += [Code(file), f"{caveat} {in_words(fields)} "]
+        caveat = " (has comments or trailing commas, which strict clients reject)" if file in strict else ""
+        line += [Code(file), f"{caveat} {in_words(_spelled_out(fields))} "]
     return line
+
+
+def _spelled_out(value: Any) -> Any:
+    """In a configuration, null is a part that is there and was not recorded."""
+    if isinstance(value, dict):
+        return {key: _spelled_out(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_spelled_out(each) for each in value]
+    return "withheld" if value is None else value
