@@ -6,6 +6,7 @@ import json
 import re
 from typing import Any
 
+from harness_probes.agent.mcp_launch import launch_fields
 from harness_probes.redact import hostname, scrub
 
 _STRING = r'"(?:[^"\\]|\\.)*"?'
@@ -19,6 +20,9 @@ _TRANSPORTS = {
     "sse": "sse",
     "ws": "websocket",
 }
+# A path is kept only if it is made of these. Some services put the key there.
+_PLAIN_PATH = r"(?:/(?:mcp|sse|api|http|stream|messages?|ws|readonly|v\d{1,2}))*"
+_TOOL_LISTS = ("tools", "includeTools", "excludeTools", "enabled_tools", "disabled_tools")
 
 
 def parse_jsonc(data: bytes) -> tuple[Any, bool]:
@@ -34,37 +38,52 @@ def parse_jsonc(data: bytes) -> tuple[Any, bool]:
     return json.loads((text.strip() and text) or "{}"), bool(text.strip())
 
 
-def allowed_fields(entry: dict[str, Any], url_means: str) -> dict[str, Any]:
+def allowed_fields(entry: dict[str, Any]) -> dict[str, Any]:
+    """None stands for a part that is there and is not recorded."""
     command = entry.get("command")
     url = entry.get("httpUrl") or entry.get("url") or entry.get("serverUrl")
-    implied = "stdio" if command else "http" if "httpUrl" in entry else url_means if url else "unknown"
-    fields = {
-        "transport": _TRANSPORTS.get(str(entry.get("type")), implied),
-        "program": _program(command[0] if isinstance(command, list) and command else command),
-        "host": _host(url),
+    implied = "stdio" if command else "http" if url or "httpUrl" in entry else "unknown"
+    optional = {
         "variables": _names(entry, "env", "environment"),
         "headers": _names(entry, "headers", "http_headers", "env_http_headers"),
         "disabled": entry.get("enabled") is False or entry.get("disabled") is True,
+        "trusted": entry.get("trust") is True,
     }
-    return {key: value for key, value in fields.items() if value}
+    return {
+        "transport": _TRANSPORTS.get(str(entry.get("type")), implied),
+        **(launch_fields(command, entry.get("args")) if command else {}),
+        **({"cwd": None} if command and entry.get("cwd") else {}),
+        **(_address(url) if url else {}),
+        **{key: value for key, value in optional.items() if value},
+        **{key: _tool_names(entry[key]) for key in _TOOL_LISTS if isinstance(entry.get(key), list)},
+    }
 
 
-def _program(command: Any) -> str | None:
-    """The file name alone. People put arguments and assignments in `command` too."""
-    if not isinstance(command, str):
-        return None
-    on_windows = re.match(r'(?i)"?[a-z]:[\\/][\w \\/().-]{0,300}?\.(?:exe|cmd|bat)\b', command)
-    first = on_windows[0] if on_windows else command.strip().partition(" ")[0]
-    name = re.split(r"[\\/]", first)[-1]
-    is_plain = re.fullmatch(r"[\w.+-]{1,60}", name) and not re.search("[=?]|://|:-", first)
-    return scrub(name) if is_plain else None
+def withheld_fields(fields: dict[str, Any]) -> list[str]:
+    return [key for key, each in fields.items() if each is None or (isinstance(each, list) and None in each)]
 
 
-def _host(url: Any) -> str | None:
+def _address(url: Any) -> dict[str, Any]:
     # What follows a placeholder may be its default value.
-    if not isinstance(url, str) or not re.match(r"(?i)(?:https?|wss?)://[^/${]*(?:/|$)", url):
-        return None
-    return hostname(url)
+    match = isinstance(url, str) and re.match(r"(?i)(https?|wss?)://[^/${]*(?:/|$)", url)
+    if not match or not hostname(url):
+        return {"host": None}
+    fields: dict[str, Any] = {"host": hostname(url)}
+    if match[1].lower() in ("http", "ws"):
+        fields["unencrypted"] = True
+    address, _, query = url.partition("#")[0].partition("?")
+    path = "".join(address.partition("://")[2].partition("/")[1:]).rstrip("/")
+    if path:
+        fields["path"] = path if re.fullmatch(_PLAIN_PATH, path) else None
+    if query:
+        fields["query"] = None
+    return fields
+
+
+def _tool_names(listed: list[Any]) -> list[str | None]:
+    names = [each for each in listed if isinstance(each, str) and re.fullmatch(r"[\w.*/-]{1,100}", each)]
+    plain = sorted(each for each in names if scrub(each) == each)
+    return [*plain, None] if len(plain) < len(listed) else [*plain]
 
 
 def _names(entry: dict[str, Any], *keys: str) -> list[str]:

@@ -3,113 +3,187 @@
 from __future__ import annotations
 
 import sys
-from typing import Any
+from collections import Counter
+from typing import Any, Iterator, NamedTuple
 
 from harness_probes import families
 from harness_probes.agent import reported
-from harness_probes.agent.places import Location, locate, project_folders, project_place
+from harness_probes.agent.mcp_files import CLAUDE_SETTINGS, CLAUDE_STATE, FILES, MAY_BE_A_BARE_MAP, MORE_FILES
+from harness_probes.agent.places import Location, expand, locate, project_folders, project_place
 from harness_probes.host import Host
-from harness_probes.model import Findings, Gap, observed
+from harness_probes.model import Finding, Findings, Gap, observed
 from harness_probes.redact import scrub
 
-_CLAUDE_DESKTOP = "Claude/claude_desktop_config.json"
-# Each file, and the key that holds its servers.
-_FILES = {
-    "~/.copilot/mcp-config.json": "mcpServers",
-    ".mcp.json": "mcpServers",
-    ".github/mcp.json": "mcpServers",
-    ".vscode/mcp.json": "servers",
-    "~/.config/Code/User/mcp.json": "servers",
-    "~/Library/Application Support/Code/User/mcp.json": "servers",
-    "~/AppData/Roaming/Code/User/mcp.json": "servers",
-    "~/.claude.json": "mcpServers",
-    "/etc/claude-code/managed-mcp.json": "mcpServers",
-    f"~/Library/Application Support/{_CLAUDE_DESKTOP}": "mcpServers",
-    f"~/AppData/Roaming/{_CLAUDE_DESKTOP}": "mcpServers",
-    f"~/.config/{_CLAUDE_DESKTOP}": "mcpServers",
-    "/etc/gemini-cli/settings.json": "mcpServers",
-    **{f"{start}.codex/config.toml": "mcp_servers" for start in ("~/", "")},
-    **{f"{start}.gemini/settings.json": "mcpServers" for start in ("~/", "")},
-    **{f"{start}.cursor/mcp.json": "mcpServers" for start in ("~/", "")},
-    **{f"{start}opencode.json{c}": "mcp" for start in ("~/.config/opencode/", "") for c in ("", "c")},
-}
-_MAY_BE_A_BARE_MAP = (".mcp.json", ".github/mcp.json")
+_KEYS = {**FILES, **MORE_FILES}
 
 
 class _Unreadable(Exception):
     """Why a file could not be understood. It never quotes the file."""
 
 
-def probe(host: Host) -> Findings:
-    locations = list(locate(host, list(_FILES)))
-    configs: dict[str, dict[str, Any]] = {}
-    places: dict[str, set[str]] = {}
-    lenient: set[str] = set()
-    unread, seen = set(), set()
-    for location in locations:
-        try:
-            data = host.read(location.path)
-            if data is None or host.realpath(location.path) in seen:
-                continue
-            seen.add(host.realpath(location.path))
-            servers, needs_leniency = _servers(host, location, data)
-        except (OSError, _Unreadable) as error:
-            unread.add(location.place)
-            if location.written == "~/.claude.json":
-                unread.update(each.place for each in locations)
-            yield host.unreadable(error) if isinstance(error, OSError) else Gap(f"{location.path} {error}")
-            continue
-        lenient.update([location.written] if needs_leniency else ())
-        for name, place, fields in servers:
-            configs.setdefault(name, {})[location.written] = fields
-            places.setdefault(name, set()).add(place)
+class _Entry(NamedTuple):
+    name: str
+    location: Location
+    fields: dict[str, Any]
+    needs_leniency: bool
 
+
+def probe(host: Host) -> Findings:
+    newer = [each for each in (*MORE_FILES, *CLAUDE_SETTINGS) if each not in FILES]
+    locations = [*locate(host, FILES), *locate(host, newer, since=2)]
+    reader, unread = _Reader(host), set()
+    for location in locations:
+        for gap in reader.read(location):
+            unread.add(location.place)
+            if location.written == CLAUDE_STATE:
+                unread.update(each.place for each in locations)
+            yield gap
+
+    by_name: dict[str, list[_Entry]] = {}
+    for entry in reader.entries:
+        if reader.is_switched_off(entry):
+            entry.fields["disabled"] = True
+        by_name.setdefault(scrub(entry.name), []).append(entry)
     told = reported.items(host, "mcpServers")
-    for name in {*configs, *told}:
-        on_disk = sorted(places.get(name, ()))
+    for name in {*by_name, *told}:
+        entries = by_name.get(name, [])
+        on_disk = sorted({each.location.place for each in entries})
+        versions = [each.location.since or 1 for each in entries]
+        if name in told:
+            versions.append(told[name].get("since", 1))
         yield observed(
             families.MCP_SERVER + name,
             True,
             "measured" if on_disk else "agent-reported",
-            seenIn=on_disk + [reported.AGENT] * (name in told),
+            seenIn=[*on_disk, reported.AGENT] if name in told else on_disk,
+            since=min(versions) if min(versions) > 1 else None,
             state="connected, says the agent" if name in told else "configured, not seen connected",
-            rejectedByStrictClients=sorted(lenient.intersection(configs.get(name, ()))),
+            rejectedByStrictClients=sorted(
+                {each.location.written for each in entries if each.needs_leniency}
+            ),
         )
-        if on_disk:
-            yield observed(families.MCP_CONFIG + name, configs[name], seenIn=on_disk)
+        if entries:
+            yield _configuration(name, entries, on_disk)
     yield from reported.conclude(host, "mcpServers", sorted({each.place for each in locations} - unread))
 
 
-def _servers(
-    host: Host, location: Location, data: bytes
-) -> tuple[list[tuple[str, str, dict[str, Any]]], bool]:
-    from harness_probes.agent.mcp_config import allowed_fields
+def _configuration(name: str, entries: list[_Entry], seen_in: list[str]) -> Finding:
+    """Entries that share a file's name are numbered from the last found, which is the only one that 0.1.0 kept."""
+    from harness_probes.agent.mcp_config import withheld_fields
 
-    config, needs_leniency = _parse(location.written, data)
-    key = _FILES[location.written]
-    try:
-        if key not in config and location.written in _MAY_BE_A_BARE_MAP:
-            entries = config.get("servers") or {
+    by_file, newly_read = {}, []
+    counts: Counter[str] = Counter()
+    for entry in reversed(entries):
+        file = entry.location.written
+        counts[file] += 1
+        label = file if counts[file] == 1 else f"{file} ({counts[file]})"
+        by_file[label] = entry.fields
+        if entry.location.since or counts[file] > 1:
+            newly_read.append(label)
+    return observed(
+        families.MCP_CONFIG + name,
+        dict(sorted(by_file.items())),
+        seenIn=seen_in,
+        since=2 if len(newly_read) == len(entries) else None,
+        filesSince2=sorted(newly_read),
+        withheld=sorted(f"{key} in {file}" for file in by_file for key in withheld_fields(by_file[file])),
+    )
+
+
+class _Reader:
+    """Gathers servers, and the lists with which one file switches off those of another."""
+
+    def __init__(self, host: Host) -> None:
+        self.entries: list[_Entry] = []
+        self._host = host
+        self._seen: set[str] = set()
+        self._off_in_claude: set[str] = set()
+        self._off_in_mcp_json: set[str] = set()
+        self._off_in_gemini: set[str] = set()
+
+    def read(self, documented: Location) -> Iterator[Gap]:
+        try:
+            locations = expand(self._host, documented)
+        except OSError as error:
+            yield self._host.unreadable(error)
+            return
+        for location in locations:
+            try:
+                self._read_file(location, _KEYS.get(documented.written))
+            except OSError as error:
+                yield self._host.unreadable(error)
+            except _Unreadable as error:
+                yield Gap(f"{location.path} {error}")
+
+    def is_switched_off(self, entry: _Entry) -> bool:
+        file = entry.location.written
+        if file == ".mcp.json" and entry.name in self._off_in_mcp_json:
+            return True
+        if file in (CLAUDE_STATE, ".mcp.json"):
+            return entry.name in self._off_in_claude
+        return "gemini" in file.lower() and entry.name in self._off_in_gemini
+
+    def _read_file(self, location: Location, key: str | None) -> None:
+        data = self._host.read(location.path)
+        if data is None or self._host.realpath(location.path) in self._seen:
+            return
+        self._seen.add(self._host.realpath(location.path))
+        from harness_probes.agent.mcp_config import allowed_fields
+
+        config, needs_leniency = _parse(location.written, data)
+        if key is None:
+            self._off_in_mcp_json.update(_names_at(config, "disabledMcpjsonServers"))
+            return
+        if "gemini" in location.written.lower():
+            self._off_in_gemini.update(_names_at(config, "mcp.excluded"))
+        try:
+            self.entries += [
+                _Entry(name, where, allowed_fields(each), needs_leniency)
+                for where, servers in self._maps(location, config, key)
+                for name, each in servers.items()
+            ]
+        except (AttributeError, TypeError):
+            raise _Unreadable(
+                f'does not hold a map of servers under "{key}". Fix it and capture again.'
+            ) from None
+
+    def _maps(self, location: Location, config: Any, key: str) -> Iterator[tuple[Location, Any]]:
+        servers = _at(config, key) or {}
+        if key not in config and location.written in MAY_BE_A_BARE_MAP:
+            servers = config.get("servers") or {
                 name: each for name, each in config.items() if isinstance(each, dict)
             }
-        else:
-            entries = config.get(key) or {}
-        maps = [(location.place, entries)]
-        for folder in project_folders(host) if location.written == "~/.claude.json" else ():
-            maps.append(
-                (project_place(host, folder), config.get("projects", {}).get(folder, {}).get(key) or {})
-            )
-        url_means = "sse" if "gemini" in location.written else "http"
-        servers = [
-            (scrub(name), place, allowed_fields(each, url_means))
-            for place, found in maps
-            for name, each in found.items()
-        ]
-    except (AttributeError, TypeError):
-        raise _Unreadable(
-            f'does not hold a map of servers under "{key}". Fix it and capture again.'
-        ) from None
-    return servers, needs_leniency
+        if key == "mcp" and _is_map_of_servers(servers.get("servers")):
+            # OpenCode 2 keeps them one level down, beside its other settings.
+            yield location._replace(since=2), servers["servers"]
+            servers = {name: each for name, each in servers.items() if _is_server(each)}
+        yield location, servers
+        for folder in project_folders(self._host) if location.written == CLAUDE_STATE else ():
+            project = config.get("projects", {}).get(folder, {})
+            self._off_in_claude.update(_names_at(project, "disabledMcpServers"))
+            self._off_in_mcp_json.update(_names_at(project, "disabledMcpjsonServers"))
+            yield location._replace(place=project_place(self._host, folder)), project.get(key) or {}
+
+
+def _at(config: Any, keys: str) -> Any:
+    for key in keys.split("."):
+        config = config.get(key, {})
+    return config
+
+
+def _names_at(config: Any, keys: str) -> list[str]:
+    try:
+        return [each for each in _at(config, keys) if isinstance(each, str)]
+    except (AttributeError, TypeError):  # a harness gets no names from it either
+        return []
+
+
+def _is_server(entry: Any) -> bool:
+    return isinstance(entry, dict) and isinstance(entry.get("type"), str)
+
+
+def _is_map_of_servers(value: Any) -> bool:
+    return isinstance(value, dict) and all(isinstance(each, dict) for each in value.values())
 
 
 def _parse(written: str, data: bytes) -> tuple[Any, bool]:
