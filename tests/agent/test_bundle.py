@@ -156,3 +156,20 @@ def test_the_bundle_has_the_installed_commands_flags():
         assert {name for each in parameters for name in each.opts} - targets == set(
             re.findall(r"[\w-]+", words)
         ), verb
+
+
+@pytest.mark.parametrize(
+    ("platform", "skills", "uploads"),
+    [
+        ("copilot-studio", "/app/skills", "/app/uploads"),
+        ("cowork", "/mnt/user-config/skills", "input"),
+        ("claude", "/mnt/skills/user", "/mnt/user-data/uploads"),
+    ],
+)
+def test_the_instructions_name_the_platforms_own_folders(inspector, tmp_path, platform, skills, uploads):
+    inspector("skill", "build", "--for", platform, "--out", "a.zip")
+    with zipfile.ZipFile(tmp_path / "a.zip") as archive:
+        text = archive.read(archive.namelist()[0]).decode()
+    assert f"python3 {skills}/harness-inspector/scripts/run.py fit {uploads} " in text
+    assert ("/app/" in text) == ("In Copilot Cowork" in text) == (platform == "copilot-studio")
+    assert not re.search(r"{\w+}", text)

@@ -6,15 +6,31 @@ import io
 import zipfile
 from importlib import metadata
 from pathlib import Path
+from typing import NamedTuple
 
 from harness_inspector import packer
 from harness_inspector.errors import InputError
 
 NAME = "harness-inspector"
-# Where each platform unpacks a skill, and the folder that it wants inside the zip.
+
+
+class Platform(NamedTuple):
+    skills: str  # where it unpacks skills
+    uploads: str  # where it puts the files that a user attaches
+    top_folder: str = ""  # the folder that it wants inside the zip
+    note: str = ""
+
+
+_COWORK = Platform("/mnt/user-config/skills", "input")
 PLATFORMS = {
-    "copilot-studio": (f"/app/skills/{NAME}", ""),
-    "claude": (f"/mnt/skills/user/{NAME}", f"{NAME}/"),
+    # Cowork takes this zip too.
+    "copilot-studio": Platform(
+        "/app/skills",
+        "/app/uploads",
+        note=f"\nIn Copilot Cowork, it is in `{_COWORK.skills}/{NAME}`, and uploads are in `{_COWORK.uploads}/`.",
+    ),
+    "cowork": _COWORK,
+    "claude": Platform("/mnt/skills/user", "/mnt/user-data/uploads", f"{NAME}/"),
 }
 
 _WORKSTATION = tuple(
@@ -58,21 +74,24 @@ run_briefly(run)
 
 
 def build(platform: str) -> bytes:
-    unpacked_at, top_folder = PLATFORMS[platform]
+    chosen = PLATFORMS[platform]
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, text in _files(unpacked_at).items():
-            entry = zipfile.ZipInfo(top_folder + name)  # dated 1980, whenever it is built
+        for name, text in _files(chosen).items():
+            entry = zipfile.ZipInfo(chosen.top_folder + name)  # dated 1980, whenever it is built
             entry.create_system, entry.external_attr = 3, 0o100644 << 16
             archive.writestr(entry, text, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
 
-def _files(unpacked_at: str) -> dict[str, str]:
+def _files(platform: Platform) -> dict[str, str]:
     packages = ["harness_inspector", "harness_probes", *_LIBRARIES]
     instructions = Path(__file__).with_name("instructions.md").read_text(encoding="utf-8")
+    blanks = {"{folder}": f"{platform.skills}/{NAME}", "{uploads}": platform.uploads, "{note}": platform.note}
+    for blank, text in blanks.items():
+        instructions = instructions.replace(blank, text)
     files = {
-        "SKILL.md": instructions.replace("{folder}", unpacked_at),
+        "SKILL.md": instructions,
         "LICENSES.txt": "\n\n".join(map(_licences, (NAME, *_LIBRARIES.values()))),
         "scripts/run.py": _RUN.format(loader=packer.loader_source(), packages=packages),
     }
