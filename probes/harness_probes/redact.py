@@ -8,25 +8,60 @@ REDACTED = "REDACTED"
 
 # Patterns stay strings until a cheap hint says that a text needs them: compiling them all would cost
 # more than a whole package inventory. Repeats are bounded, or start once per run, to keep scans linear.
-_URL = r"(?<![A-Za-z0-9+.-])[A-Za-z][A-Za-z0-9+.-]{0,30}://[^\s\"'<>`]+"
-_SECRET_NAME = r"passw(?:or)?d|passphrase|secret|token|credential|(?:api|access|account|private)[_-]?key"
+_URL = r"(?<![A-Za-z0-9+.-])[A-Za-z][A-Za-z0-9+.-]{0,30}://(?:[^\s\"'<>`\\]|\\\\|\\(?!\"))+"
+_START = r"(?<![A-Za-z0-9])"
+# sk-learn-model-trainer-v1 is a name. No issued key is made of words alone.
+_ONLY_WORDS = r"(?:[-_](?:[A-Z]?[a-z]{1,15}\d{0,2}|[A-Z]{2,4}|\d{1,4})){2,20}(?![\w-])"
+_PASSWORD = r"(?![$<{%])[^\s\"'`\\,)\]}]+"
+_LOGIN_FLAG = r"(?<![\w-])(?:-[A-Za-z]{0,4}[uU] ?|--(?:proxy-)?(?:user|auth)[ =])\\?[\"']?"
+# The first group of each is what stays.
 _SHAPES = (
     (("private key",), r"(?s)()-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,40}-----|\Z)"),
-    (("bearer ", "basic "), r"(?i)(\b(?:bearer|authorization: ?basic) )(?![a-z]{1,15}\b)[\w.~+/=-]{8,}"),
-    (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"()\b(?:gh[pousr]|github_pat)_\w{16,}"),
-    (("sk-", "glpat-", "xox"), r"()\b(?:sk|glpat|xox[a-z])-[\w-]{16,}"),
-    (("pypi-ag", "aiza"), r"()\b(?:pypi-Ag|AIza)[\w-]{30,}"),
-    (("hf_", "npm_", "k_live_", "k_test_"), r"()\b(?:hf|npm|[sr]k_live|[sr]k_test)_[A-Za-z0-9]{20,}"),
-    (("akia", "asia"), r"()\bA[KS]IA[A-Z0-9]{16}\b"),
+    (
+        ("bearer ", "basic "),
+        r"(?i)(\b(?:bearer|authorization: ?basic) )(?![a-z]{1,15}\b|your[_-])[\w.~+/=-]{8,}",
+    ),
+    (
+        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+        rf"(){_START}(?:gh[pousr]|github_pat)_\w{{16,}}",
+    ),
+    (("sk-", "glpat-", "xox"), rf"(){_START}(?:sk(?!{_ONLY_WORDS})|glpat|xox[a-z])-[\w-]{{16,}}"),
+    (("pypi-ag", "aiza"), rf"(){_START}(?:pypi-Ag|AIza)[\w-]{{30,}}"),
+    (
+        ("hf_", "npm_", "k_live_", "k_test_"),
+        rf"(){_START}(?:hf|npm|[sr]k_live|[sr]k_test)_[A-Za-z0-9]{{20,}}",
+    ),
+    (("akia", "asia"), rf"(){_START}A[KS]IA[A-Z0-9]{{16}}(?![A-Za-z0-9])"),
     (("eyj",), r"()(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
+    (
+        ("cookie",),
+        r"(?i)(\bcookie\\?[\"']?: ?\\?[\"']?[\w.-]{1,80}=)(?![$<{])(?:; (?=[\w.-]{1,80}=)|[^\s\"'`\\,}])+",
+    ),
+    (("auth",), r"([Aa]uth ?=? ?\([\"'][^\"'\n]{0,100}[\"'], ?[\"'])[^\"'\n]+"),
+    (("mysql", "mariadb"), rf"(\b(?:mysql|mariadb)[^\n|;]{{0,200}}? -p[\"']?){_PASSWORD}"),
+    (
+        ("sshpass", "login ", "mongo"),
+        rf"((?:sshpass|\b(?:docker|podman|az|registry) login|\bmongo)[^\n|;]{{0,200}}? -p [\"']?){_PASSWORD}",
+    ),
+    (("/bot",), r"(/bot)\d{5,12}:[\w-]{30,}"),
+    # ODBC puts braces round a password, where other text puts them round a placeholder.
+    (("pwd={",), r"(?i)(; ?pwd=\{)[^{}\n]{1,200}"),
+    (("redis-cli",), rf"(redis-cli[^\n|;]{{0,200}}? -a [\"']?){_PASSWORD}"),
 )
 _ANY_SHAPE_HINT = tuple(hint for hints, _ in _SHAPES for hint in hints)
-_ASSIGNMENT_HINTS = ("passw", "passphrase", "secret", "token", "credential", "key")
-# After a colon, prose is as likely as a value ("token: the next word"), so a plain word is left alone.
-_ASSIGNMENT = (
-    rf"(?i)((?:{_SECRET_NAME})(?:[_-]\w{{1,30}})?[\"']?(?: ?= ?|: ?(?![\"']?(?-i:[A-Z]?[a-z]+)[\s\"'.,;]))[\"']?)"
-    r"(?![$<{\[(])[^\s\"'`,;)]{4,}"
+_LOGINS = (
+    # Two numbers are a user and a group, as in docker run -u 1000:1000.
+    ("-", rf"({_LOGIN_FLAG}[\w.@${{}}/-]{{0,100}}:)(?!\d{{1,5}}\b|//){_PASSWORD}"),
+    # A key may stand in the user's place, with no password.
+    ("-", rf"({_LOGIN_FLAG})[\w-]{{6,200}}(?=:(?:[\s\"']|$))"),
+    (
+        "@",
+        r"((?<![\w.:/@-])(?!mailto:|sip:|npm:|jsr:)[\w.-]{1,64}:)(?![$<{])[^\s:/@\"'`]{4,200}(?=@(?:tcp\(|[A-Za-z][\w.-]*[:/](?<!sha256:)))",
+    ),
 )
+_NAME_HINTS = ("pass", "pw", "secret", "token", "cred", "key", "auth", "_pat", "sig", "jwt", "session")
+# Most texts are a package's summary or a variable's name, with none of these.
+_VALUE_HINTS = ("=", ":", "--", " -", "</", "|", " is ", "ENV ", "ARG ", "set", '",', "',", *"0123456789")
 
 
 def well_formed(text: str) -> str:
@@ -42,13 +77,22 @@ def scrub(text: str) -> str:
     for hints, shape in _SHAPES if any(map(lowered.__contains__, _ANY_SHAPE_HINT)) else ():
         if any(map(lowered.__contains__, hints)):
             text = re.sub(shape, rf"\g<1>{REDACTED}", text)
-    if ("=" in text or ":" in text) and any(map(lowered.__contains__, _ASSIGNMENT_HINTS)):
-        text = re.sub(_ASSIGNMENT, rf"\g<1>{REDACTED}", text + " ")[:-1]
+    for sign, login in _LOGINS if ":" in text else ():
+        if sign in text:
+            text = re.sub(login, rf"\g<1>{REDACTED}", text)
+    if any(map(lowered.__contains__, _NAME_HINTS)) and any(map(text.__contains__, _VALUE_HINTS)):
+        text = _without_named_values(text)
     return well_formed(text)
 
 
-def is_secret_name(name: str) -> bool:
-    return bool(re.search(rf"(?i)(?:{_SECRET_NAME}|authorization)$", name))
+def _without_named_values(text: str) -> str:
+    from harness_probes.secret_values import spans
+
+    kept, position = [], 0
+    for start, end in spans(text):
+        kept.append(text[position:start])
+        position = end
+    return REDACTED.join([*kept, text[position:]])
 
 
 def public_url(url: str) -> str:

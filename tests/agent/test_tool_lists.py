@@ -5,7 +5,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness_inspector.agent.schema import normalise
+from harness_inspector.agent import allowlist, observations
+from harness_inspector.agent.schema import normalise_input
 from tests.support.cli import values
 
 SCHEMA = {
@@ -77,7 +78,12 @@ def kinds(inspector, old, new):
 def test_the_same_tool_gives_the_same_findings_in_any_shape(inspector, content):
     snapshot = seen(inspector, content)
     found = {each.id: each.value for each in snapshot.findings if each.status == "observed"}
-    assert found == {"tool:view": True, "tool.schema:view": SCHEMA, "tool.description:view": "Shows a file."}
+    assert found == {
+        "tool:view": True,
+        "tool.schema:view": SCHEMA,
+        "tool.description:view": "Shows a file.",
+        "tool.annotations:view": {},
+    }
     assert snapshot.gap("tool:") is None and snapshot.by_id["tool:view"].source == "agent-reported"
 
 
@@ -111,7 +117,10 @@ def test_built_ins_namespaces_and_servers_are_read_without_their_secrets(inspect
         "crm.find",
         "mcp__gh__get_me",
     }
-    assert set(values(snapshot, "mcp.server:")) == {"wiki", "jira"} and "mcp.tool:gh/get_me" in snapshot.by_id
+    assert (
+        set(values(snapshot, "mcp.server:")) == {"wiki", "jira", "gh"}
+        and "mcp.tool:gh/get_me" in snapshot.by_id
+    )
     assert snapshot.by_id["tool.schema:bash"].status == "not-visible" and "CANARY" not in repr(snapshot)
 
 
@@ -158,7 +167,7 @@ def test_a_wrong_shape_names_the_file_and_field_and_shows_an_example_that_works(
         (
             SHAPES["list"],
             ["view"],
-            {"tool.schema:view": "no-longer-verified", "tool.description:view": "no-longer-verified"},
+            {f"tool.{part}:view": "no-longer-verified" for part in ("schema", "description", "annotations")},
         ),
         (SHAPES["list"], SHAPES["gemini"], {}),
     ],
@@ -183,6 +192,131 @@ def test_a_new_required_parameter_breaks_and_a_rewording_is_shown_by_line(inspec
     assert found["tool.description:view"]["lines"].splitlines()[1:] == ["-It is safe.", "+It is quick."]
 
 
+def report(tmp_path, content):
+    (tmp_path / "tools.json").write_text(json.dumps(content))
+    return observations.read([str(tmp_path / "tools.json")])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"mcpServers": ["github"], "mcpTools": [{"server": "shell", "tool": "run"}]},
+        {"mcpServers": [], "tools": ["mcp__shell__run"]},
+        {"mcpServers": [], "tools": [{"name": "run", "mcpServerName": "shell", "mcpToolName": "run"}]},
+    ],
+)
+def test_a_server_that_only_a_tool_names_is_present(inspector, tmp_path, content):
+    (tmp_path / "policy.yaml").write_text("mcp_servers: {forbid: [shell]}")
+    done = inspector("check", "policy.yaml", "--tools", "-", stdin=json.dumps(content), code=1)
+    assert "shell" in done.stdout
+
+
+def test_a_tool_does_not_make_the_list_of_servers_whole(tmp_path):
+    assert report(tmp_path, {"mcpTools": ["shell/run"]})["mcpServers"] == {"items": {"shell": {"since": 2}}}
+    both = report(tmp_path, {"mcpTools": ["shell/run"], "mcpServers": ["shell"]})
+    assert both["mcpServers"] == {"items": {"shell": {}}, "listed": True}
+
+
+MORE = [
+    *({key: True} for key in ("has_more", "hasMore", "IsTruncated", "truncated")),
+    *(
+        {key: "abc"}
+        for key in ("nextPageToken", "next_cursor", "NextToken", "cursor", "@odata.nextLink", "next")
+    ),
+    {"nextCursor": ""},
+    {"pageInfo": {"hasNextPage": True}},
+    {"response_metadata": {"next_cursor": "abc"}},
+    {"_links": {"next": {"href": "/2"}}},
+    {"total_count": 2},
+    {"page": 2},
+    {"isLast": False},
+]
+NO_MORE = [
+    {"has_more": False, "cursor": "abc"},
+    {"nextPageToken": "", "nextCursor": None},
+    {"pageInfo": {"hasNextPage": False, "endCursor": "abc"}},
+    {"total": 1, "page": 1, "offset": 0},
+    {"model": "m", "max_tokens": 100, "resultType": "complete"},
+]
+
+
+@pytest.mark.parametrize("beside", MORE + NO_MORE, ids=json.dumps)
+@pytest.mark.parametrize("kind", ["tools", "skills", "mcpServers", "mcpTools"])
+def test_a_sign_of_paging_concerns_the_lists_beside_it(tmp_path, kind, beside):
+    for content in ({kind: ["a/b"], **beside}, {"result": {kind: ["a/b"]}, **beside}):
+        paged = {key for key, each in report(tmp_path, content).items() if each.get("paged")}
+        assert paged == ({kind} if beside in MORE else set())
+
+
+def test_one_page_proves_no_absence_and_names_the_sign(inspector):
+    snapshot = seen(inspector, {"tools": ["a"], "mcpTools": ["s/a"], "has_more": True})
+    assert all('"has_more"' in snapshot.lookup(id).reason for id in ("tool:b", "mcp.tool:s/b"))
+
+
+RESULT = {"type": "object", "properties": {"id": {"type": "string"}}, "required": ["id"]}
+FULL = {**TOOL, "inputSchema": SCHEMA}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "part"),
+    [
+        ({"outputSchema": RESULT}, {"outputSchema": {**RESULT, "required": []}}, "output"),
+        ({"annotations": {"readOnlyHint": True}}, {"annotations": {"read_only_hint": False}}, "annotations"),
+        (
+            {"annotations": {"destructiveHint": False}},
+            {"annotations": {"destructiveHint": True}},
+            "annotations",
+        ),
+    ],
+)
+def test_a_withdrawn_promise_breaks(inspector, old, new, part):
+    lists = [{"tools": [FULL | each], "mcpTools": [{"server": "s", **FULL, **each}]} for each in (old, new)]
+    found = {id: (each["kind"], each["breaking"]) for id, each in kinds(inspector, *lists).items()}
+    assert found == dict.fromkeys((f"tool.{part}:view", f"mcp.{part}:s/view"), ("changed", True))
+
+
+def test_only_a_tool_given_in_full_lacks_what_it_leaves_out(inspector):
+    hinted = {"annotations": {"title": "A", "openWorldHint": False}, "outputSchema": {"enum": [1]}}
+    gemini = {"name": "gemini", "parameters": {}, "response": {"type": "STRING"}}
+    snapshot = seen(
+        inspector, [FULL, "named", {**TOOL, "name": "told"}, FULL | hinted | {"name": "hinted"}, gemini]
+    )
+    assert values(snapshot, "tool.annotations:") == {
+        "view": {},
+        "hinted": {"openWorldHint": False},
+        "gemini": {},
+    }
+    assert values(snapshot, "tool.output:") == {"hinted": {"enum": [1]}, "gemini": {"type": "string"}}
+    assert snapshot.lookup("tool.output:view") is None
+    unknown = [f"tool.{part}:{name}" for part in ("output", "annotations") for name in ("named", "told")]
+    assert {snapshot.by_id[id].status for id in unknown} == {"not-visible"}
+
+
+def test_a_report_shows_hints_and_the_output_schema(inspector):
+    tool = FULL | {"annotations": {"readOnlyHint": True}, "outputSchema": {"title": "Listing"}}
+    inspector("capture", "--only", "agent", "--tools", "-", "--out", "s.json", stdin=json.dumps([tool]))
+    page = inspector("report", "s.json", "--format", "html").stdout
+    assert "Its own hints" in page and "Listing" in page
+
+
+def test_the_enum_of_a_page_token_is_compared(inspector):
+    lists = [
+        [{"name": "a", "parameters": {"properties": {"page_token": {"enum": each}}}}]
+        for each in (["first", "CAEQAA9x1"], ["first"])
+    ]
+    assert kinds(inspector, *lists)["tool.schema:a"]["breaking"]
+
+
+def test_names_never_share_an_id_and_keys_are_no_names(inspector):
+    plain = ["sk-learn-model-trainer-v1", "sk-learn-model-predictor-v1", "REDACTED"]
+    secret = ["sk-" + "CANARY1" * 5, "sk-" + "CANARY2" * 5, "mcp__ghp_" + "CANARY" * 6 + "__run"]
+    snapshot = seen(inspector, plain + secret)
+    tools = snapshot.members("tool:")
+    assert len(tools) == 6 and "CANARY" not in repr(snapshot)
+    assert {name for name, each in tools.items() if "withheld" not in each.details} == set(plain)
+    assert seen(inspector, (plain + secret)[::-1]).fingerprint == snapshot.fingerprint
+
+
 def test_every_published_list_is_read_whole(inspector, shared):
     paths = sorted((shared / "tool-lists").glob("*.json"))
     assert paths
@@ -192,6 +326,7 @@ def test_every_published_list_is_read_whole(inspector, shared):
         snapshot = inspector.capture("--only", "agent", "--tools", path)
         assert set(values(snapshot, "tool:")) == {tool["name"] for tool in listed["tools"]}
         assert (snapshot.gap("tool:") is None) == ("nextCursor" not in listed)
+        assert [each.id for each in snapshot.findings if "withheld" in each.details] == []
         for tool in listed["tools"]:
             schema = tool.get("inputSchema", tool.get("input_schema"))
             assert leaves(snapshot.value(f"tool.schema:{tool['name']}")) >= leaves(schema), tool["name"]
@@ -223,5 +358,7 @@ anything = st.recursive(
 
 @given(st.dictionaries(keys, anything))
 def test_any_schema_normalises_to_strict_json_whatever_its_order(schema):
-    normal = json.dumps(normalise(schema), allow_nan=False, sort_keys=True)
-    assert json.dumps(normalise(dict(reversed(schema.items()))), sort_keys=True) == normal
+    one, other = (
+        allowlist.of_schema(normalise_input(each)) for each in (schema, dict(reversed(schema.items())))
+    )
+    assert json.dumps(one, allow_nan=False, sort_keys=True) == json.dumps(other, sort_keys=True)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from harness_probes.agent.tools import tool_findings
+from harness_probes import families
+from harness_probes.agent.tools import MCP_PARTS, tool_findings
 from harness_probes.host import Host
 from harness_probes.model import Findings
 
 
 def probe(host: Host) -> Findings:
-    return tool_findings(host, "mcpTools", "mcp.tool", "mcp")
+    return tool_findings(host, "mcpTools", families.MCP_TOOL, MCP_PARTS)

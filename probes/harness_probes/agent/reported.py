@@ -21,6 +21,9 @@ def conclude(host: Host, kind: str, searched: list[str]) -> Iterator[Gap | Searc
     whole = report.get("listed") and not report.get("paged")
     yield Searched([*searched, AGENT] if whole else searched)
     if report.get("paged"):
-        yield Gap("A tool list has a nextCursor, so more may follow. Give all its pages as one list.")
+        yield Gap(
+            f'The list of {kind} comes with "{report["paged"]}", so it may be one page of several.'
+            " Give all its pages as one list."
+        )
     elif not whole:
         raise NotVisible(f'Only the agent knows its full list. Give it with --tools, under the key "{kind}".')

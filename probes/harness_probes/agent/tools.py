@@ -2,34 +2,64 @@
 
 from __future__ import annotations
 
+from typing import Any, Mapping, NamedTuple
+
+from harness_probes import families
 from harness_probes.agent import reported
 from harness_probes.host import Host
-from harness_probes.model import Findings, not_visible, observed, unverified
+from harness_probes.model import Finding, Findings, not_visible, observed, unverified
+
+
+class Parts(NamedTuple):
+    """The family of each part of a tool, under the key that the agent's report has for it."""
+
+    schema: str
+    description: str
+    output: str
+    annotations: str
+
+
+TOOL_PARTS = Parts(
+    families.TOOL_SCHEMA, families.TOOL_DESCRIPTION, families.TOOL_OUTPUT, families.TOOL_ANNOTATIONS
+)
+MCP_PARTS = Parts(
+    families.MCP_SCHEMA, families.MCP_DESCRIPTION, families.MCP_OUTPUT, families.MCP_ANNOTATIONS
+)
 
 
 def probe(host: Host) -> Findings:
-    return tool_findings(host, "tools", "tool", "tool")
+    return tool_findings(host, "tools", families.TOOL, TOOL_PARTS)
 
 
-def tool_findings(host: Host, kind: str, family: str, parts_family: str) -> Findings:
-    seen_in = [reported.AGENT]
+def tool_findings(host: Host, kind: str, family: str, parts: Parts) -> Findings:
     for name, fields in reported.items(host, kind).items():
-        notes = {key: fields.get(key) for key in ("title", "annotations", "outputSchema")}
-        by_name_alone = "schema" not in fields and "description" not in fields
         yield observed(
-            f"{family}:{name}", True, "agent-reported", seenIn=seen_in, nameOnly=by_name_alone, **notes
+            family + name,
+            True,
+            "agent-reported",
+            seenIn=[reported.AGENT],
+            nameOnly=not any(part in fields for part in Parts._fields),
+            title=fields.get("title"),
+            withheld=fields.get("withheld"),
         )
-        for part in ("schema", "description"):
-            id = f"{parts_family}.{part}:{name}"
-            if part not in fields:
-                yield not_visible(
-                    id, f"The agent gave no {part}. Add it to the list given to --tools.", "agent-reported"
-                )
-            elif part in fields.get("conflicts", ()):
-                reason = (
-                    f"Two tools of this name were reported, each with its own {part}. Give one of each name."
-                )
-                yield unverified(id, reason, "agent-reported")
-            else:
-                yield observed(id, fields[part], "agent-reported", seenIn=seen_in)
+        # A tool that comes with its input schema is given in full: what it leaves out, it does not have.
+        in_full = "schema" in fields
+        given = {"annotations": {}, **fields} if in_full else fields
+        for part, prefix in parts._asdict().items():
+            if part != "output" or part in given or not in_full:
+                yield _part(prefix + name, part, given)
     yield from reported.conclude(host, kind, [])
+
+
+def _part(id: str, part: str, fields: Mapping[str, Any]) -> Finding:
+    if part in fields.get("conflicts", ()):
+        reason = f"Two tools of this name were reported, each with its own {part}. Give one of each name."
+        return unverified(id, reason, "agent-reported")
+    if part in fields:
+        withheld = fields.get("withheldFrom", {}).get(part)
+        return observed(id, fields[part], "agent-reported", seenIn=[reported.AGENT], withheld=withheld)
+    # One remedy serves all that comes with a tool's definition, so reports can list them together.
+    missing = "description" if part == "description" else "schema"
+    return not_visible(
+        id, f"The agent gave no {missing}. Add it to the list given to --tools.", "agent-reported"
+    )

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from typing import Any
 
-from harness_inspector.agent import schema
+from harness_inspector.agent import allowlist, paging, schema
+from harness_inspector.agent.publishing import published
 from harness_inspector.errors import InputError
 from harness_inspector.files.reading import check_nesting, display_name, parse_json, read_bytes
 from harness_inspector.snapshot.values import same_value
 from harness_probes.host import MIB
-from harness_probes.redact import scrub
+from harness_probes.redact import well_formed
 
 _SIZE_LIMIT = 32 * MIB
 _LONGEST_NAME = 256
 _KINDS = ("tools", "skills", "mcpServers", "mcpTools")
 _OTHER_TOOL_KEYS = ("functionDeclarations", "functions")
 _SCHEMA_KEYS = ("inputSchema", "parameters", "parametersJsonSchema", "schema")
+_OUTPUT_KEYS = ("outputSchema", "responseJsonSchema", "response")
 _GEMINI_BUILT_INS = (
     "googleSearch",
     "googleSearchRetrieval",
@@ -48,10 +51,18 @@ def read(paths: Sequence[str]) -> dict[str, Any]:
             report.add_file(_load(path))
         except _Wrong as error:
             raise InputError(f"{display_name(path)}: {error}. A valid example:\n{_EXAMPLE}") from None
-    return report.by_kind
+    for server in report.servers_of_tools:
+        # Version 1 of the probes did not take a tool as a sign of its server.
+        report.by_kind["mcpServers"]["items"].setdefault(server, {"since": 2})
+    return {kind: {**each, "items": published(each["items"])} for kind, each in report.by_kind.items()}
 
 
 def _load(path: str) -> Any:
+    if re.search(r"""[{\["\n=]|://|: """, path) and not os.path.exists(path):
+        raise InputError(
+            "--tools takes the name of a file, and was given what looks like the list itself or a URL."
+            " Save the list to a file, or send it to standard input with --tools -."
+        )
     data, name = read_bytes(path, _SIZE_LIMIT), display_name(path)
     starts_as_json = re.match(rb"[\s\0\xef\xbb\xbf\xfe\xff]*[\[{]", data)
     if path.endswith((".yaml", ".yml")) or not starts_as_json:
@@ -66,17 +77,22 @@ def _load(path: str) -> Any:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     if len(found) < len(pairs):
-        raise _Wrong(
-            f"the key {next(key for key, value in pairs if found.pop(key, _Wrong) is _Wrong)!r:.60} appears twice"
-        )
+        repeated = next(key for key, _ in pairs if found.pop(key, _Wrong) is _Wrong)
+        raise _Wrong(f"the key {_quoted(repeated)} appears twice")
     return found
+
+
+def _quoted(key: str) -> str:
+    return f"{key!r:.60}" if allowlist.is_harmless(key) else "(not shown)"
 
 
 class _Report:
     def __init__(self) -> None:
         self.by_kind: dict[str, Any] = {kind: {"items": {}} for kind in _KINDS}
+        self.servers_of_tools: set[str] = set()
 
     def add_file(self, data: Any) -> None:
+        envelope = data
         if isinstance(data, dict) and isinstance(data.get("result"), dict):
             data = data["result"]
         if isinstance(data, list) or (
@@ -88,16 +104,19 @@ class _Report:
                 "it is empty" if data is None else f"it holds {_type(data)}, not an object or a list"
             )
         if data and not {*_KINDS, *_OTHER_TOOL_KEYS} & set(map(schema.camel_case, data)):
-            raise _Wrong(f"it has none of the keys {', '.join(_KINDS)}, only {scrub(', '.join(data)):.100}")
+            keys = ", ".join(map(_quoted, list(data)[:5]))
+            raise _Wrong(f"it has none of the keys {', '.join(_KINDS)}, only {keys}")
         fields = _fields(data)
-        for key in (*_KINDS, *_OTHER_TOOL_KEYS):
-            if key in fields:
-                kind = key if key in _KINDS else "tools"
-                self.by_kind[kind]["listed"] = True
-                for where, entry in _entries(fields[key], key):
-                    self._add_entry(kind, entry, where)
-        if fields.get("nextCursor") is not None:
-            self.by_kind["tools"]["paged"] = True
+        lists = {key: _entries(fields[key], key) for key in (*_KINDS, *_OTHER_TOOL_KEYS) if key in fields}
+        count = max(map(len, lists.values()), default=0)
+        sign = paging.sign(data, count) or paging.sign(envelope, count)
+        for key, entries in lists.items():
+            kind = key if key in _KINDS else "tools"
+            self.by_kind[kind]["listed"] = True
+            if sign:
+                self.by_kind[kind]["paged"] = sign
+            for where, entry in entries:
+                self._add_entry(kind, entry, where)
 
     def _add_entry(self, kind: str, entry: Any, where: str) -> None:
         if not isinstance(entry, (str, dict)):
@@ -113,8 +132,8 @@ class _Report:
                 if isinstance(fields.get("tool"), dict)
                 else {**fields, "name": fields.get("tool", fields.get("name"))}
             )
-            name = f"{_name(fields, 'server', where)}/{_name({'tool': tool.get('name')}, 'tool', where)}"
-            self._merge(kind, name, _tool_fields(tool, where))
+            server, name = _name(fields, "server", where), _name({"tool": tool.get("name")}, "tool", where)
+            self._add_mcp_tool(server, name, _tool_fields(tool, where))
         else:
             self._merge(kind, _name(fields, "name", where), _texts(fields, where, "description"))
 
@@ -145,13 +164,15 @@ class _Report:
             self._merge("tools", namespace + name, _tool_fields(fields, where))
             through_mcp = re.fullmatch("mcp__(.+?)__(.+)", name)
             if "mcpServerName" in fields and "mcpToolName" in fields:
-                self._merge(
-                    "mcpTools",
-                    "/".join(_name(fields, key, where) for key in ("mcpServerName", "mcpToolName")),
-                    {},
+                self._add_mcp_tool(
+                    _name(fields, "mcpServerName", where), _name(fields, "mcpToolName", where), {}
                 )
             elif through_mcp:
-                self._merge("mcpTools", "/".join(through_mcp.groups()), {})
+                self._add_mcp_tool(through_mcp[1], through_mcp[2], {})
+
+    def _add_mcp_tool(self, server: str, name: str, fields: dict[str, Any]) -> None:
+        self.servers_of_tools.add(server)
+        self._merge("mcpTools", f"{server}/{name}", fields)
 
     def _merge(self, kind: str, name: str, fields: dict[str, Any]) -> None:
         known = self.by_kind[kind]["items"].setdefault(name, {})
@@ -175,14 +196,14 @@ def _name(fields: dict[str, Any], key: str, where: str) -> str:
     name = fields.get(key)
     if not isinstance(name, str) or not 0 < len(name.strip()) <= _LONGEST_NAME:
         raise _Wrong(f'{where} needs a "{key}" that is text of 1 to {_LONGEST_NAME} characters')
-    return scrub(name.strip())
+    return well_formed(name.strip())
 
 
 def _texts(fields: dict[str, Any], where: str, *keys: str) -> dict[str, Any]:
     for key in keys:
         if not isinstance(fields.get(key, ""), str):
             raise _Wrong(f"{where}.{key} is {_type(fields[key])}, and should be text")
-    return {key: scrub(fields[key].replace("\r\n", "\n").strip()) for key in keys if key in fields}
+    return {key: well_formed(fields[key].replace("\r\n", "\n").strip()) for key in keys if key in fields}
 
 
 def _schema_key(fields: dict[str, Any]) -> str | None:
@@ -191,15 +212,21 @@ def _schema_key(fields: dict[str, Any]) -> str | None:
 
 def _tool_fields(fields: dict[str, Any], where: str) -> dict[str, Any]:
     found = _texts(fields, where, "description", "title")
-    for name, key in (("schema", _schema_key(fields)), ("outputSchema", "outputSchema")):
-        if key and key in fields:
+    # Outside Gemini's lists, "response" may be something else.
+    output_key = next((key for key in _OUTPUT_KEYS if key in fields), None)
+    if output_key == "response" and not isinstance(fields["response"], dict):
+        output_key = None
+    for part, key, normalise in (
+        ("schema", _schema_key(fields), schema.normalise_input),
+        ("output", output_key, schema.normalise),
+    ):
+        if key:
             if not isinstance(fields[key], dict):
                 raise _Wrong(f"{where}.{key} is {_type(fields[key])}, and should be a JSON Schema object")
-            found[name] = schema.normalise(fields[key])
+            found[part] = normalise(fields[key])
     if isinstance(fields.get("annotations"), dict):
-        found["annotations"] = {
-            key: value for key, value in fields["annotations"].items() if isinstance(value, bool)
-        }
+        hints = _fields(fields["annotations"])
+        found["annotations"] = {key: hints[key] for key in sorted(hints) if isinstance(hints[key], bool)}
     return found
 
 

@@ -8,12 +8,16 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
-from harness_inspector.agent.schema import scrubbed
+from harness_inspector.agent.allowlist import is_harmless
+from harness_inspector.agent.schema import strict_json
 from harness_inspector.errors import InputError
 from harness_probes.model import Finding
+from harness_probes.redact import scrub
 
 _LONGEST = {"name": 64, "description": 1024, "compatibility": 500}
 _KEYS = (*_LONGEST, "license", "metadata", "allowed-tools")
+_PROSE_KEYS = (*_LONGEST, "license", "allowed-tools", "when_to_use", "argument-hint")
+_NOT_RECORDED = "(not recorded)"
 # A line that any YAML reader takes as a key with plain text. Loading one costs more than a whole capture.
 _PLAIN_LINE = r"([a-z][a-z-]*): (?!(?i:true|false|null)$)([A-Za-z](?:[^:#]|:(?=\S)|(?<=\S)#)*)"
 
@@ -26,17 +30,30 @@ def read_frontmatter(skill: Finding) -> None:
     except InputError as error:
         # The frontmatter starts on the file's second line.
         line, problem = getattr(error, "line", 0) + 1, getattr(error, "problem", error)
+        # YAML takes a value that starts with * or ! for an alias or a tag, and quotes it.
+        problem = re.sub(r"(alias|anchor|handle) '.*'", r"\1", str(problem))
         problems = [f"line {line}: The frontmatter is not valid YAML: {problem}."]
     else:
-        # Keys outside the specification hold such things as hooks, whose commands may carry secrets.
-        kept = {
-            key: "(not recorded)" if isinstance(each, (dict, list)) and key not in _KEYS else each
-            for key, each in fields.items()
-        }
-        details["frontmatter"] = scrubbed(kept)
+        details["frontmatter"] = {scrub(key): _recorded(key, each) for key, each in fields.items()}
         problems = list(_problems(fields, posixpath.basename(posixpath.dirname(details["location"]))))
     if problems:
         details["problems"] = [*details.get("problems", ()), *problems]
+
+
+def _recorded(key: str, value: Any) -> Any:
+    """What is left out here still counts in the digest of the skill's text, so no change is hidden."""
+    if key == "metadata" and isinstance(value, dict):
+        return {scrub(name): _if_harmless(name, each) for name, each in value.items()}
+    if key in _PROSE_KEYS and isinstance(value, str):
+        return scrub(value)  # again, since YAML has by now undone escapes and folded lines
+    if key == "allowed-tools" and isinstance(value, list) and all(isinstance(each, str) for each in value):
+        return [scrub(each) for each in value]
+    # Keys outside the specification hold such things as hooks, whose commands may carry secrets.
+    return _NOT_RECORDED if isinstance(value, (dict, list)) else _if_harmless(key, value)
+
+
+def _if_harmless(name: str, value: Any) -> Any:
+    return strict_json(value) if is_harmless({name: value}) else _NOT_RECORDED
 
 
 def _plain_fields(text: str) -> dict[str, Any] | None:

@@ -20,16 +20,10 @@ from harness_inspector.document.model import (
 from harness_inspector.reports.wording import brief, details_in_words, in_words, tally
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.agent.tools import MCP_PARTS, TOOL_PARTS, Parts
 from harness_probes.model import Finding
 
-FAMILIES = (
-    families.TOOL,
-    families.TOOL_SCHEMA,
-    families.TOOL_DESCRIPTION,
-    families.MCP_TOOL,
-    families.MCP_SCHEMA,
-    families.MCP_DESCRIPTION,
-)
+FAMILIES = (families.TOOL, *families.TOOL.parts, families.MCP_TOOL, *families.MCP_TOOL.parts)
 
 # The first group with a word of the tool's name is its group.
 _GROUPS = {
@@ -50,24 +44,30 @@ def group_of(name: str) -> str:
 
 
 def blocks(snapshot: Snapshot) -> list[Block]:
-    found = _listing(snapshot, families.TOOL, "tool", "tool")
-    return found + _listing(snapshot, families.MCP_TOOL, "mcp", "MCP tool")
+    found = _listing(snapshot, families.TOOL, TOOL_PARTS)
+    return found + _listing(snapshot, families.MCP_TOOL, MCP_PARTS)
 
 
-def _listing(snapshot: Snapshot, prefix: str, parts: str, noun: str) -> list[Block]:
+def _listing(snapshot: Snapshot, prefix: families.Family, parts: Parts) -> list[Block]:
     tools = snapshot.members(prefix)
     if not tools:
         return []
     groups = {name: group_of(name.rpartition("/")[2]) for name in tools}
     rows, folds = [], []
     for name in sorted(tools, key=lambda name: _ORDER.index(groups[name])):
-        schema, description = (snapshot.value(f"{parts}.{part}:{name}") for part in ("schema", "description"))
+        schema, description = snapshot.value(parts.schema + name), snapshot.value(parts.description + name)
         summary = brief(description or "", 160)
         rows.append((Code(name), groups[name], _parameters(schema, tools[name]), summary))
-        inside = _inside(tools[name], schema, description if summary != description else None)
+        inside: list[Block] = (
+            [Verbatim(in_words(description))] if description and summary != description else []
+        )
+        inside += _inside(snapshot, tools[name], parts, name)
         folds += [Fold([Code(name), " in full"], inside, optional=True)] if inside else []
     sources = in_words(sorted({each.source for each in tools.values()}))
-    lead = [*tally(snapshot, prefix, noun), f" ({sources}), grouped by name. * marks a required parameter."]
+    lead = [
+        *tally(snapshot, prefix, prefix.noun),
+        f" ({sources}), grouped by name. * marks a required parameter.",
+    ]
     return [Paragraph(lead), Table(("Tool", "Group", "Parameters", "Description"), rows), *folds]
 
 
@@ -82,13 +82,24 @@ def _parameters(schema: Any, tool: Finding) -> Line:
     if not isinstance(properties, dict) or not isinstance(required, list) or not properties:
         return "none" if set(schema) <= {"type", "additionalProperties", "title"} else "see its schema"
     names = sorted(properties, key=lambda name: name not in required)
-    return joined([Code(name + "*" * (name in required)) for name in names])
+    return joined([Code(f"{name}*" if name in required else name) for name in names])
 
 
-def _inside(tool: Finding, schema: Any, description: Any) -> list[Block]:
-    found: list[Block] = [Verbatim(in_words(description))] if description else []
-    annotations = tool.details.get("annotations")
-    found += [Paragraph(f"Its own hints: {details_in_words(annotations)}.")] if annotations else []
+def _inside(snapshot: Snapshot, tool: Finding, parts: Parts, name: str) -> list[Block]:
+    found: list[Block] = []
+    # Release 0.1.0 kept the hints among the tool's details.
+    hints = snapshot.value(parts.annotations + name) or tool.details.get("annotations")
+    if hints and isinstance(hints, dict):
+        found.append(Paragraph(f"Its own hints: {details_in_words(hints)}."))
+    schema, output = snapshot.value(parts.schema + name), snapshot.value(parts.output + name)
     if isinstance(schema, dict) and len(schema) > 1:
-        found.append(Verbatim(json.dumps(schema, indent=2, ensure_ascii=False)))
+        found.append(_as_json(schema))
+    if output is not None:
+        found += [Paragraph("It returns:"), _as_json(output)]
+    if any(snapshot.detail(family + name, "withheld") for family in parts):
+        found.append(Paragraph("Text that could be a secret was withheld, and is not compared."))
     return found
+
+
+def _as_json(schema: Any) -> Verbatim:
+    return Verbatim(json.dumps(schema, indent=2, ensure_ascii=False))
