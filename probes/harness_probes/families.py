@@ -142,6 +142,7 @@ PROGRAM_PROBLEM = _row("system.problem:", "program problem", Worse.FAULT, owner=
 # Programs follow no standard, and rpm's rule takes the most spellings.
 PROGRAM_VERSION = _row("system.version:", "program version", order="rpm", owner=PROGRAM)
 FONT = _row("system.font:", "font file", long=True)
+OFFICE_PART = _row("system.office:", "LibreOffice part", spelling=names.one_of("writer calc impress"))
 OCR_LANGUAGE = _row("system.ocr-language:", "OCR language")
 CERTIFICATES = _row("system.ca-bundle", "CA bundle")
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import errno
 import re
 from abc import ABC, abstractmethod
-from functools import cached_property
+from functools import cached_property, wraps
 from stat import S_ISDIR, S_ISREG
-from typing import TYPE_CHECKING, Mapping
+from typing import TYPE_CHECKING, Any, Callable, Iterable, Mapping, Sequence, TypeVar, cast
 
 from harness_probes.accounts import Account, find_account
 from harness_probes.model import Gap, NotVisible
@@ -22,6 +22,9 @@ MIB = 1024 * 1024
 FILE_LIMIT = 16 * MIB
 NEEDS_PROCESS = "Only a running process can know this. Use --image or --via on a target that has Python."
 NEEDS_ENVIRONMENT = "Files alone have no environment. Use an image archive, or --image."
+
+READ, RUN = 4, 1
+USUAL_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 _ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
 
@@ -39,14 +42,19 @@ class Host(ABC):
     # "name", "uid" or either with ":group". None if nothing says who would run.
     user: str | None = None
     working_folder: str | None = None
+    # What a container of the image would run: its entrypoint, then its command.
+    command: Sequence[str] = ()
+    # Why no absence can be proven here, if the files may not be those of a whole Linux system.
+    doubt: str | None = None
     # Scales every probe's time limit, for hosts whose reads are slow.
     patience: float = 1
 
     def __init__(self, request: Request) -> None:
         self.request = request
+        self.remembered: dict[tuple[Any, ...], Any] = {}
 
     @abstractmethod
-    def read_start(self, path: str, count: int) -> bytes:
+    def read_at(self, path: str, offset: int, count: int) -> bytes:
         """At most `count` bytes of a regular file."""
 
     @abstractmethod
@@ -61,6 +69,14 @@ class Host(ABC):
 
     @abstractmethod
     def is_link(self, path: str) -> bool: ...
+
+    def denies(self, path: str, access: int) -> bool:
+        """Whether the target's user lacks READ or RUN on a path that exists. False if nothing names a user."""
+        return False
+
+    def in_reading_order(self, paths: Iterable[str]) -> list[str]:
+        """The order in which these files are quickest to read."""
+        return list(paths)
 
     def activated(self) -> ActiveHost:
         raise NotVisible(NEEDS_PROCESS)
@@ -83,7 +99,7 @@ class Host(ABC):
 
     def head(self, path: str, count: int) -> bytes | None:
         try:
-            return self.read_start(path, count)
+            return self.read_at(path, 0, count)
         except OSError as error:
             _raise_unless_absent(error)
             return None
@@ -145,7 +161,7 @@ class Host(ABC):
     def program_folders(self) -> list[str]:
         """PATH, less the entries that depend on the working folder."""
         if "PATH" not in self.env:
-            return ["/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"]
+            return USUAL_PATH.split(":")
         absolute = [entry for entry in self.path_list("PATH") if entry[0] == "/" or entry[1:2] == ":"]
         return list(dict.fromkeys(entry.rstrip("/") or "/" for entry in absolute))
 
@@ -156,6 +172,17 @@ class Host(ABC):
             return find_account(self.text("/etc/passwd"), self.user) if self.user else None
         except OSError:
             return None
+
+    @cached_property
+    def uid(self) -> int | None:
+        name = (self.user or "").partition(":")[0]
+        if name.isdecimal() and len(name) <= 10:
+            return int(name)
+        return self.account.uid if self.account else 0 if name == "root" else None
+
+    @property
+    def user_name(self) -> str:
+        return self.account.name if self.account else str(self.uid)
 
     @cached_property
     def home(self) -> str | None:
@@ -171,6 +198,22 @@ class Host(ABC):
     def unreadable(self, error: OSError) -> Gap:
         cause = error.strerror or error
         return Gap(f"Could not read {error.filename or 'a file'} ({cause}). Fix that and capture again.")
+
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def once_per_host(function: _Function) -> _Function:
+    """For a function of a host and plain values, whose result several probes need."""
+
+    @wraps(function)
+    def remembering(host: Host, *arguments: Any) -> Any:
+        key = (function, *arguments)
+        if key not in host.remembered:
+            host.remembered[key] = function(host, *arguments)
+        return host.remembered[key]
+
+    return cast(_Function, remembering)
 
 
 def _raise_unless_absent(error: OSError) -> None:

@@ -29,8 +29,11 @@ class LiveHost(Host):
         with suppress(OSError):  # deleted under us
             self.working_folder = self.slashed(os.getcwd())
 
-    def read_start(self, path: str, count: int) -> bytes:
-        return read_regular_file(path, count)
+    def read_at(self, path: str, offset: int, count: int) -> bytes:
+        return read_regular_file(path, count, offset)
+
+    def denies(self, path: str, access: int) -> bool:
+        return not os.access(path, access)
 
     def listdir(self, path: str) -> list[str]:
         return os.listdir(path)
@@ -50,12 +53,14 @@ class LiveHost(Host):
         return ActiveHost(self.request)
 
 
-def read_regular_file(path: str, count: int) -> bytes:
+def read_regular_file(path: str, count: int, offset: int = 0) -> bytes:
     descriptor = os.open(path, _READ_FLAGS)
     try:
         status = os.fstat(descriptor)
         if not S_ISREG(status.st_mode):
             raise OSError(errno.EINVAL, "not a regular file", path)
+        if offset:
+            os.lseek(descriptor, min(offset, status.st_size), os.SEEK_SET)
         chunks = [os.read(descriptor, min(count, status.st_size or _SMALLEST_READ))]
         if len(chunks[0]) == status.st_size:
             return chunks[0]

@@ -12,6 +12,8 @@ Outcome = Literal["complete", "partial", "failed", "skipped", "not-visible"]
 
 # Between the versions of a package of which one environment has several copies.
 SEVERAL = ", "
+# In an environment's list, for a package whose metadata gives no version.
+NO_VERSION = ""
 
 
 @dataclass
@@ -24,6 +26,13 @@ class Finding:
     source: Source
     reason: str | None = None
     details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def versions(self) -> list[str]:
+        """Those of every copy that a package's finding tells of."""
+        own = self.details.get("duplicated") or [self.value if isinstance(self.value, str) else NO_VERSION]
+        shadowed = [each["version"] for each in self.details.get("shadowed", ())]
+        return list(dict.fromkeys([*own, *self.details.get("alsoInstalled", ()), *shadowed]))
 
     def to_json(self) -> dict[str, Any]:
         data = {"id": self.id, "status": self.status, "value": self.value, "source": self.source}

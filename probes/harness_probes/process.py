@@ -24,6 +24,7 @@ class Process:
         else:
             self.system, _, self.release, _, self.machine = os.uname()
         self.executable = sys.executable
+        self.base_executable = getattr(sys, "_base_executable", sys.executable)
         self.prefix = sys.prefix
         self.python_version = sys.version.split()[0]
         self.implementation = _IMPLEMENTATIONS.get(sys.implementation.name, sys.implementation.name)

@@ -18,6 +18,8 @@ class Probe(NamedTuple):
     safety: Safety = "passive"
     seconds: float = 20
     needs_prove: bool = False
+    # With --image it reads the files as root, since the image's user may be unable to see all that it looks for.
+    sees_more_from_outside: bool = False
 
     @property
     def group(self) -> str:
@@ -34,8 +36,9 @@ class Probe(NamedTuple):
 
 # fmt: off
 PROBES = (
-    Probe("python.interpreter", "python.interpreter", [families.PYTHON, families.PYTHON_IMPLEMENTATION], "The running interpreter, or an installation's files"),
-    Probe("python.packages", "python.packages", [families.PYTHON_PACKAGE, families.PYTHON_PROBLEM, families.PYTHON_MODULES], "dist-info and egg-info metadata on the search path", seconds=60),
+    Probe("python.interpreter", "python.interpreter", [families.PYTHON, families.PYTHON_IMPLEMENTATION, families.PYTHON_STARTS], "The running interpreter, or the files of the one that an image would run", version=2, seconds=60),
+    Probe("python.packages", "python.packages", [families.PYTHON_PACKAGE, families.PYTHON_PROBLEM, families.PYTHON_MODULES], "dist-info and egg-info metadata on the search path", version=2, seconds=60),
+    Probe("python.environments", "python.environments", [families.PYTHON_ENVIRONMENT], "In an image or root: every folder of installed packages, wherever it lies", seconds=120, sees_more_from_outside=True),
     Probe("python.proofs", "python.proofs", [families.PYTHON_PROOF], "With --prove: has installed libraries make and read back files in a temp folder", safety="active-safe", seconds=240, needs_prove=True),
     Probe("runtime.platform", "runtime.system", [families.OS, families.ARCHITECTURE, families.LIBC, families.DISTRIBUTION], "uname, os-release and the C library"),
     Probe("runtime.user", "runtime.user", [families.ROOT_USER], "The user id and /etc/passwd"),
@@ -49,12 +52,16 @@ PROBES = (
     Probe("agent.mcp-servers", "agent.mcp_servers", [families.MCP_SERVER, families.MCP_CONFIG], "Allowlisted fields of known harnesses' MCP files, and --tools", version=2),
     Probe("agent.mcp-tools", "agent.mcp_tools", [families.MCP_TOOL, families.MCP_SCHEMA, families.MCP_DESCRIPTION, families.MCP_OUTPUT, families.MCP_ANNOTATIONS], "The list given to --tools", version=2),
     Probe("agent.harness", "agent.harness", [families.HARNESS], "Names of environment variables, and marker folders"),
-    Probe("system.packages", "system.packages", [families.SYSTEM_PACKAGE], "The dpkg, apk and rpm databases", seconds=60),
-    Probe("system.npm", "system.npm", [families.NPM_PACKAGE], "package.json of each global npm package"),
-    Probe("system.binaries", "system.binaries", [families.PROGRAM], "The folders on PATH"),
+    Probe("system.packages", "system.packages", [families.SYSTEM_PACKAGE], "The dpkg, apk and rpm databases", seconds=60, sees_more_from_outside=True),
+    Probe("system.npm", "system.npm", [families.NPM_PACKAGE], "package.json of each global npm package; the prefix in npmrc", version=2, sees_more_from_outside=True),
+    Probe("system.npm-folders", "system.npm_folders", [families.NPM_FOLDER], "In an image or root: every folder of global npm packages", seconds=120, sees_more_from_outside=True),
+    Probe("system.conda", "system.conda", [families.CONDA_PACKAGE, families.CONDA_BUILD], "File names in conda-meta", seconds=60, sees_more_from_outside=True),
+    Probe("system.conda-environments", "system.conda_environments", [families.CONDA_ENVIRONMENT], "In an image or root: every conda-meta folder", seconds=120, sees_more_from_outside=True),
+    Probe("system.binaries", "system.binaries", [families.PROGRAM, families.PROGRAM_PROBLEM], "The folders on PATH; each program's permissions, #! line and, in an image, libraries", version=2, seconds=120, sees_more_from_outside=True),
     Probe("system.fonts", "system.fonts", [families.FONT], "File names in the font folders"),
     Probe("system.certificates", "system.certificates", [families.CERTIFICATES], "The system's CA bundle"),
     Probe("system.ocr", "system.ocr", [families.OCR_LANGUAGE], "File names in Tesseract's data folders"),
+    Probe("system.office", "system.office", [families.OFFICE_PART], "File names beside LibreOffice's program", sees_more_from_outside=True),
     Probe("system.programs", "system.programs", [families.PROGRAM_VERSION], "Asks each of 20 well-known programs on PATH for its version", safety="active-safe", seconds=90),
     Probe("host.machine", "machine.hardware", [families.KERNEL, families.CORES, families.MEMORY, families.DISK], "uname, processor and memory counts, free space"),
     Probe("host.cgroups", "machine.cgroups", [families.MEMORY_LIMIT, families.CPU_LIMIT, families.PROCESS_LIMIT], "/proc/self/cgroup and the cgroup v1 or v2 files that it names"),

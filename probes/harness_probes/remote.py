@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 
+from harness_probes.host import Host
 from harness_probes.live import LiveHost
 from harness_probes.request import Request
 from harness_probes.runner import collect
@@ -12,10 +13,20 @@ from harness_probes.runner import collect
 
 def main(request_json: str, marker: str) -> None:
     """Print the findings between two markers, so that they can be told from banners and noise."""
-    probes, findings = collect(LiveHost(Request(**json.loads(request_json))))
+    probes, findings = collect(_host(Request(**json.loads(request_json))))
     answer = {
         "probes": [each.to_json() for each in probes],
         "findings": [each.to_json() for each in findings],
     }
     sys.stdout.write(f"\n<{marker}>{json.dumps(answer)}</{marker}>\n")
     sys.stdout.flush()
+
+
+def _host(request: Request) -> Host:
+    if request.image is None:
+        return LiveHost(request)
+    from harness_probes.rooted import DirectoryHost
+
+    host = DirectoryHost(request, "/")
+    host.configure(request.image)
+    return host

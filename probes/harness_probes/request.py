@@ -14,6 +14,12 @@ class Request(NamedTuple):
     prove: bool = False
     # An interpreter whose environment is read from disk, in place of the one that runs the probes.
     python_on_disk: str | None = None
+    # Programs whose shared libraries are looked for even in a running sandbox, where that is not the default.
+    programs: Sequence[str] = ()
+    # An image's configuration. With it, the probes read the container's files as if from outside.
+    image: Mapping[str, Any] | None = None
+    # How the running Python was picked from an image's files: the fields of `python.installation.Choice`.
+    choice: Sequence[Any] = ()
     skills_dirs: Sequence[str] = ()
     skill_text: bool = False
     # By kind (tools, skills, mcpServers, mcpTools): {"items": {name: fields}, "listed": bool, "paged": bool}.

@@ -3,20 +3,45 @@
 from __future__ import annotations
 
 import json
+import re
 from typing import Any
 
-from harness_probes.host import MIB, Host
+from harness_probes.host import MIB, READ, RUN, Host, once_per_host
 from harness_probes.python import metadata
 from harness_probes.python.imports import Folder, declared_names, find_imports, names_in_source_folder
 from harness_probes.redact import public_url, scrub, well_formed
 
 # The headers come first. The description after them is not needed, and can be huge.
 _METADATA_START = 2 * MIB
+_CODE = (".py", ".so")
+
+
+@once_per_host
+def read_folder(host: Host, path: str) -> tuple[Folder, list[Distribution]]:
+    """A folder, zip or egg that may be on a search path, and the distributions in it."""
+    folder = Folder(host, path)
+    # setuptools puts a placeholder for editable installs on the path.
+    is_zipped = (
+        not folder.entries and not metadata.module_name(path.rpartition("/")[2]) and host.is_file(path)
+    )
+    if is_zipped:
+        from harness_probes.python.zipped import ZipHost
+
+        host = ZipHost(host, path)
+        folder = Folder(host, path)
+    # A name that starts with a tilde is what an interrupted pip leaves.
+    entries = [each for each in folder.entries if is_metadata(each) and each[0] not in "~."]
+    return folder, [Distribution(host, folder, entry, is_zipped) for entry in entries]
+
+
+def is_metadata(entry: str) -> bool:
+    return entry.lower().endswith((".dist-info", ".egg-info")) or entry == "EGG-INFO"
 
 
 class Distribution:
-    def __init__(self, host: Host, folder: Folder, entry: str) -> None:
+    def __init__(self, host: Host, folder: Folder, entry: str, is_zipped: bool) -> None:
         self.folder, self.entry = folder, entry
+        self.is_zipped = is_zipped
         self.details: dict[str, Any] = {}
         self.problems: dict[str, str] = {}
         self._host = host
@@ -30,21 +55,58 @@ class Distribution:
             stem = folder.path.rpartition("/")[2] if entry == "EGG-INFO" else entry
             self.name, version = metadata.parse_folder_name(well_formed(stem))
             self.version = version or ""
-            self.problems.setdefault("bad-metadata", f"{entry} gives no name and version.")
+            if not self.problems:
+                self.problems["bad-metadata"] = f"{entry} gives no name and version."
         try:
             self._describe(headers)
         except OSError as error:
-            self.problems["bad-metadata"] = host.unreadable(error).reason
+            self._note_unread(error)
+
+    @property
+    def is_usable(self) -> bool:
+        return not {"broken", "unreadable"} & set(self.problems)
+
+    def check_permissions(self) -> None:
+        """In an image, every module is looked at. In a running sandbox, only those at the top."""
+        host = self._host
+        if not host.uid:
+            return
+        tops = {name.partition(".")[0] for name in self.details.get("imports", ())}
+        pending = [
+            f"{self.folder.path}/{entry}" for top in tops for entry in self.folder.importable.get(top, ())
+        ]
+        pending += filter(host.shows, [f"{self._info}/METADATA"])
+        for path in pending:
+            names = [] if path.endswith(_CODE) or host.denies(path, READ) else host.names(path)
+            if host.denies(path, READ | RUN if names else READ):
+                self.problems["unreadable"] = f"The user {host.user_name} may not read {path}."
+                return
+            inner = [each for each in names if each.endswith(_CODE) or each.isidentifier()]
+            for name in inner if host.process is None else {"__init__.py"} & set(inner):
+                if (
+                    name != "__pycache__"
+                    and not host.is_link(f"{path}/{name}")
+                    and (name.endswith(_CODE) or host.is_dir(f"{path}/{name}"))
+                ):
+                    pending.append(f"{path}/{name}")
+
+    def _note_unread(self, error: OSError) -> None:
+        # In a running sandbox, what is closed to the probes is closed to its programs.
+        is_closed = isinstance(error, PermissionError) and self._host.process
+        self.problems["unreadable" if is_closed else "bad-metadata"] = self._host.unreadable(error).reason
 
     def _read_headers(self) -> dict[str, list[str]]:
-        is_wheel = self.entry.endswith(".dist-info")
+        host, info = self._host, self._info
         try:
-            path = f"{self._info}/{'METADATA' if is_wheel else 'PKG-INFO'}"
-            if not is_wheel and self._host.is_file(self._info):
-                path = self._info
-            headers = metadata.parse_headers(self._host.head(path, _METADATA_START) or b"")
+            # In importlib.metadata's order, whatever the entry is called.
+            data = host.head(f"{info}/METADATA", _METADATA_START) or host.head(
+                f"{info}/PKG-INFO", _METADATA_START
+            )
+            if not data and host.is_file(info):
+                data = host.head(info, _METADATA_START)
+            headers = metadata.parse_headers(data or b"")
         except OSError as error:
-            self.problems["bad-metadata"] = self._host.unreadable(error).reason
+            self._note_unread(error)
             return {}
         if "\ufffd" in "".join(headers.get("summary", ())):
             self.problems["bad-encoding"] = f"The metadata in {self.entry} is not UTF-8."
@@ -53,8 +115,10 @@ class Distribution:
     def _describe(self, headers: dict[str, list[str]]) -> None:
         host, info = self._host, self._info
         requires = headers.get("requires-dist", [])
-        if not requires and not self.entry.endswith(".dist-info"):
+        extras = headers.get("provides-extra")
+        if not requires:
             requires = metadata.parse_requires_txt(host.text(f"{info}/requires.txt"))
+            extras = extras or sorted(set(re.findall(r'extra == "(.*)"', "\n".join(requires))))
         url = metadata.documentation_url(headers)
         summary = headers.get("summary", [""])[0]
         imports = find_imports(host, self.folder, info)
@@ -64,7 +128,7 @@ class Distribution:
             "summary": scrub(summary) if summary != "UNKNOWN" else None,
             "url": url and public_url(url),
             "requires": [metadata.without_url_secrets(each) for each in requires],
-            "extras": headers.get("provides-extra"),
+            "extras": extras,
             "installer": scrub(host.text(f"{info}/INSTALLER").strip()[:40]),
         }
         source = self._editable_source()
@@ -90,7 +154,7 @@ class Distribution:
         return path[1:] if self._host.windows else path
 
     def _describe_editable(self, source: str, pth_files: list[str]) -> None:
-        from harness_probes.python.on_disk import pth_folders
+        from harness_probes.python.site_hooks import pth_folders
 
         host = self._host
         names = declared_names(host, self._info)

@@ -18,7 +18,9 @@ class Folder:
     def __init__(self, host: Host, path: str) -> None:
         self.path = path
         self.entries = host.names(path)
-        self.importable = {module_name(entry) or entry for entry in self.entries}
+        self.importable: dict[str, list[str]] = {}  # each name, with its file or folder
+        for entry in self.entries:
+            self.importable.setdefault(module_name(entry) or entry, []).append(entry)
 
 
 class Imports(NamedTuple):

@@ -2,12 +2,30 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, Sequence
+
+
+class Choice(NamedTuple):
+    """Which Python is the main one."""
+
+    executable: str
+    by: str  # what picked it, such as "the entrypoint"
+    folders: Sequence[str] = ()  # what the image's command puts at the start of the search path
+    since: int | None = None  # the probe version that first picked it, if the first picked another
 
 
 class Installation(NamedTuple):
-    executable: str
+    choice: Choice
     version: str | None  # None if the files on disk do not give all three numbers
     implementation: str
-    search_path: list[str]
-    running: bool
+    search_path: Sequence[str]
+    running: bool = False
+    # Of one that is read from disk:
+    obstacle: str | None = None  # why it would not start
+    doubts: Sequence[str] = ()  # why its search path may hold more
+    later_folders: Sequence[str] = ()  # the part of it that version 1 of the probes did not read
+    binaries: Sequence[str] = ()  # the program and its shared library
+
+    @property
+    def executable(self) -> str:
+        return self.choice.executable

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import sys
-from typing import Iterable, Sequence
+from typing import Iterable, Iterator, Sequence
 
 from harness_probes import families
+from harness_probes.host import MIB, Host
 from harness_probes.model import Finding, observed
+from harness_probes.python.distribution import Distribution
 from harness_probes.python.imports import Folder
+from harness_probes.python.installation import Installation
 
-# Parts that a build or a distribution may leave out, each with the compiled module that it needs.
-_OPTIONAL = {
+# Parts that a build may leave out, each with the compiled module that it needs.
+_COMPILED = {
     "bz2": "_bz2",
     "ctypes": "_ctypes",
     "curses": "_curses",
-    "ensurepip": "ensurepip",
     "lzma": "_lzma",
     "readline": "readline",
     "sqlite3": "_sqlite3",
@@ -22,19 +24,71 @@ _OPTIONAL = {
     "tkinter": "_tkinter",
     "turtle": "_tkinter",
 }
+# Parts written in Python that a distribution packages apart, or that a slimmed image deletes.
+_WRITTEN_IN_PYTHON = (
+    "asyncio bdb bz2 cProfile cmd code codeop colorsys concurrent ctypes curses dataclasses dbm decimal difflib doctest"
+    " email ensurepip fileinput fractions ftplib getpass gzip hmac html http idlelib imaplib json logging lzma mailbox"
+    " mimetypes modulefinder multiprocessing netrc numbers pdb pickletools plistlib poplib pprint pstats pty pyclbr pydoc"
+    " pydoc_data queue sched secrets shelve shlex shutil smtplib socketserver sqlite3 ssl statistics symtable tarfile"
+    " timeit tkinter trace turtle turtledemo unittest urllib uuid venv wave webbrowser wsgiref xml xmlrpc zipapp zipfile"
+)
+_BY_VERSION = {
+    "lib2to3": range(13),
+    "distutils": range(12),
+    "zoneinfo": range(9, 99),
+    "tomllib": range(11, 99),
+}
+# Debian's base Python has only distutils.version.
+_DISTUTILS = "archive_util ccompiler cmd command core dep_util dir_util dist errors extension file_util log spawn sysconfig util"
 _MOST_NAMED = 1000
+_BINARY_LIMIT = 64 * MIB
 
 
-def modules_finding(folders: Sequence[Folder], packaged: Iterable[str], is_running: bool) -> Finding:
+def modules_finding(
+    host: Host, python: Installation, folders: Sequence[Folder], distributions: Iterable[Distribution]
+) -> Finding:
     """These vary with the working folder of an editable install, so they are details."""
-    standard = set(sys.builtin_module_names)
-    loose: set[str] = set()
-    for folder in folders:
-        is_standard = "os" in folder.importable or folder.path.endswith(("/lib-dynload", "/DLLs"))
-        (standard if is_standard else loose).update(folder.importable)
-    loose -= {name.partition(".")[0] for name in packaged}
-    # Which modules are built in is known only of the Python that runs this.
-    can_tell = is_running and "json" in standard
-    left_out = [name for name, compiled in _OPTIONAL.items() if can_tell and not {name, compiled} <= standard]
-    unpackaged = sorted(name for name in loose if name.isidentifier() and name != "__pycache__")
+    standard = [
+        each for each in folders if "os" in each.importable or each.path.endswith(("/lib-dynload", "/DLLs"))
+    ]
+    unpackaged = loose_modules([each for each in folders if each not in standard], distributions)
+    left_out = sorted(set(_left_out(host, python, standard)))
     return observed(families.PYTHON_MODULES, True, unpackaged=unpackaged[:_MOST_NAMED], leftOut=left_out)
+
+
+def loose_modules(folders: Iterable[Folder], distributions: Iterable[Distribution]) -> list[str]:
+    names = {name for folder in folders for name in folder.importable}
+    names -= {name.partition(".")[0] for each in distributions for name in each.details.get("imports", ())}
+    return sorted(name for name in names if name.isidentifier() and name != "__pycache__")
+
+
+def _left_out(host: Host, python: Installation, standard: list[Folder]) -> Iterator[str]:
+    library = next((each for each in standard if "os" in each.importable), None)
+    if library is None:
+        return
+    minor = int((python.version or "3.99").split(".")[1])
+    for name in (
+        *_WRITTEN_IN_PYTHON.split(),
+        *(name for name, minors in _BY_VERSION.items() if minor in minors),
+    ):
+        # Removing a Debian package can leave its folder behind.
+        is_empty = (
+            name in library.entries and "__init__" not in Folder(host, f"{library.path}/{name}").importable
+        )
+        if name not in library.importable or is_empty:
+            yield name
+    if "distutils" in library.entries:
+        present = Folder(host, f"{library.path}/distutils").importable
+        yield from (f"distutils.{name}" for name in _DISTUTILS.split() if name not in present)
+    on_disk = {name for folder in standard for name in folder.importable}
+    elsewhere = {compiled for compiled in _COMPILED.values() if compiled not in on_disk}
+    missing = elsewhere - _built_in(host, python, elsewhere)
+    yield from (name for name, compiled in _COMPILED.items() if compiled in missing)
+
+
+def _built_in(host: Host, python: Installation, names: set[str]) -> set[str]:
+    if python.running:
+        return set(sys.builtin_module_names)
+    # A built-in module's name is a C string in the program or its library.
+    contents = [host.head(path, _BINARY_LIMIT) or b"" for path in python.binaries] if names else []
+    return {name for name in names if any(f"{name}\0".encode() in each for each in contents)}

@@ -7,58 +7,63 @@ from typing import Iterator
 from harness_probes import families
 from harness_probes.host import Host
 from harness_probes.model import Finding, Findings, Gap, observed, unverified
-from harness_probes.python.distribution import Distribution
-from harness_probes.python.imports import Folder
+from harness_probes.python.distribution import Distribution, is_metadata, read_folder
+from harness_probes.python.installation import Installation
 from harness_probes.python.locate import locate
-from harness_probes.python.metadata import module_name, normalise
+from harness_probes.python.metadata import normalise
 from harness_probes.python.modules import modules_finding
 
 
 def probe(host: Host) -> Findings:
     python = locate(host)
+    if python is None:
+        return
+    yield from map(Gap, python.doubts)
+    paths: dict[str, str] = {}
+    for path in python.search_path:
+        paths.setdefault(host.realpath(path), path)
     copies: dict[str, list[Distribution]] = {}
-    linked: set[str] = set()
-    seen, folders = set(), []
-    for path in python.search_path if python else ():
-        real = host.realpath(path)
-        if real in seen:
-            continue
-        seen.add(real)
+    folders = []
+    for path in paths.values():
         try:
-            folder = Folder(host, path)
-            if not folder.entries and host.is_file(path):
-                yield from _zipped(host, path)
+            folder, distributions = read_folder(host, path)
         except OSError as error:
             yield host.unreadable(error)
             continue
         folders.append(folder)
+        for each in distributions:
+            each.check_permissions()
+            copies.setdefault(normalise(each.name), []).append(each)
         for entry in folder.entries:
-            if entry.endswith(".egg-link"):
-                linked.add(normalise(entry[: -len(".egg-link")]))
-            elif not entry.endswith((".dist-info", ".egg-info")) and entry != "EGG-INFO":
-                continue
-            elif entry.startswith("~"):
+            if entry.startswith("~") and is_metadata(entry):
                 note = f"{path}/{entry} was left by an interrupted pip run, and is not installed."
                 yield _problem(host, entry.partition("-")[0], {"debris": note})
-            elif not entry.startswith("."):
-                distribution = Distribution(host, folder, entry)
-                copies.setdefault(normalise(distribution.name), []).append(distribution)
+    linked = {
+        normalise(entry.rpartition(".")[0])
+        for each in folders
+        for entry in each.entries
+        if entry.endswith(".egg-link")
+    }
     for name, candidates in copies.items():
-        yield from _findings(host, name, candidates, name in linked)
-    if python:
-        packaged = (
-            name for each in copies.values() for copy in each for name in copy.details.get("imports", ())
-        )
-        yield modules_finding(folders, packaged, python.running)
+        for finding in _findings(host, name, candidates, name in linked):
+            if python.choice.since or _is_newly_read(python, candidates, finding):
+                finding.details["since"] = 2
+            yield finding
+    yield modules_finding(host, python, folders, [each for found in copies.values() for each in found])
 
 
-def _zipped(host: Host, path: str) -> Iterator[Gap]:
-    # Python puts its own pythonXY.zip on the path, and setuptools a placeholder for editable installs.
-    name = path.rpartition("/")[2]
-    if not (name.startswith("python") and name.endswith(".zip")) and not module_name(name):
-        yield Gap(
-            f"{path} is an archive on the search path, which is not read. Install its packages with pip."
+def _is_newly_read(python: Installation, candidates: list[Distribution], finding: Finding) -> bool:
+    """Whether version 1 of this probe would have missed a copy, or this problem."""
+    return any(
+        each.folder.path in python.later_folders
+        or each.is_zipped
+        or not each.entry.endswith((".dist-info", ".egg-info", "EGG-INFO"))
+        or (
+            "unreadable" in each.problems
+            and (len(candidates) > 1 or finding.id.startswith(families.PYTHON_PROBLEM))
         )
+        for each in candidates
+    )
 
 
 def _findings(host: Host, name: str, candidates: list[Distribution], linked: bool) -> Iterator[Finding]:
@@ -69,7 +74,7 @@ def _findings(host: Host, name: str, candidates: list[Distribution], linked: boo
                 each for each in candidates if each.entry.lower() != _source_egg(each)
             ] or candidates
         # Metadata without its code, or code without metadata, is not the copy that import gets.
-        candidates.sort(key=lambda each: (not each.has_metadata, "broken" in each.problems))
+        candidates.sort(key=lambda each: (not each.has_metadata, not each.is_usable))
     winner, *others = candidates
     problems = {
         kind: note for each in others if not each.has_metadata for kind, note in each.problems.items()
@@ -83,7 +88,7 @@ def _findings(host: Host, name: str, candidates: list[Distribution], linked: boo
         **winner.details,
         "location": host.tilde(winner.folder.path),
         "editable": linked or winner.details.get("editable"),
-        "broken": "broken" in problems,
+        "broken": not winner.is_usable,
         "duplicated": versions if rivals else None,
         "shadowed": [
             {"version": each.version, "location": host.tilde(each.folder.path)}

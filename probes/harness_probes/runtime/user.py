@@ -10,12 +10,12 @@ from harness_probes.model import Findings, NotVisible, Unverified, observed
 def probe(host: Host) -> Findings:
     account = host.account
     user = (host.user or "").partition(":")[0]
-    uid = int(user) if user.isdecimal() else account.uid if account else None
+    uid = host.uid
     if host.process:
         is_root = host.process.is_administrator()
     elif not user:
         raise NotVisible("Files alone do not say who runs them. Use an image archive, or --image.")
-    elif uid is None and user != "root":
+    elif uid is None:
         raise Unverified(f"The image's user {user!r} is not in its /etc/passwd. Give USER a number.")
     else:
         is_root = not uid

@@ -1,32 +1,62 @@
-"""Every executable on the PATH."""
+"""Every executable on the PATH, and what keeps any of them from starting."""
 
 from __future__ import annotations
 
 from harness_probes import families
-from harness_probes.host import Host
-from harness_probes.model import Finding, Findings
+from harness_probes.executables import obstacle
+from harness_probes.host import RUN, Host
+from harness_probes.model import Finding, Findings, Gap, Searched, observed, unverified
 from harness_probes.python.locate import users_program_folders
+from harness_probes.survey import is_surveyed, survey
+
+# Where a problem was seen, or looked for.
+_FIRST_LINES, _LIBRARIES = "PATH", "libraries"
 
 
 def probe(host: Host) -> Findings:
     # /bin is often a link to /usr/bin.
-    for folder in dict.fromkeys(map(host.realpath, users_program_folders(host))):
+    on_path = list(dict.fromkeys(map(host.realpath, users_program_folders(host))))
+    folders = on_path
+    if host.declared_env is None:
+        # Nothing says what the PATH of a bare root is, so the usual one is no proof of an absence.
+        folders = list(dict.fromkeys([*on_path, *survey(host).program_folders]))
+        yield from survey(host).gaps
+    paths: dict[str, str] = {}
+    for folder in folders:
+        for found in _programs(host, folder):
+            if isinstance(found, Gap):
+                yield found
+            elif found[0] not in paths or host.denies(paths[found[0]], RUN):
+                paths[found[0]] = found[1]
+    details = {
+        folder: {"folder": host.tilde(folder), **({} if folder in on_path else {"offPath": True, "since": 2})}
+        for folder in folders
+    }
+    for name, path in paths.items():
+        yield Finding(
+            families.PROGRAM + name, "observed", True, "measured", None, details[path.rpartition("/")[0]]
+        )
+    if not host.windows:
+        yield from _problems(host, {path: name for name, path in paths.items()})
+
+
+def _programs(host: Host, folder: str) -> list[tuple[str, str] | Gap]:
+    found: list[tuple[str, str] | Gap] = []
+    try:
+        names = host.names(folder)
+    except OSError as error:
+        return [host.unreadable(error)]
+    for name in names:
         try:
-            names = host.names(folder)
+            command = _command(host, folder, name)
         except OSError as error:
-            yield host.unreadable(error)
+            # A link into a closed folder. This process cannot run it either, but an image's user may.
+            if host.process is None:
+                found.append(host.unreadable(error))
             continue
-        details = {"folder": host.tilde(folder)}
-        for name in names:
-            try:
-                command = _command(host, folder, name)
-            except OSError as error:
-                # A link into a closed folder. This process cannot run it either, but an image's user may.
-                if host.process is None:
-                    yield host.unreadable(error)
-                continue
-            if command:
-                yield Finding(families.PROGRAM + command, "observed", True, "measured", None, details)
+        if command:
+            found.append((command, f"{folder}/{name}"))
+    return found
 
 
 def _command(host: Host, folder: str, name: str) -> str | None:
@@ -36,3 +66,19 @@ def _command(host: Host, folder: str, name: str) -> str | None:
     return (
         stem if f".{extension}" in host.env.get("PATHEXT", ".com;.exe;.bat;.cmd").lower().split(";") else None
     )
+
+
+def _problems(host: Host, names: dict[str, str]) -> Findings:
+    for path in host.in_reading_order(names):
+        name = names[path]
+        try:
+            found = obstacle(host, path, is_surveyed(host) or name in host.request.programs)
+        except OSError as error:
+            yield unverified(families.PROGRAM_PROBLEM + name, host.unreadable(error).reason)
+            continue
+        if found:
+            place = _LIBRARIES if found.kind == "cannot-load" else _FIRST_LINES
+            yield observed(
+                families.PROGRAM_PROBLEM + name, [found.kind], notes=[host.tilde(found.note)], seenIn=[place]
+            )
+    yield Searched([_FIRST_LINES, _LIBRARIES] if is_surveyed(host) else [_FIRST_LINES])

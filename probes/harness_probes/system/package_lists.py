@@ -16,6 +16,7 @@ class Package(NamedTuple):
     architecture: str
     source: str = ""
     unfinished: str = ""  # the state in which an interrupted installation left it
+    source_version: str = ""  # if it is not the package's own
 
 
 def _paragraphs(text: str) -> list[str]:
@@ -33,9 +34,15 @@ def parse_dpkg(text: str) -> Iterator[Package]:
         if not fields.get("Package") or not fields.get("Version") or len(fields) < len(found):
             raise ValueError("an entry lacks its name or version, or has two")
         unfinished = "" if state in _DPKG_PRESENT else state[:30]
-        source = fields.get("Source", "").partition(" ")[0]
+        # Source: util-linux (2.38.1-5)
+        source, _, source_version = fields.get("Source", "").partition(" ")
         yield Package(
-            fields["Package"], fields["Version"], fields.get("Architecture", ""), source, unfinished
+            fields["Package"],
+            fields["Version"],
+            fields.get("Architecture", ""),
+            source,
+            unfinished,
+            source_version.strip("() "),
         )
 
 

@@ -12,6 +12,14 @@ from harness_probes.system.package_lists import Package, parse_apk, parse_dpkg, 
 
 _DATABASE_LIMIT = 512 * MIB
 _RPM_FOLDERS = ("/usr/lib/sysimage/rpm", "/var/lib/rpm", "/usr/share/rpm")
+_OTHER_MANAGERS = {
+    "pacman": "/var/lib/pacman/local",
+    "Portage": "/var/db/pkg",
+    "xbps": "/var/db/xbps",
+    "opkg": "/usr/lib/opkg/info",
+    "Nix": "/nix/store",
+    "Guix": "/gnu/store",
+}
 _ANY_ARCHITECTURE = ("all", "noarch", "")
 
 Reader = Callable[[Host, str], Iterator[Package]]
@@ -30,7 +38,10 @@ def probe(host: Host) -> Findings:
                 yield Gap(f"Could not read {path}: {error}. Ask the {manager} program there instead.")
         found_any |= bool(packages)
         yield from _findings(manager, packages)
-    if not found_any:
+    unread = [manager for manager, path in _OTHER_MANAGERS.items() if host.shows(path) and host.names(path)]
+    for manager in unread:
+        yield Gap(f"The database of {manager} is not read. Ask {manager} there for its packages.")
+    if not found_any and not unread:
         raise NotVisible("No dpkg, apk or rpm database lists any package. Ask whoever built the image.")
 
 
@@ -54,6 +65,7 @@ def _findings(manager: str, packages: list[Package]) -> Findings:
             manager=manager,
             architecture=package.architecture,
             sourcePackage=package.source,
+            sourceVersion=package.source_version,
             alsoInstalled=others,
         )
 

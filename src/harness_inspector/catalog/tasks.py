@@ -1,7 +1,7 @@
 """What a sandbox can do. A task has several ways, and a way may need packages, programs and fonts together.
 
 In tasks.json a way is its needs, separated by spaces. A need is a package, or starts with `program:`,
-`font:` or `ocr-language:`. `|` separates names of which one will do, and `*` is a wildcard.
+`office:`, `font:` or `ocr-language:`. `|` separates names of which one will do, and `*` is a wildcard.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from harness_probes import families
 _PREFIXES = {
     "": families.PYTHON_PACKAGE,
     "program": families.PROGRAM,
+    "office": families.OFFICE_PART,
     "font": families.FONT,
     "ocr-language": families.OCR_LANGUAGE,
 }
@@ -43,6 +44,8 @@ class Need(NamedTuple):
 
     @property
     def label(self) -> str:
+        if self.kind == "office":
+            return f"LibreOffice {self.name.title()}"
         return f"the {self.name} program" if self.kind == "program" else _WILDCARDS.get(self.kind, self.name)
 
 
@@ -107,7 +110,7 @@ def _need(text: str, snapshot: Snapshot) -> Need:
 
 def _named(kind: str, name: str, snapshot: Snapshot) -> Need:
     finding = snapshot.lookup(_PREFIXES[kind] + name)
-    if finding is None or finding.details.get("broken"):
+    if finding is None or snapshot.fault(finding.id):
         return Need(kind, name, "missing", why=", which is broken" if finding else "")
     if finding.status != "observed":
         return Need(kind, name, "unknown", why=finding.reason or "")

@@ -41,5 +41,5 @@ def command(
         force=force,
         ignore=ignore or (),
         fail_on=fail_on,
-        open_root=lambda path: choose_target(root=path),
+        open_root=lambda path, python: choose_target(root=path, python=python),
     )

@@ -17,7 +17,10 @@ def _what(name: str, metavar: str | None, help: str) -> Any:
 
 
 def look_from(
-    python: Annotated[str | None, _where("--python", "EXE", "Another interpreter on this machine.")] = None,
+    python: Annotated[
+        str | None,
+        _where("--python", "EXE", "Another interpreter: on this machine, or inside --image or --root."),
+    ] = None,
     via: Annotated[
         str | None,
         _where("--via", "COMMAND", "A command that ends in a Python, such as 'docker exec -i NAME python3'."),

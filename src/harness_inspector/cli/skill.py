@@ -15,7 +15,7 @@ def command(
         str, Option("--out", metavar="FILE.zip", help="Where to write it.")
     ] = "harness-inspector.zip",
     platform: Annotated[
-        str, Option("--for", metavar="PLATFORM", help="copilot-studio (also for Cowork) or claude.")
+        str, Option("--for", metavar="PLATFORM", help="copilot-studio, cowork or claude.")
     ] = "copilot-studio",
 ) -> Result:
     """Build the zip that runs the inspector as an agent's skill."""

@@ -45,9 +45,10 @@ class Look(NamedTuple):
     active_safe: bool = False
     https_target: str | None = None
     prove: bool = False
+    programs: Sequence[str] = ()  # those that a policy requires
 
     def refuse_with(self, instead: str) -> None:
-        if any(self):
+        if any(self._replace(programs=())):
             raise InputError(f"With {instead} nothing is captured, so leave out the options that say how.")
 
 
@@ -101,6 +102,7 @@ def _request(look: Look, target: Target) -> Request:
         look.active_safe,
         look.https_target or DEFAULT_HTTPS_TARGET,
         look.prove,
+        programs=look.programs,
         skills_dirs=[_local_folder(each) if on_this_machine else each for each in look.skills_dir],
         skill_text=look.skill_text,
         agent_report=agent_report,

@@ -11,7 +11,7 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_probes.registry import PROBES
 
 # The skill bundle has no code to read a root.
-OpenRoot = Callable[[str], Target | None]
+OpenRoot = Callable[[str, str | None], Target | None]
 
 
 def look_again(old: Snapshot, look: Look, open_root: OpenRoot | None) -> Snapshot:
@@ -40,7 +40,7 @@ def _same_target(description: dict[str, str], open_root: OpenRoot | None) -> Tar
             )
         return local_target(description, python_on_disk=name)
     if kind == "root" and open_root:
-        return open_root(name)
+        return open_root(name, description.get("python"))
     if kind in ("via", "image", "root"):
         raise InputError(
             f"The old snapshot was captured with --{kind}, and no command is run on a file's word."

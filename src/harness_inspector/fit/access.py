@@ -19,9 +19,9 @@ def judge_program(command: str, project_files: Sequence[str], snapshot: Snapshot
         return LOCAL
     if verdict.status != "fail":
         return verdict
-    if "/" in command:
+    if "/" in command and verdict.is_absent:
         return Verdict("unverified", "not on PATH", "A snapshot lists only the programs on PATH.")
-    return verdict._replace(hint=instead_of(f"program:{name}", snapshot))
+    return verdict._replace(hint=instead_of(f"program:{name}", snapshot)) if verdict.is_absent else verdict
 
 
 def judge_pip(snapshot: Snapshot) -> Verdict:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from harness_inspector.catalog.libraries import Catalog
 from harness_inspector.catalog.tasks import instead_of
 from harness_inspector.fit import standard_library
-from harness_inspector.requirements.verdict import Verdict, broken, unknown
+from harness_inspector.requirements.verdict import Verdict, unknown, unusable
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.versions.schemes import leading_numbers
 from harness_probes import families
@@ -92,8 +92,9 @@ class Imports:
 
     def _of_package(self, name: str) -> Verdict:
         package = self._packages[name]
-        if package.details.get("broken"):
-            return broken(self._snapshot, name, name)
+        fault = self._snapshot.fault(package.id)
+        if fault:
+            return unusable(name, fault)
         if self._snapshot.value(families.PYTHON_PROOF + name) is False:
             return Verdict(
                 "unverified",

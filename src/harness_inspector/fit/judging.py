@@ -17,7 +17,7 @@ from harness_inspector.fit.imports import LOCAL, Imports, LocalModules
 from harness_inspector.fit.script import Script, Use
 from harness_inspector.fit.sources import Project
 from harness_inspector.requirements.markers import PLATFORMS
-from harness_inspector.requirements.verdict import Status, Verdict, unknown, worst
+from harness_inspector.requirements.verdict import Status, Verdict, unknown, unusable, worst
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 from harness_probes.python.metadata import normalise
@@ -108,7 +108,7 @@ class _Judge:
 
     def _requirement(self, name: str, file: str, line: int, verdict: Verdict) -> Item:
         package = normalise(re.split(r"[^\w.-]", name)[0])
-        alternative = instead_of(package, self._snapshot) if verdict.found == "absent" else ""
+        alternative = instead_of(package, self._snapshot) if verdict.is_absent else ""
         return Item("requirement", name, file, line, verdict._replace(hint=alternative or verdict.hint))
 
     def _of_script(self, file: str, source: bytes) -> Iterator[Item]:
@@ -143,6 +143,9 @@ class _Judge:
             return Item("syntax", "Python", file, 1, unknown(runtime))
         if len(version) < 2 or version[0] != 3:
             return Item("syntax", "Python", file, 1, Verdict("fail", "no Python 3"))
+        fault = self._snapshot.fault(families.PYTHON)
+        if fault:
+            return Item("syntax", "Python", file, 1, unusable(f"Python 3.{version[1]}", fault))
         try:
             if version[:2] < sys.version_info[:2]:
                 _parse(source, (3, max(version[1], 7)))

@@ -14,6 +14,7 @@ _ADDED = {
     12: "typing.override itertools.batched",
     13: "typing.ReadOnly typing.TypeIs warnings.deprecated copy.replace",
     14: "annotationlib compression concurrent.interpreters string.templatelib",
+    15: "profiling",
 }
 _REMOVED = {
     9: "dummy_threading",
@@ -21,6 +22,7 @@ _REMOVED = {
     11: "binhex",
     12: "asynchat asyncore distutils imp smtpd",
     13: "aifc audioop cgi cgitb chunk crypt imghdr lib2to3 mailcap msilib nis nntplib ossaudiodev pipes sndhdr spwd sunau telnetlib uu xdrlib",
+    15: "sre_compile sre_constants sre_parse",
 }
 _ADDED_IN, _REMOVED_IN = (
     {name: minor for minor, names in each.items() for name in names.split()} for each in (_ADDED, _REMOVED)
@@ -68,6 +70,6 @@ def judge(module: str, minor: int | None, system: str | None, left_out: list[str
         return Verdict("fail", f"only on {only_on}")
     return (
         Verdict("fail", "left out of this build of Python")
-        if top in left_out
+        if top in left_out or two in left_out
         else Verdict("pass", "standard library")
     )

@@ -19,7 +19,7 @@ from harness_inspector.document.model import (
     counted,
 )
 from harness_inspector.fit.judging import Item, overall
-from harness_inspector.reports.wording import identity, provenance
+from harness_inspector.reports.wording import identity, inspected, provenance
 from harness_inspector.snapshot.model import Snapshot
 
 _HEADLINES = {"pass": Good("Fits"), "fail": Bad("Does not fit"), "unverified": Unknown("Cannot tell")}
@@ -58,7 +58,7 @@ def document(items: Sequence[Item], snapshot: Snapshot) -> Document:
     )
     lead = [
         Paragraph([_HEADLINES[overall(items)], f": {counts}."]),
-        Paragraph(["Snapshot: ", *provenance(snapshot)]),
+        Paragraph(["Snapshot: ", *provenance(snapshot), f". {inspected(snapshot)}"]),
         Paragraph(_CAVEAT),
     ]
     return Document("Fit", lead, sections)
@@ -80,7 +80,9 @@ def data(items: Sequence[Item], snapshot: Snapshot) -> dict[str, Any]:
             "name": each.name,
             "file": each.file,
             "line": each.line,
-            **each.verdict._asdict(),
+            "status": each.verdict.status,
+            "found": each.verdict.found,
+            "hint": each.verdict.hint,
             "excuse": each.excuse,
         }
         for each in items

@@ -32,6 +32,7 @@ def check(
         raise InputError("--ignore goes with --baseline.")
     rules = loading.load(policy)
     approved = None if baseline is None else open_snapshot(baseline, store)
+    look = look._replace(programs=[each.program for each in rules if each.program])
     seen = open_or_take(snapshot, look, store)
     outcomes = results.apply(rules, seen, compare(approved, seen, ignore) if approved else None)
     if junit:

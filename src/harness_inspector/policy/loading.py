@@ -12,7 +12,7 @@ from harness_inspector.errors import InputError
 from harness_inspector.files.reading import display_name, read_bytes
 from harness_inspector.files.yaml_reading import SIZE_LIMIT, Path, YamlError, YamlFile
 from harness_inspector.policy.model import Policy
-from harness_inspector.policy.rules import Rule, requirement_rule, rules_of
+from harness_inspector.policy.rules import Rule, empty_file_rule, requirement_rule, rules_of
 from harness_inspector.requirements import files
 from harness_inspector.requirements.verdict import near_miss
 
@@ -59,7 +59,8 @@ def load(path: str) -> list[Rule]:
         problems += [
             (line_of(place), f"{each.file}:{each.number}: {each.problem}") for each in lines if each.problem
         ]
-        rules += [requirement_rule(each)._replace(warning=bool(section_start)) for each in lines]
+        of_file = [*map(requirement_rule, lines)] or [empty_file_rule(file)]
+        rules += [each._replace(warning=bool(section_start)) for each in of_file]
     if problems:
         raise InputError(
             f"{name} is not a valid policy:"
@@ -89,7 +90,9 @@ def _requirements_files(data: Any) -> Iterator[tuple[Path, Path, str]]:
 
 def _in_words(error: Any) -> str:
     place = (
-        "".join(f"[{each}]" if isinstance(each, int) else f".{each}" for each in error["loc"])[1:]
+        "".join(
+            f"[{each}]" if isinstance(each, int) else f".{each}" for each in error["loc"] if each != "[key]"
+        )[1:]
         or "the policy"
     )
     if error["type"] == "extra_forbidden":

@@ -10,6 +10,19 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from harness_inspector.files.yaml_reading import Number
 from harness_inspector.requirements.parsing import parse_requirement, parse_specifier
 from harness_inspector.versions.ranges import parse_range
+from harness_probes import families, names
+from harness_probes.families import Family
+
+# The keys with `require` and `forbid` lists, and what each is about.
+SECTIONS = {
+    "packages": families.PYTHON_PACKAGE,
+    "system_packages": families.SYSTEM_PACKAGE,
+    "npm_packages": families.NPM_PACKAGE,
+    "binaries": families.PROGRAM,
+    "tools": families.TOOL,
+    "skills": families.SKILL,
+    "mcp_servers": families.MCP_SERVER,
+}
 
 
 def as_typed(value: Any) -> Any:
@@ -29,15 +42,30 @@ def _requirement(text: str) -> None:
         raise ValueError("should be a requirement, such as pandas>=2.2")
 
 
-def _name(text: str) -> None:
+def _plain(text: str) -> None:
     if not text or re.search("[<>=*?]", text):
         raise ValueError("should be a plain name, with no range or wildcard")
 
 
-def _program(text: str) -> None:
-    _name(text)
-    if re.search(r"[/\s,]", text):
-        raise ValueError("should be one program's name, with no folder")
+def _one_name(text: str) -> None:
+    """For `forbid`, where a name that is really a list would match nothing, and so pass."""
+    if re.search("[,;\uff0c\u3001]", names.any_text(text)):
+        raise ValueError("should be one name. Write a list as [a, b], with no quotes round the whole")
+
+
+def _range_of(row: Family) -> Callable[[str], object]:
+    return lambda text: row.spelling(parse_range(text).name)
+
+
+def _id(text: str) -> str:
+    families.spelled(text)
+    return text
+
+
+def _value(value: Any) -> Any:
+    if value is None:
+        raise ValueError("is empty")
+    return value
 
 
 def _text(check: Callable[[str], object]) -> Any:
@@ -57,17 +85,19 @@ class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
-_NameList: Any = _list(_name)
-_ProgramList: Any = _list(_program)
-_RangeList: Any = _list(parse_range)
+_NameList: Any = _list(_plain)
+_ForbiddenNames: Any = _list(_one_name)
+_ProgramList: Any = _list(names.program)
+_RangeList: Any = _list(_range_of(families.SYSTEM_PACKAGE))
+_NpmRangeList: Any = _list(_range_of(families.NPM_PACKAGE))
 _RequirementList: Any = _list(_requirement)
-_PathList: Any = _list(_name)
+_PathList: Any = _list(_plain)
 _PythonRange: Any = _text(python_range)
 
 
 class Names(_Section):
     require: _NameList
-    forbid: _NameList
+    forbid: _ForbiddenNames
 
 
 class Programs(_Section):
@@ -78,6 +108,11 @@ class Programs(_Section):
 class Ranges(_Section):
     require: _RangeList
     forbid: _RangeList
+
+
+class NpmRanges(_Section):
+    require: _NpmRangeList
+    forbid: _NpmRangeList
 
 
 class Packages(_Section):
@@ -96,13 +131,13 @@ class Rules(_Section):
     python: _PythonRange = None
     packages: Packages = Field(default_factory=Packages.model_construct)
     system_packages: Ranges = Field(default_factory=Ranges.model_construct)
-    npm_packages: Ranges = Field(default_factory=Ranges.model_construct)
+    npm_packages: NpmRanges = Field(default_factory=NpmRanges.model_construct)
     binaries: Programs = Field(default_factory=Programs.model_construct)
     user: User = None  # type: ignore[assignment]
     tools: Names = Field(default_factory=Names.model_construct)
     skills: Names = Field(default_factory=Names.model_construct)
     mcp_servers: Names = Field(default_factory=Names.model_construct)
-    findings: dict[str, Any] = {}
+    findings: dict[Annotated[str, AfterValidator(_id)], Annotated[Any, AfterValidator(_value)]] = {}
 
 
 class Policy(Rules):

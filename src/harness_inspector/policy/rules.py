@@ -9,33 +9,30 @@ from typing import Any, NamedTuple
 from packaging.requirements import Requirement
 
 from harness_inspector.files.yaml_reading import Path
-from harness_inspector.policy.model import Rules, as_typed, python_range
+from harness_inspector.policy.forbidding import Copy, forbid, forbid_as_typed
+from harness_inspector.policy.model import SECTIONS, Rules, as_typed, python_range
 from harness_inspector.reports.wording import brief
 from harness_inspector.requirements import python
 from harness_inspector.requirements.files import Line
 from harness_inspector.requirements.verdict import (
     Verdict,
     absent,
-    forbidden,
     judged,
     near_miss,
     presence,
     unknown,
+    usable,
 )
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import same_value
-from harness_inspector.versions.ranges import parse_range
+from harness_inspector.versions.ranges import Range, parse_range
 from harness_inspector.versions.schemes import scheme_of
 from harness_probes import families
+from harness_probes.families import Family
+from harness_probes.model import Finding, observed
+from harness_probes.python.metadata import normalise
 
 _WORDS_FOR_BOOLEANS = {"yes": True, "on": True, "no": False, "off": False, "true": True, "false": False}
-_NAMED = {
-    "binaries": families.PROGRAM,
-    "tools": families.TOOL,
-    "skills": families.SKILL,
-    "mcp_servers": families.MCP_SERVER,
-}
-_VERSIONED = {"system_packages": families.SYSTEM_PACKAGE, "npm_packages": families.NPM_PACKAGE}
 
 Judge = Callable[[Snapshot], Verdict]
 
@@ -46,6 +43,7 @@ class Rule(NamedTuple):
     apply: Callable[[Snapshot], list[tuple[str, Verdict]]]
     where: str = ""
     warning: bool = False
+    program: str = ""  # the one that it requires, which a capture then looks into
 
 
 def _rule(name: str, expected: str, judge: Judge, where: str = "") -> Rule:
@@ -57,7 +55,7 @@ def rules_of(rules: Rules) -> Iterator[tuple[Path, Rule]]:
     if rules.python is not None:
         specifier = python_range(rules.python)
         yield ("python",), _rule("python", str(specifier), partial(python.judge_python, specifier))
-    for section in ("packages", *_VERSIONED, *_NAMED):
+    for section in SECTIONS:
         for verb in ("require", "forbid"):
             for index, text in enumerate(getattr(getattr(rules, section), verb)):
                 yield (section, verb, index), _listed(section, verb, text)
@@ -68,9 +66,10 @@ def rules_of(rules: Rules) -> Iterator[tuple[Path, Rule]]:
             ("user", "root"),
             _rule("user.root", "root" if rules.user.root else "not root", partial(_root, rules.user.root)),
         )
-    for id, expected in rules.findings.items():
+    for typed, expected in rules.findings.items():
+        id = families.spelled(typed)
         yield (
-            ("findings", id),
+            ("findings", typed),
             _rule(f"findings {id}", brief(as_typed(expected)), partial(_finding, id, expected)),
         )
 
@@ -81,19 +80,48 @@ def requirement_rule(line: Line) -> Rule:
     return _rule("packages.requirements", expected, partial(python.judge_line, line), where)
 
 
+def empty_file_rule(path: str) -> Rule:
+    hint = "The file names no requirement, so nothing was checked. Fill it, or take it out of the policy."
+    return _rule("packages.requirements", path, lambda snapshot: Verdict("unverified", "empty", hint), path)
+
+
 def _listed(section: str, verb: str, text: str) -> Rule:
+    row, is_required = SECTIONS[section], verb == "require"
     judge: Judge
-    if section == "packages":
+    if row is families.PYTHON_PACKAGE:
         requirement = Requirement(text)
         text = python.shown(requirement)
-        judge = partial(python.judge if verb == "require" else python.judge_installed, requirement)
-    elif section in _VERSIONED:
-        judge = partial(_in_range, _VERSIONED[section], text, any_architecture=verb == "forbid")
+        judge = partial(python.judge if is_required else _forbid_python, requirement)
+    elif row.order:
+        judge = partial(_require_range if is_required else _forbid_range, row, parse_range(text))
     else:
-        judge = partial(presence, prefix=_NAMED[section], name=text)
-    if verb == "require":
-        return _rule(f"{section}.require", text, judge)
-    return _rule(f"{section}.forbid", f"no {text}", lambda snapshot: forbidden(judge(snapshot)))
+        judge = partial(_require_name, row, text) if is_required else partial(forbid_as_typed, row, text)
+    rule = _rule(f"{section}.{verb}", text if is_required else f"no {text}", judge)
+    return rule._replace(program=text) if row is families.PROGRAM and is_required else rule
+
+
+def _require_name(row: Family, name: str, snapshot: Snapshot) -> Verdict:
+    return presence(snapshot, row, name)
+
+
+def _forbid_python(requirement: Requirement, snapshot: Snapshot) -> Verdict:
+    def matches(copy: Copy) -> bool | None:
+        status = python.judge_version(requirement.specifier, observed("", copy.version)).status
+        return None if status == "unverified" else status == "pass"
+
+    return python.by_marker(requirement, snapshot) or forbid_as_typed(
+        families.PYTHON_PACKAGE,
+        normalise(requirement.name),
+        snapshot,
+        matches if requirement.specifier else None,
+    )
+
+
+def _forbid_range(row: Family, wanted: Range, snapshot: Snapshot) -> Verdict:
+    def matches(copy: Copy) -> bool | None:
+        return _contains(wanted, copy.finding or observed(row, None), copy.version)
+
+    return forbid_as_typed(row, wanted.name, snapshot, matches if wanted.clauses else None)
 
 
 def _consistent(snapshot: Snapshot) -> list[tuple[str, Verdict]]:
@@ -102,34 +130,27 @@ def _consistent(snapshot: Snapshot) -> list[tuple[str, Verdict]]:
     ]
 
 
-def _in_range(prefix: str, text: str, snapshot: Snapshot, any_architecture: bool) -> Verdict:
-    wanted = parse_range(text)
+def _require_range(row: Family, wanted: Range, snapshot: Snapshot) -> Verdict:
     name, _, architecture = wanted.name.partition(":")
-    is_native = snapshot.detail(prefix + name, "architecture") == architecture
-    findings = [snapshot.lookup(prefix + (name if is_native else wanted.name))]
-    if any_architecture and not architecture:
-        findings += [
-            each for each in snapshot.families.get(prefix, ()) if each.id.startswith(f"{prefix}{name}:")
-        ]
-    verdict = None
-    for finding in filter(None, findings):
-        if finding.status != "observed":
-            return unknown(finding)
-        versions = [str(finding.value), *finding.details.get("alsoInstalled", ())]
-        try:
-            verdict = judged(
-                any(wanted.contains(scheme_of(finding) or "dpkg", each) for each in versions),
-                ", ".join(versions),
-            )
-        except ValueError:
-            return Verdict(
-                "unverified",
-                versions[0],
-                f"Cannot compare it with {wanted.text}. Spell the range as the version is spelled.",
-            )
-        if verdict.status == "pass":
-            break
-    return verdict or absent(snapshot, prefix, wanted.name)
+    is_native = snapshot.detail(row + name, "architecture") == architecture
+    finding = snapshot.lookup(row + (name if is_native else wanted.name))
+    if finding is None:
+        return absent(snapshot, row, wanted.name)
+    if finding.status != "observed":
+        return unknown(finding)
+    versions = [str(finding.value), *finding.details.get("alsoInstalled", ())]
+    answers = [_contains(wanted, finding, each) for each in versions]
+    if None in answers and not any(answers):
+        hint = f"Cannot compare it with {wanted.text}. Spell the range as the version is spelled."
+        return Verdict("unverified", versions[0], hint)
+    return usable(judged(any(answers), ", ".join(versions)), snapshot, finding.id)
+
+
+def _contains(wanted: Range, finding: Finding, version: str) -> bool | None:
+    try:
+        return wanted.contains(scheme_of(finding) or "dpkg", version) if version else None
+    except ValueError:
+        return None
 
 
 def _root(expected: bool, snapshot: Snapshot) -> Verdict:
@@ -144,8 +165,11 @@ def _finding(id: str, expected: Any, snapshot: Snapshot) -> Verdict:
     finding = snapshot.lookup(id)
     if isinstance(expected, str) and (finding is None or isinstance(finding.value, bool)):
         expected = _WORDS_FOR_BOOLEANS.get(expected.lower(), expected)
+    row = families.of(id)
+    if expected in (False, "false", "no", "off") and type(expected) is not int and row in SECTIONS.values():
+        return forbid(row, id[len(row) :], snapshot)
     if finding is None:
-        return judged(expected is None or expected is False, "absent", near_miss(id, snapshot.by_id))
+        return judged(expected is False, "absent", near_miss(id, snapshot.by_id))
     if finding.status != "observed":
         misspelt = "" if id in snapshot.by_id or snapshot.covers(id) else near_miss(id, snapshot.by_id)
         return unknown(finding)._replace(hint=misspelt or finding.reason or "")

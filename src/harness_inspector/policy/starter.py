@@ -16,6 +16,7 @@ from harness_inspector.reports.system import notable_programs
 from harness_inspector.requirements import python
 from harness_inspector.requirements.markers import applies
 from harness_inspector.requirements.parsing import parse_requirement
+from harness_inspector.requirements.verdict import presence
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 from harness_probes.python.metadata import normalise
@@ -26,12 +27,18 @@ def starter(snapshot: Snapshot) -> str:
     is_root = snapshot.value(families.ROOT_USER)
     has_packages = bool(snapshot.families.get(python.PACKAGE))
     policy: dict[str, Any] = {
-        "python": series and series[0],
+        "python": series and not snapshot.fault(families.PYTHON) and series[0],
         "packages": {
             "require": _top_level(snapshot),
             "consistent": has_packages and not any(python.inconsistencies(snapshot)),
         },
-        "binaries": {"require": notable_programs(snapshot)},
+        "binaries": {
+            "require": [
+                each
+                for each in notable_programs(snapshot)
+                if presence(snapshot, families.PROGRAM, each).status == "pass"
+            ]
+        },
         "tools": {"require": _names(snapshot, families.TOOL)},
         "skills": {"require": _names(snapshot, families.SKILL)},
         "findings": {str(id): snapshot.value(id) for id in (families.OS, families.ARCHITECTURE)},

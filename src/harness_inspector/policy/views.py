@@ -20,7 +20,7 @@ from harness_inspector.document.model import (
     printable,
 )
 from harness_inspector.policy.results import Outcome, overall
-from harness_inspector.reports.wording import identity, provenance
+from harness_inspector.reports.wording import identity, inspected, provenance, target_in_words
 from harness_inspector.snapshot.model import Snapshot
 
 _HEADLINES = {"pass": Good("Passed"), "fail": Bad("Failed"), "unverified": Unknown("Not verified")}
@@ -55,7 +55,7 @@ def document(outcomes: Sequence[Outcome], snapshot: Snapshot) -> Document:
     )
     lead = [
         Paragraph([_HEADLINES[overall(outcomes)], f": {counts}."]),
-        Paragraph(["Snapshot: ", *provenance(snapshot)]),
+        Paragraph(["Snapshot: ", *provenance(snapshot), f". {inspected(snapshot)}"]),
     ]
     return Document("Policy check", lead, sections)
 
@@ -83,6 +83,9 @@ def junit(outcomes: Sequence[Outcome], snapshot: Snapshot) -> bytes:
     attributes = {"name": "harness-inspector", **{key: str(value) for key, value in totals.items()}}
     root = ElementTree.Element("testsuites", attributes)
     suite = ElementTree.SubElement(root, "testsuite", attributes, timestamp=snapshot.captured_at.rstrip("Z"))
+    properties = ElementTree.SubElement(suite, "properties")
+    for name, value in (("target", target_in_words(snapshot)), ("inspected", inspected(snapshot))):
+        ElementTree.SubElement(properties, "property", name=name, value=printable(value))
     for each in outcomes:
         case = ElementTree.SubElement(
             suite, "testcase", classname=printable(each.rule), name=printable(each.expected), time="0"

@@ -13,7 +13,7 @@ from harness_inspector.document.model import (
     counted,
     joined,
 )
-from harness_inspector.reports.wording import dated, in_words, size, tally, target_in_words
+from harness_inspector.reports.wording import dated, in_words, size, some_ids, tally, target_in_words
 from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
@@ -41,6 +41,7 @@ def glance(snapshot: Snapshot) -> Facts:
         ("Captured", f"{dated(snapshot)}, from {target_in_words(snapshot)}"),
         ("Python", python_line(snapshot)),
         ("Packages", _packages(snapshot)),
+        ("Other Pythons", _other_pythons(snapshot)),
         ("Harness", _harness(snapshot)),
         ("Agent", _agent(snapshot)),
         ("Platform", _platform(snapshot)),
@@ -55,16 +56,27 @@ def glance(snapshot: Snapshot) -> Facts:
 def python_line(snapshot: Snapshot) -> Line:
     version = snapshot.value(families.PYTHON)
     if version is False:
-        return "none on PATH"
+        return ["none. ", str(snapshot.detail(families.PYTHON, "cause") or "")]
     line = [f"{in_words(snapshot.value(families.PYTHON_IMPLEMENTATION) or 'Python')} ", in_words(version)]
     executable = snapshot.detail(families.PYTHON, "executable")
     line = line if version else [Unknown("unverified")]
     line += [" at ", Code(executable)] if executable else []
-    return line + [", read from disk"] * bool(snapshot.detail(families.PYTHON, "readFromDisk"))
+    by, fault = snapshot.detail(families.PYTHON, "chosenBy"), snapshot.fault(families.PYTHON)
+    line += [f", picked by {by}"] if by else []
+    line += [", read from disk"] if snapshot.detail(families.PYTHON, "readFromDisk") else []
+    return [*line, ". ", Bad("unusable"), f" {fault}"] if fault else line
+
+
+def _other_pythons(snapshot: Snapshot) -> Line:
+    places = snapshot.members(families.PYTHON_ENVIRONMENT)
+    others = [path for path, each in places.items() if not each.details.get("main")]
+    if others:
+        return some_ids(others, 5)
+    return "not searched for" if snapshot.gap(families.PYTHON_ENVIRONMENT) else "none"
 
 
 def _packages(snapshot: Snapshot) -> Line:
-    line = tally(snapshot, families.PYTHON_PACKAGE, "Python package")
+    line = tally(snapshot, families.PYTHON_PACKAGE)
     problems = len(snapshot.families.get(families.PYTHON_PROBLEM, ()))
     line += [", ", Bad(counted(problems, "problem"))] if problems else []
     return line + [" (with harness-inspector and its libraries)"] * (
@@ -78,13 +90,13 @@ def _harness(snapshot: Snapshot) -> Line:
 
 
 def _agent(snapshot: Snapshot) -> Line:
-    line = tally(snapshot, families.TOOL, "tool")
+    line = tally(snapshot, families.TOOL)
     by_name = sum(bool(each.details.get("nameOnly")) for each in snapshot.families.get(families.TOOL, ()))
     line += [f" ({by_name} by name alone)"] * bool(by_name)
-    line += ["; ", *tally(snapshot, families.SKILL, "skill")]
+    line += ["; ", *tally(snapshot, families.SKILL)]
     faulty = sum("problems" in each.details for each in snapshot.families.get(families.SKILL, ()))
     line += [" (", Bad(f"{faulty} with problems"), ")"] * bool(faulty)
-    return [*line, "; ", *tally(snapshot, families.MCP_SERVER, "MCP server")]
+    return [*line, "; ", *tally(snapshot, families.MCP_SERVER)]
 
 
 def _platform(snapshot: Snapshot) -> Line:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from harness_inspector.catalog import tasks
 from harness_inspector.catalog.libraries import Catalog
 from harness_inspector.document.model import Block, Code, Document, Facts, Paragraph, Section, counted, joined
-from harness_inspector.reports import abilities, packages, skills, system, tools, unknowns
+from harness_inspector.reports import abilities, environments, packages, skills, system, tools, unknowns
 from harness_inspector.reports.glance import edit_warning, glance
 from harness_inspector.reports.wording import findings_table
 from harness_inspector.snapshot.fingerprint import short
@@ -25,7 +25,8 @@ _SOURCES = (
 def report(snapshot: Snapshot, catalog: Catalog) -> Document:
     can_do = [tasks.assess(task, snapshot) for task in tasks.load()]
     sandbox, host = _unclaimed(
-        snapshot, (*packages.FAMILIES, *tools.FAMILIES, *skills.FAMILIES, *system.FAMILIES)
+        snapshot,
+        (*packages.FAMILIES, *tools.FAMILIES, *skills.FAMILIES, *system.FAMILIES, *environments.FAMILIES),
     )
     sections = [
         Section("What it can do", abilities.blocks(can_do)),
@@ -33,6 +34,7 @@ def report(snapshot: Snapshot, catalog: Catalog) -> Document:
         Section("Skills", skills.skill_blocks(snapshot)),
         Section("MCP servers", skills.server_blocks(snapshot)),
         Section("Python packages", packages.blocks(snapshot, catalog)),
+        Section("Environments", environments.blocks(snapshot)),
         Section("System", system.blocks(snapshot)),
         Section("Runtime and other checks", [findings_table(sandbox)] if sandbox else []),
         Section("Host machine", [findings_table(host)] if host else []),

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from harness_inspector.document.model import Block, Code, Facts, Fold, Line, Names, Table, counted, joined
-from harness_inspector.reports.wording import tally, value_or_status
+from harness_inspector.reports.wording import in_words, tally, value_or_status
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 
-_NOUNS = {
-    families.SYSTEM_PACKAGE: "system package",
-    families.NPM_PACKAGE: "global npm package",
-    families.PROGRAM: "program",
-    families.FONT: "font file",
-    families.OCR_LANGUAGE: "OCR language",
-}
-FAMILIES = (*_NOUNS, families.PROGRAM_VERSION)
+_LISTED = (
+    families.SYSTEM_PACKAGE,
+    families.CONDA_PACKAGE,
+    families.NPM_PACKAGE,
+    families.PROGRAM,
+    families.FONT,
+    families.OCR_LANGUAGE,
+)
+FAMILIES = (*_LISTED, *(part for row in _LISTED for part in row.parts))
 _NOTABLE = (
     "bash sh pwsh git curl wget ssh sudo jq sqlite3 pip uv node npm java dotnet go ruby perl Rscript gcc make"
     " docker soffice pandoc pdftotext gs pdflatex tesseract ffmpeg magick dot chromium google-chrome zip unzip"
@@ -26,7 +27,7 @@ def notable_programs(snapshot: Snapshot) -> list[str]:
 
 
 def blocks(snapshot: Snapshot) -> list[Block]:
-    if not any(prefix in snapshot.families or snapshot.gap(prefix) is None for prefix in _NOUNS):
+    if not any(prefix in snapshot.families or snapshot.gap(prefix) is None for prefix in _LISTED):
         return []
     present = notable_programs(snapshot)
     missing = [name for name in _NOTABLE.split() if snapshot.lookup(families.PROGRAM + name) is None]
@@ -37,7 +38,7 @@ def blocks(snapshot: Snapshot) -> list[Block]:
     rows: list[tuple[str, Line]] = [
         (
             "Measured",
-            [part for prefix, noun in _NOUNS.items() for part in ("; ", *tally(snapshot, prefix, noun))][1:],
+            [part for row in _LISTED for part in ("; ", *tally(snapshot, row))][1:],
         ),
         (
             "Notable programs",
@@ -46,7 +47,18 @@ def blocks(snapshot: Snapshot) -> list[Block]:
         ("Not on PATH", ", ".join(missing)),
     ]
     found: list[Block] = [Facts([row for row in rows if row[1]])]
-    for prefix, noun in _NOUNS.items():
+    problems = [
+        (Code(name), in_words(each.details.get("notes") or each.reason))
+        for name, each in snapshot.members(families.PROGRAM_PROBLEM).items()
+    ]
+    if problems:
+        found.append(
+            Fold(
+                f"{counted(len(problems), 'program')} that may not start",
+                [Table(("Program", "Why"), problems)],
+            )
+        )
+    for prefix in _LISTED:
         members = snapshot.members(prefix)
         if all(each.value is True for each in members.values()):
             listing: Block = Names(list(members))
@@ -54,5 +66,5 @@ def blocks(snapshot: Snapshot) -> list[Block]:
             listing = Table(
                 ("Package", "Version"), [(name, value_or_status(each)) for name, each in members.items()]
             )
-        found += [Fold(counted(len(members), noun), [listing])] if members else []
+        found += [Fold(counted(len(members), prefix.noun), [listing])] if members else []
     return found

@@ -9,6 +9,7 @@ from typing import Any
 from harness_inspector.document.model import Code, Line, Table, Unknown, counted, joined
 from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 from harness_probes.model import Finding
 
 _LONGEST_LIST = 60
@@ -88,7 +89,12 @@ def target_in_words(snapshot: Snapshot) -> str:
 
 def identity(snapshot: Snapshot) -> dict[str, Any]:
     """For JSON results that rest on a snapshot."""
-    return {"capturedAt": snapshot.captured_at, "fingerprint": snapshot.known_as, "target": snapshot.target}
+    return {
+        "capturedAt": snapshot.captured_at,
+        "fingerprint": snapshot.known_as,
+        "target": snapshot.target,
+        "inspected": inspected(snapshot),
+    }
 
 
 def provenance(snapshot: Snapshot) -> list[str]:
@@ -99,12 +105,29 @@ def provenance(snapshot: Snapshot) -> list[str]:
     ]
 
 
+def inspected(snapshot: Snapshot) -> str:
+    """Which Python a verdict is about, and which others were looked into."""
+    executable, by = (snapshot.detail(families.PYTHON, key) for key in ("executable", "chosenBy"))
+    main = f"The main Python is {executable}" + (f", picked by {by}." if by else ".") if executable else ""
+    if snapshot.value(families.PYTHON) is False and not executable:
+        main = "There is no Python on PATH."
+    places = snapshot.members(families.PYTHON_ENVIRONMENT)
+    others = [path for path, each in places.items() if not each.details.get("main")]
+    is_whole = snapshot.gap(families.PYTHON_ENVIRONMENT) is None
+    if others:
+        rest = f"Other Python environments: {in_words(others)}." + ("" if is_whole else " There may be more.")
+    else:
+        rest = "There is no other Python environment." if is_whole else "No other Python was searched for."
+    return f"{main} {rest}".strip()
+
+
 def dated(snapshot: Snapshot) -> str:
     return snapshot.captured_at + (f" ({snapshot.label})" if snapshot.label else "")
 
 
-def tally(snapshot: Snapshot, prefix: str, noun: str) -> list[str]:
+def tally(snapshot: Snapshot, prefix: str, noun: str = "") -> list[str]:
     """How many there are, never saying "none" of what was not looked for."""
+    noun = noun or families.of(prefix).noun
     count, gap = len(snapshot.families.get(prefix, ())), snapshot.gap(prefix)
     if gap is None:
         return [counted(count, noun)]

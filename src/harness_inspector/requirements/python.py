@@ -11,7 +11,7 @@ from packaging.version import Version
 from harness_inspector.requirements.files import Line
 from harness_inspector.requirements.markers import applies
 from harness_inspector.requirements.parsing import parse_requirement
-from harness_inspector.requirements.verdict import Verdict, absent, broken, judged, unknown, worst
+from harness_inspector.requirements.verdict import Verdict, absent, judged, unknown, usable, worst
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 from harness_probes.model import Finding
@@ -32,18 +32,23 @@ def shown(requirement: Requirement) -> str:
 def judge_python(specifier: SpecifierSet, snapshot: Snapshot) -> Verdict:
     finding = snapshot.lookup(families.PYTHON)
     if finding is None or finding.value is False:
-        return Verdict("fail", "no Python")
-    return _judge_version(specifier, finding)
+        return Verdict("fail", "no Python", snapshot.detail(families.PYTHON, "cause") or "")
+    return _if_it_starts(usable(judge_version(specifier, finding), snapshot, finding.id), snapshot)
+
+
+def _if_it_starts(verdict: Verdict, snapshot: Snapshot) -> Verdict:
+    starts = snapshot.by_id.get(families.PYTHON_STARTS)
+    return unknown(starts) if verdict.status == "pass" and starts and starts.status != "observed" else verdict
 
 
 def judge(requirement: Requirement, snapshot: Snapshot, seen: set[tuple[str, str]] | None = None) -> Verdict:
     """Installed in the right version, with its code, and with what its extras need."""
-    verdict = judge_installed(requirement, snapshot)
+    name = normalise(requirement.name)
+    verdict = _if_it_starts(
+        usable(judge_installed(requirement, snapshot), snapshot, PACKAGE + name), snapshot
+    )
     if verdict.status != "pass":
         return verdict
-    name = normalise(requirement.name)
-    if snapshot.detail(PACKAGE + name, "broken"):
-        return broken(snapshot, name, verdict.found)
     seen = set() if seen is None else seen
     lacking: list[Verdict] = []
     for extra in sorted(map(normalise, requirement.extras)):
@@ -61,36 +66,69 @@ def judge_line(line: Line, snapshot: Snapshot) -> Verdict:
     verdict = judge(line.requirement, snapshot)
     return (
         Verdict("skip", "absent, and only constrained")
-        if line.is_constraint and verdict.found == "absent"
+        if line.is_constraint and verdict.is_absent
         else verdict
     )
 
 
 def judge_installed(requirement: Requirement, snapshot: Snapshot, extra: str = "") -> Verdict:
     """By metadata alone, as pip sees it."""
+    unneeded = by_marker(requirement, snapshot, extra)
+    if unneeded:
+        return unneeded
+    name = normalise(requirement.name)
+    finding = snapshot.lookup(PACKAGE + name)
+    if finding is not None and (finding.id in snapshot.by_id or not is_nowhere(name, snapshot)):
+        return judge_version(requirement.specifier, finding)
+    verdict = absent(snapshot, PACKAGE, name)
+    providers = [] if snapshot.copies(PACKAGE, name) else imported_as(name, snapshot)
+    if providers:
+        return verdict._replace(hint=f"Did you mean {providers[0]}, which is imported as {requirement.name}?")
+    return verdict
+
+
+def by_marker(requirement: Requirement, snapshot: Snapshot, extra: str = "") -> Verdict | None:
+    """The verdict, if the requirement's marker settles it."""
     needed = applies(requirement.marker, snapshot, extra)
     if needed is None:
         return Verdict(
             "unverified", "unknown", f"The snapshot does not show whether `{requirement.marker}` holds."
         )
-    if not needed:
-        return Verdict("skip", "not for this platform")
-    name = normalise(requirement.name)
-    finding = snapshot.lookup(PACKAGE + name)
-    if finding is not None:
-        return _judge_version(requirement.specifier, finding)
-    packages = snapshot.members(PACKAGE).items()
-    providers = [other for other, each in packages if name in map(normalise, each.details.get("imports", ()))]
-    if providers:
-        return Verdict(
-            "fail", "absent", f"Did you mean {providers[0]}, which is imported as {requirement.name}?"
-        )
-    return absent(snapshot, PACKAGE, name)
+    return None if needed else Verdict("skip", "not for this platform")
+
+
+def is_nowhere(name: str, snapshot: Snapshot) -> bool:
+    """Where the main search path is not known in full, a search of the whole image can still prove an absence."""
+    return snapshot.gap(families.PYTHON_ENVIRONMENT) is None and not snapshot.copies(PACKAGE, name)
+
+
+def imported_as(name: str, snapshot: Snapshot) -> list[str]:
+    """The installed packages, of any environment, that have a module of this name."""
+    modules = [(other, each.details.get("imports", ())) for other, each in snapshot.members(PACKAGE).items()]
+    for place in snapshot.families.get(families.PYTHON_ENVIRONMENT, ()):
+        modules += [
+            (other, each)
+            for other, each in place.details.get("imports", {}).items()
+            if isinstance(each, list)
+        ]
+    found = [
+        other
+        for other, names in modules
+        if other != name
+        and any(name in (normalise(str(each)), normalise(str(each).partition(".")[0])) for each in names)
+    ]
+    return list(dict.fromkeys(found))
 
 
 def inconsistencies(snapshot: Snapshot) -> Iterator[tuple[str, Verdict]]:
     """What `pip check` would complain of, each as what was expected and the verdict."""
     gap = snapshot.gap(PACKAGE)
+    if snapshot.value(families.PYTHON_STARTS) is False:
+        yield (
+            "every package's requirements",
+            Verdict("fail", "no working Python", snapshot.fault(families.PYTHON) or ""),
+        )
+        return
     if gap or snapshot.imported:
         yield "every package's requirements", unknown(gap) if gap else _NO_REQUIREMENTS
         return
@@ -107,7 +145,7 @@ def inconsistencies(snapshot: Snapshot) -> Iterator[tuple[str, Verdict]]:
                 )
 
 
-def _judge_version(specifier: SpecifierSet, finding: Finding) -> Verdict:
+def judge_version(specifier: SpecifierSet, finding: Finding) -> Verdict:
     if finding.status != "observed":
         return unknown(finding)
     version = str(finding.value)

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.families import Family
 from harness_probes.model import Finding
 
 Status = Literal["pass", "fail", "unverified", "skip"]
@@ -16,6 +17,7 @@ class Verdict(NamedTuple):
     status: Status
     found: str
     hint: str = ""
+    is_absent: bool = False
 
 
 def judged(holds: bool, found: str, hint: str = "") -> Verdict:
@@ -31,25 +33,47 @@ def worst(statuses: Iterable[Status]) -> Status:
     return "fail" if "fail" in seen else "unverified" if "unverified" in seen else "pass"
 
 
-def absent(snapshot: Snapshot, prefix: str, name: str) -> Verdict:
-    return Verdict("fail", "absent", near_miss(name, snapshot.members(prefix)))
+def absent(snapshot: Snapshot, row: Family, name: str) -> Verdict:
+    places = [f"{path} ({version})" for path, version in snapshot.copies(row, name)]
+    if not places:
+        return Verdict("fail", "absent", near_miss(name, snapshot.members(row)), is_absent=True)
+    hint = f"It is in {', '.join(places):.300}, but not in the main one."
+    if row is families.PYTHON_PACKAGE:
+        hint += " Install it there, or pick another Python with --python."
+    return Verdict("fail", "absent", hint, is_absent=True)
 
 
-def broken(snapshot: Snapshot, package: str, found: str) -> Verdict:
-    notes = snapshot.detail(families.PYTHON_PROBLEM + package, "notes") or ()
-    return Verdict("fail", f"{found}, broken", " ".join(notes))
+def unusable(found: str, fault: str) -> Verdict:
+    return Verdict("fail", f"{found}, unusable", fault)
 
 
-def presence(snapshot: Snapshot, prefix: str, name: str) -> Verdict:
-    finding = snapshot.lookup(prefix + name)
+def usable(verdict: Verdict, snapshot: Snapshot, id: str) -> Verdict:
+    """The verdict on requiring something, once it is known whether the target's user can use it."""
+    fault = snapshot.fault(id)
+    if fault and verdict.status in ("pass", "unverified"):
+        return unusable(verdict.found, fault)
+    return (
+        verdict._replace(hint=f"{fault} {verdict.hint}".strip())
+        if fault and verdict.status == "fail"
+        else verdict
+    )
+
+
+def presence(snapshot: Snapshot, row: Family, name: str) -> Verdict:
+    finding = snapshot.lookup(row + name)
     if finding is None:
-        return absent(snapshot, prefix, name)
-    return Verdict("pass", "present") if finding.status == "observed" else unknown(finding)
-
-
-def forbidden(verdict: Verdict) -> Verdict:
-    """The verdict for forbidding what was judged. What is unverified stays so."""
-    return judged(verdict.status == "fail", verdict.found) if verdict.status in ("pass", "fail") else verdict
+        return absent(snapshot, row, name)
+    if finding.status != "observed":
+        return unknown(finding)
+    problem = snapshot.by_id.get(families.PROGRAM_PROBLEM + name) if row is families.PROGRAM else None
+    if problem and problem.status != "observed":
+        return unknown(problem)
+    if finding.details.get("offPath"):
+        hint = "A bare root does not say what is on PATH. Give the image."
+        return usable(
+            Verdict("unverified", f"in {finding.details.get('folder')}", hint), snapshot, finding.id
+        )
+    return usable(Verdict("pass", "present"), snapshot, finding.id)
 
 
 def near_miss(name: str, names: Iterable[str]) -> str:

@@ -12,15 +12,17 @@ from harness_inspector.snapshot.fingerprint import require_intact
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.versions.schemes import split_package_version
 from harness_probes import families
-from harness_probes.model import Finding
+from harness_probes.model import SEVERAL, Finding, observed
 
-_FAMILIES = (families.PYTHON_PACKAGE, families.SYSTEM_PACKAGE, families.NPM_PACKAGE)
+_FAMILIES = [row for row in families.TABLE.values() if row.purl]
 
 
 def dump(snapshot: Snapshot) -> str:
     require_intact(snapshot, "exported as an inventory")
     snapshot.require_whole("exported as an inventory")
     unseen = [prefix for prefix in _FAMILIES if snapshot.gap(prefix)]
+    if snapshot.target.get("kind") in ("root", "image"):
+        unseen += [row.listed_in for row in _FAMILIES if row.listed_in and snapshot.gap(row.listed_in)]
     notes = {"fingerprint": snapshot.known_as, "not-seen-in-full": " ".join(unseen)}
     subject = {"type": "container", "name": snapshot.target.get("name", "sandbox"), "bom-ref": "target"}
     bom = {
@@ -55,21 +57,37 @@ def _components(snapshot: Snapshot) -> Iterator[dict[str, Any]]:
             "name": vendor,
             "version": release,
         }
-    for prefix in _FAMILIES:
-        for name, finding in snapshot.members(prefix).items():
-            name = name.partition(":")[0]
-            for version in [str(finding.value or ""), *finding.details.get("alsoInstalled", ())]:
-                component = {"type": "library", "bom-ref": f"{finding.id}@{version}", "name": name}
-                yield (
-                    component
-                    | ({"version": version} if version else {})
-                    | {"purl": _purl(finding, name, version, vendor, release)}
-                )
+    for row in _FAMILIES:
+        for (name, version), (finding, places) in _copies(row, snapshot).items():
+            component: dict[str, Any] = {
+                "type": "library",
+                "bom-ref": f"{row}{name}@{version}",
+                "name": name.partition(":")[0],
+            }
+            if version:
+                component["version"] = version
+            component["purl"] = _purl(finding, component["name"], version, vendor, release)
+            if places:
+                component["evidence"] = {"occurrences": [{"location": each} for each in places]}
+            yield component
+
+
+def _copies(row: families.Family, snapshot: Snapshot) -> dict[tuple[str, str], tuple[Finding, list[str]]]:
+    """Each name and version once, with the environments that have it."""
+    found: dict[tuple[str, str], tuple[Finding, list[str]]] = {}
+    for name, finding in snapshot.members(row).items():
+        for version in finding.versions:
+            found[name, version] = finding, []
+    for path, place in snapshot.members(row.listed_in or "").items():
+        for name, versions in place.value.items() if isinstance(place.value, dict) else ():
+            for version in str(versions).split(SEVERAL):
+                found.setdefault((name, version), (observed(row + name, version), []))[1].append(path)
+    return found
 
 
 def _purl(finding: Finding, name: str, version: str, vendor: str, release: str) -> str:
-    qualifiers = {}
-    if finding.id.startswith(families.SYSTEM_PACKAGE):
+    start, qualifiers = families.of(finding.id).purl, {}
+    if start == families.BY_MANAGER:
         manager, source = finding.details.get("manager"), finding.details.get("sourcePackage")
         start = f"{'deb' if manager in ('dpkg', None) else manager}/{quote(vendor or 'unknown', errors='replace')}"
         qualifiers = {
@@ -79,10 +97,9 @@ def _purl(finding: Finding, name: str, version: str, vendor: str, release: str) 
         epoch = split_package_version(version)[0]
         if manager == "rpm" and epoch:
             qualifiers["epoch"], version = epoch, version.removeprefix(f"{epoch}:")
-        # Advisories are filed under the source package.
-        qualifiers["upstream"] = source != name and source
-    else:
-        start = "pypi" if finding.id.startswith("python.") else "npm"
+        # Advisories are filed under the source package, and fixes under the source's version.
+        source_version = finding.details.get("sourceVersion")
+        qualifiers["upstream"] = f"{source}@{source_version}" if source_version else source != name and source
     query = urlencode(
         {key: value for key, value in qualifiers.items() if value}, quote_via=quote, errors="replace"
     )

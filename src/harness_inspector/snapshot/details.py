@@ -13,11 +13,17 @@ _OF_ANY = {"seenIn": _TEXTS, "withheld": _TEXTS, "since": int}
 _TOOL = {"annotations": dict}
 # A list of one shape is a list of those, and a dictionary of shapes is an object that has those keys.
 _SHAPES: dict[str, dict[str, Any]] = {
-    families.PYTHON: {"executable": str},
+    families.PYTHON: {"executable": str, "chosenBy": str, "launch": _TEXTS},
+    families.PYTHON_STARTS: {"cause": str},
+    families.PYTHON_ENVIRONMENT: {"imports": dict, "unpackaged": _TEXTS},
+    families.PROGRAM_PROBLEM: {"notes": _TEXTS},
+    families.NPM_PACKAGE: {"shadowed": [{"version": str}]},
+    families.SKILL_FILES: {"links": _TEXTS, "exactDigests": dict},
+    families.MCP_CONFIG: {"filesSince2": _TEXTS},
     families.PYTHON_MODULES: {"unpackaged": _TEXTS, "leftOut": _TEXTS},
     families.PYTHON_PACKAGE: {
         **dict.fromkeys(("name", "summary", "url"), str),
-        **dict.fromkeys(("imports", "requires", "extras"), _TEXTS),
+        **dict.fromkeys(("imports", "requires", "extras", "duplicated"), _TEXTS),
         "shadowed": [{"version": str}],
     },
     families.PYTHON_PROBLEM: {"notes": _TEXTS},
@@ -28,12 +34,14 @@ _SHAPES: dict[str, dict[str, Any]] = {
     families.SKILL: {"frontmatter": dict, "problems": _TEXTS, "characters": int, "location": str},
     families.SKILL_INSTRUCTIONS: {
         "text": str,
+        "lossyDigest": str,
         "sections": [{"heading": str, "level": int, "characters": int, "digest": str}],
     },
     families.SYSTEM_PACKAGE: {
         "manager": str,
         "architecture": str,
         "sourcePackage": str,
+        "sourceVersion": str,
         "alsoInstalled": _TEXTS,
     },
 }

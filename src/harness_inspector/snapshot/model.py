@@ -9,6 +9,7 @@ from typing import Any
 
 from harness_inspector.errors import InputError
 from harness_inspector.snapshot.values import fingerprints
+from harness_probes import families
 from harness_probes.families import Family
 from harness_probes.model import SEVERAL, Finding, ProbeRecord, Status, family
 
@@ -112,6 +113,19 @@ class Snapshot:
         """The observed value, or None."""
         finding = self.by_id.get(id)
         return finding.value if finding and finding.status == "observed" else None
+
+    def fault(self, id: str) -> str | None:
+        """Why the target's user cannot use a package or program that is there, or None if nothing says so."""
+        row, name = families.of(id), id.partition(":")[2]
+        if row in (families.PYTHON, families.PYTHON_PACKAGE) and self.value(families.PYTHON_STARTS) is False:
+            return f"Python does not start. {self.detail(families.PYTHON_STARTS, 'cause') or ''}".strip()
+        if row is families.PYTHON_PACKAGE and self.detail(id, "broken"):
+            return " ".join(
+                self.detail(families.PYTHON_PROBLEM + name, "notes") or ["Its code cannot be used."]
+            )
+        if row is families.PROGRAM and self.value(families.PROGRAM_PROBLEM + name):
+            return " ".join(self.detail(families.PROGRAM_PROBLEM + name, "notes") or ["It cannot be run."])
+        return "The target's user may not read it." if self.detail(id, "closed") else None
 
     def detail(self, id: str, key: str) -> Any:
         finding = self.by_id.get(id)

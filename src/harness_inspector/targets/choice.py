@@ -17,13 +17,15 @@ def choose_target(
     engine: str | None = None,
     seconds: float = DEFAULT_SECONDS,
 ) -> Target | None:
-    if sum(each is not None for each in (python, via, image, root)) > 1:
-        raise InputError("Give only one of --python, --via, --image and --root.")
+    if sum(each is not None for each in (via, image, root)) > 1 or None not in (python, via):
+        raise InputError(
+            "Give only one of --python, --via, --image and --root, or --python with --image or --root."
+        )
     if engine is not None and image is None:
         raise InputError("--engine goes with --image.")
     if not 0 < seconds < 1e6:
         raise InputError("--timeout is a number of seconds, above 0 and below a million.")
-    if python is not None:
+    if python is not None and image is None and root is None:
         from harness_inspector.targets.interpreter import python_target
 
         return python_target(python, seconds)
@@ -34,9 +36,9 @@ def choose_target(
     if image is not None:
         from harness_inspector.targets.image import image_target
 
-        return image_target(image, engine, seconds)
+        return image_target(image, engine, seconds, python)
     if root is not None:
         from harness_inspector.targets.root import root_target
 
-        return root_target(root)
+        return root_target(root, python)
     return None

@@ -17,11 +17,12 @@ from harness_inspector.targets import child
 from harness_probes.request import Request
 from harness_probes.runner import Collection
 
+_TOO_OLD = "harness-inspector needs Python 3.8 or later, and this is "
 # Only syntax that every Python knows stands outside a string, so that an old one can say that it is old.
 _PROGRAM = """\
 import sys
 if sys.version_info < (3, 8):
-    sys.exit("harness-inspector needs Python 3.8 or later, and this is " + sys.version.split()[0])
+    sys.exit({too_old!a} + sys.version.split()[0])
 exec({loader!a})
 FILES = {files}
 install(lambda package: FILES)
@@ -32,6 +33,18 @@ main({request!a}, {marker!a})
 
 class NoAnswer(InputError):
     """The command ended without running the probes."""
+
+    def __init__(self, program: str, ended: child.Ended) -> None:
+        self.exit_code, self.complaint = ended.exit_code, ended.complaint
+        self.is_too_old = _TOO_OLD.encode() in ended.stderr
+        hint = (
+            ""
+            if ended.exit_code
+            else " It must end in a Python and pass standard input on, as `docker exec -i` does."
+        )
+        super().__init__(
+            f"{program} ended with exit code {ended.exit_code} and no findings: {ended.complaint.rstrip('.')}.{hint}"
+        )
 
 
 def python_target(executable: str, seconds: float) -> Target:
@@ -59,16 +72,12 @@ def ask(
         files=packer.as_source(packer.package_files("harness_probes")),
         request=json.dumps(request._asdict()),
         marker=marker,
+        too_old=_TOO_OLD,
     )
     ended = child.run(command, seconds, program.encode(), env)
     answer, closed, _ = ended.stdout.partition(f"<{marker}>".encode())[2].partition(f"</{marker}>".encode())
     if not closed:
-        hint = " It must end in a Python and pass standard input on, as `docker exec -i` does." * (
-            not ended.exit_code
-        )
-        raise NoAnswer(
-            f"{command[0]} ended with exit code {ended.exit_code} and no findings: {ended.complaint.rstrip('.')}.{hint}"
-        )
+        raise NoAnswer(command[0], ended)
     name = f"The answer from {command[0]}"
     data = parse_json(answer, name)
     try:

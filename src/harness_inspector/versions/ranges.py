@@ -53,7 +53,7 @@ def parse_range(text: str) -> Range:
 
 
 def _order(scheme: str, version: str, bound: str, wild: bool) -> int:
-    if scheme != "npm":
+    if scheme not in ("npm", "conda"):
         # `git>=2.50` must not pass on 1:2.39, so a bound is compared only with the parts that it has.
         epoch, upstream, revision = split_package_version(version)
         bound_epoch, _, bound_revision = split_package_version(bound)

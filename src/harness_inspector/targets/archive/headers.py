@@ -17,7 +17,7 @@ from harness_probes.host import MIB
 HARD_LINK, SYMBOLIC_LINK, FOLDER, FILE, OTHER = "1", "2", "5", "0", "3"
 
 _BLOCK = 512
-_HEADER = struct.Struct("100s8s16x12s12x8sc100s8s80x155s12x")
+_HEADER = struct.Struct("100s8s8s8s12s12x8sc100s8s80x155s12x")
 _KINDS = {b"0": FILE, b"\0": FILE, b"7": FILE, b"1": HARD_LINK, b"2": SYMBOLIC_LINK, b"5": FOLDER}
 _WITHOUT_CONTENT = b"123456"
 _LONG_NAMES = {b"L": b"path", b"K": b"linkpath"}
@@ -30,6 +30,8 @@ class Entry(NamedTuple):
     name: str
     kind: str
     mode: int
+    uid: int
+    gid: int
     link: str
     start: int
     size: int
@@ -57,7 +59,7 @@ def _entry(tar: Source, block: bytes, offset: int) -> tuple[Entry, int]:
     """The entry whose first header is this block, and where the next one starts."""
     extended: dict[bytes, bytes] = {}
     for _ in range(_MOST_EXTENSIONS):
-        name, mode, size_field, checksum, kind, link, magic, prefix = _HEADER.unpack(block)
+        name, mode, uid, gid, size_field, checksum, kind, link, magic, prefix = _HEADER.unpack(block)
         # Adler-32 is one more than the sum of the bytes, for as long as that stays under 65,521.
         total = (zlib.adler32(block[:256]) & 0xFFFF) + (zlib.adler32(block[256:]) & 0xFFFF) - 2
         if _number(checksum) != total - sum(checksum) + 8 * ord(" "):
@@ -86,8 +88,15 @@ def _entry(tar: Source, block: bytes, offset: int) -> tuple[Entry, int]:
     is_sparse = kind == b"S" or b"GNU.sparse.major" in extended or b"GNU.sparse.size" in extended
     found = FILE if is_sparse else FOLDER if kind == b"\0" and path.endswith("/") else _KINDS.get(kind, OTHER)
     # A sparse file's content does not lie in one piece, so it is given no size to read.
+    owner = int(extended.get(b"uid") or _number(uid)), int(extended.get(b"gid") or _number(gid))
     entry = Entry(
-        path, found, _number(mode), _text(extended.get(b"linkpath", link)), start, -1 if is_sparse else size
+        path,
+        found,
+        _number(mode),
+        *owner,
+        _text(extended.get(b"linkpath", link)),
+        start,
+        -1 if is_sparse else size,
     )
     return entry, start + size + -size % _BLOCK
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from harness_inspector.targets.archive.sources import Corrupt
 from harness_probes.host import Host
+from harness_probes.rooted import RootedHost
 
 _MOST_MANIFESTS = 1000
 
@@ -40,12 +42,9 @@ def read_json(files: Host, path: str) -> Any:
         raise Corrupt(f"its {path} is missing or is not JSON") from None
 
 
-def configure(host: Host, config: Any) -> None:
-    """Gives the host the user, environment and working folder that a container would start with."""
+def configure(host: RootedHost, config: Any) -> None:
     try:
-        host.declared_env = dict(each.partition("=")[::2] for each in config.get("Env") or ())
-        host.user = config.get("User", "").strip() or "0"
-        host.working_folder = config.get("WorkingDir", "").strip() or "/"
+        host.configure(config)
     except (TypeError, AttributeError):
         raise Corrupt("its configuration is malformed") from None
 
@@ -76,7 +75,7 @@ def _oci_images(files: Host) -> Iterator[Image]:
             continue
         manifest = read_json(files, _blob(entry))
         pending += manifest.get("manifests", ())
-        if "layers" in manifest:
+        if "layers" in manifest and not _is_artifact(manifest):
             name = platform.get("architecture") or entry.get("annotations", {}).get(
                 "org.opencontainers.image.ref.name"
             )
@@ -86,6 +85,13 @@ def _oci_images(files: Host) -> Iterator[Image]:
                 [_blob(each) for each in manifest["layers"]],
             )
     raise Corrupt(f"it has more than the limit of {_MOST_MANIFESTS} manifests")
+
+
+def _is_artifact(manifest: dict[str, Any]) -> bool:
+    """A signature or a bill of materials is stored as a manifest too."""
+    kinds = [each.get("mediaType", "tar") for each in manifest["layers"]]
+    is_image = re.search(r"image\.(config\.)?v1\+json|^$", manifest["config"].get("mediaType", ""))
+    return not is_image or not all("tar" in each for each in kinds)
 
 
 def _blob(descriptor: dict[str, Any]) -> str:

@@ -1,0 +1,72 @@
+"""Every Python environment in an image or root: venvs, conda, interpreters, user sites and --target folders."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from harness_probes import families
+from harness_probes.host import Host
+from harness_probes.model import SEVERAL, Findings, Unverified, observed
+from harness_probes.python.distribution import Distribution, read_folder
+from harness_probes.python.locate import locate
+from harness_probes.python.metadata import normalise
+from harness_probes.python.modules import loose_modules
+from harness_probes.survey import SITE_FOLDERS, survey
+
+_SITE_IN_A_PREFIX = re.compile(r"(.*?)/(?:lib(?:64)?/(?:python|pypy)[^/]*|Lib)/(?:site|dist)-packages")
+
+
+def probe(host: Host) -> Findings:
+    yield from survey(host).gaps
+    searched: set[str] = set()
+    with suppress(Unverified):
+        python = locate(host)
+        searched.update(map(host.realpath, python.search_path if python else ()))
+    by_prefix: dict[str, list[str]] = {}
+    for folder in survey(host).python_folders:
+        in_a_prefix = _SITE_IN_A_PREFIX.fullmatch(folder)
+        by_prefix.setdefault((in_a_prefix[1] if in_a_prefix else folder) or "/", []).append(folder)
+    for prefix, folders in by_prefix.items():
+        yield from _environment(host, prefix, folders, is_main=bool(searched.intersection(folders)))
+
+
+def _environment(host: Host, prefix: str, folders: list[str], is_main: bool) -> Findings:
+    distributions: list[Distribution] = []
+    loose: set[str] = set()
+    for path in folders:
+        try:
+            folder, found = read_folder(host, path)
+            eggs = [name for name in folder.entries if name.endswith(".egg")]
+            found = found + [each for name in eggs for each in read_folder(host, f"{path}/{name}")[1]]
+        except OSError as error:
+            yield host.unreadable(error)
+            continue
+        distributions += found
+        if path.endswith(SITE_FOLDERS):
+            loose.update(loose_modules([folder], found))
+    versions: dict[str, set[str]] = {}
+    imports: dict[str, list[str]] = {}
+    for each in distributions:
+        name = normalise(each.name)
+        versions.setdefault(name, set()).add(each.version)
+        others = [module for module in each.details.get("imports", ()) if normalise(module) != name]
+        if others:
+            imports[name] = others
+    if versions or loose:
+        yield observed(
+            families.PYTHON_ENVIRONMENT + prefix,
+            {name: SEVERAL.join(sorted(versions[name])) for name in sorted(versions)},
+            kind=_kind(host, prefix, folders),
+            main=is_main,
+            imports=imports,
+            unpackaged=sorted(loose),
+        )
+
+
+def _kind(host: Host, prefix: str, folders: list[str]) -> str:
+    if host.shows(f"{prefix}/pyvenv.cfg"):
+        return "venv"
+    if host.shows(f"{prefix}/conda-meta"):
+        return "conda"
+    return "folder" if prefix in folders else "user site" if prefix.endswith("/.local") else "interpreter"

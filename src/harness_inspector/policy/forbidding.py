@@ -1,0 +1,159 @@
+"""The verdict on forbidding something. It passes only if the thing is in no place that was to be searched."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from harness_inspector.catalog import libraries
+from harness_inspector.requirements import python
+from harness_inspector.requirements.verdict import Verdict, unknown
+from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
+from harness_probes.families import Family
+from harness_probes.model import Finding
+from harness_probes.python.metadata import normalise
+
+# Whether a copy is one of those that are forbidden. None if its version cannot be compared.
+Matches = Callable[["Copy"], "bool | None"]
+
+_WHOLE_TARGETS = ("root", "image")
+
+
+class Copy(NamedTuple):
+    version: str  # empty if it has none, or none that is known
+    place: str = ""
+    finding: Finding | None = None
+
+
+def forbid(row: Family, name: str, snapshot: Snapshot, matches: Matches | None = None) -> Verdict:
+    """Without `matches`, every version is forbidden."""
+    copies = copies_of(row, name, snapshot)
+    answers = [(copy, matches(copy) if matches else True) for copy in copies]
+    for copy, answer in answers:
+        if answer:
+            return Verdict("fail", _in_words(copy))
+    for copy, answer in answers:
+        if answer is None:
+            reason = copy.finding.reason if copy.finding else None
+            return Verdict(
+                "unverified", _in_words(copy), reason or "Its version cannot be compared with the range."
+            )
+    gap = _gap(row, name, snapshot)
+    if gap:
+        return unknown(gap)
+    return Verdict("pass", ", ".join(map(_in_words, copies)) or f"absent{_scope(row, snapshot)}")
+
+
+def forbid_as_typed(row: Family, name: str, snapshot: Snapshot, matches: Matches | None = None) -> Verdict:
+    """As `forbid`, but a name that may stand for something else that is there does not pass."""
+    verdict = forbid(row, name, snapshot, matches)
+    if verdict.status != "pass":
+        return verdict
+    for other, relation in _other_meanings(row, name, snapshot):
+        if forbid(row, other, snapshot, matches).status != "pass":
+            return Verdict(
+                "unverified",
+                f"{other}, {relation}",
+                f"This could mean two things. To forbid that {row.noun}, write {other}. To forbid only one that is"
+                f' really named {name}, write findings: {{"{row}{name}": false}}.',
+            )
+    return _bare_module(name, snapshot) or verdict if row is families.PYTHON_PACKAGE else verdict
+
+
+def copies_of(row: Family, name: str, snapshot: Snapshot) -> list[Copy]:
+    findings = [snapshot.by_id[row + name]] if row + name in snapshot.by_id else []
+    if row is families.SYSTEM_PACKAGE:
+        findings += _of_other_architectures(name, snapshot)
+    copies = [Copy(version, path) for path, version in snapshot.copies(row, name)]
+    listed = {copy.version for copy in copies}
+    for finding in findings:
+        place = finding.details.get("folder", "") if finding.details.get("offPath") else ""
+        copies += [Copy(each, place, finding) for each in finding.versions if each not in listed]
+    return copies
+
+
+def _of_other_architectures(name: str, snapshot: Snapshot) -> list[Finding]:
+    """`libx` means `libx:i386` too, and `libx:amd64` is the native `libx`."""
+    row, (bare, _, architecture) = families.SYSTEM_PACKAGE, name.partition(":")
+    if architecture:
+        return (
+            [snapshot.by_id[row + bare]]
+            if snapshot.detail(row + bare, "architecture") == architecture
+            else []
+        )
+    return [each for each in snapshot.families.get(row, ()) if each.id.startswith(f"{row}{name}:")]
+
+
+def _gap(row: Family, name: str, snapshot: Snapshot) -> Finding | None:
+    everywhere = row.listed_in
+    if everywhere and snapshot.covers(everywhere) and snapshot.target.get("kind") in _WHOLE_TARGETS:
+        # It takes in the main environment, even where that one's search path is not known.
+        return snapshot.gap(everywhere)
+    return snapshot.gap(row) if snapshot.covers(row) else snapshot.lookup(row + name)
+
+
+def _scope(row: Family, snapshot: Snapshot) -> str:
+    if row.listed_in:
+        is_whole = snapshot.gap(row.listed_in) is None
+        return (
+            f" from every {row.listed_in.noun}"
+            if is_whole
+            else f" from the main {row.listed_in.noun}, the only one read"
+        )
+    if row is families.PROGRAM:
+        is_bare = snapshot.target.get("kind") == "root" and snapshot.value(families.VARIABLES) is None
+        if is_bare:
+            return " from every bin folder" if snapshot.probe_version(row) > 1 else " from the usual PATH"
+        return " from PATH"
+    return ""
+
+
+def _in_words(copy: Copy) -> str:
+    return f"{copy.version or 'present'} in {copy.place}" if copy.place else copy.version or "present"
+
+
+def _other_meanings(row: Family, name: str, snapshot: Snapshot) -> list[tuple[str, str]]:
+    if row is families.PYTHON_PACKAGE:
+        providers = python.imported_as(name, snapshot)
+        if snapshot.imported:  # another tool's snapshot has no import names
+            catalog = libraries.load().items()
+            providers += [
+                other for other, each in catalog if other != name and name in map(normalise, each.imports)
+            ]
+        return [(other, f"which is imported as {name}") for other in providers]
+    present = [
+        *snapshot.members(row),
+        *(
+            each
+            for place in snapshot.members(row.listed_in or "").values()
+            if isinstance(place.value, dict)
+            for each in place.value
+        ),
+    ]
+    words = {_loosely(each) for each in (name, name.removesuffix(".exe"), *re.split(r"[\s,;]+", name))}
+    return [
+        (other, "which is spelled much like it")
+        for other in dict.fromkeys(present)
+        if other != name and _loosely(other) in words
+    ]
+
+
+def _loosely(name: str) -> str:
+    return re.sub(r"[-_ ]", "-", name.casefold())
+
+
+def _bare_module(name: str, snapshot: Snapshot) -> Verdict | None:
+    """An image may be slimmed by deleting the metadata, and the package's code then still imports."""
+    places = [
+        snapshot.by_id.get(families.PYTHON_MODULES),
+        *snapshot.families.get(families.PYTHON_ENVIRONMENT, ()),
+    ]
+    loose = [module for each in places if each for module in each.details.get("unpackaged", ())]
+    known = libraries.load().get(name) if loose else None
+    for module in loose:
+        if normalise(module) == name or (known and module in known.imports):
+            hint = "Its code may be there without its metadata. Remove the module, or install it with pip."
+            return Verdict("unverified", f"a module named {module}, in no package", hint)
+    return None
