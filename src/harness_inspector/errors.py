@@ -1,5 +1,25 @@
-"""The one error that users see."""
+"""The one error that users see, and how much of their input it may repeat."""
+
+import os
+import re
 
 
 class InputError(Exception):
     """Bad usage or input, or a target that cannot be reached. It ends the run with its message and exit 2."""
+
+
+# No `=`, quotes or braces, an `@` only where npm and digests have one, and no option after a space.
+_NAME_OR_PATH = r"(?:[A-Za-z]:[/\\])?(?:[\w./\\~+,()*?%-]| (?!-)|:(?=\w)|(?<=/)@|@(?=sha256:)){0,300}"
+
+
+def shown(argument: str) -> str:
+    """What the user gave, if it is plainly a name or a path. Anything else may hold a secret."""
+    from harness_probes.redact import scrub
+
+    if os.path.lexists(argument) or (re.fullmatch(_NAME_OR_PATH, argument) and scrub(argument) == argument):
+        return argument
+    if re.match(r"\w+:/", argument):
+        return "<a URL, not shown>"
+    if argument.lstrip().startswith(("{", "[")):
+        return "<inline JSON, not shown>"
+    return "<an argument that may hold a secret>"

@@ -5,6 +5,8 @@ import json
 
 import pytest
 
+from harness_inspector.errors import InputError
+from harness_inspector.snapshot import native
 from harness_probes.host import MIB
 from tests.support import archives
 from tests.support.cli import need
@@ -22,7 +24,7 @@ def endless_entries():
 @pytest.mark.parametrize(
     ("arguments", "content", "limit"),
     [
-        (["report", "/dev/zero"], bytes, "64 MiB"),
+        (["report", "/dev/zero"], bytes, "128 MiB"),
         (["capture", "--tools", "/dev/zero"], bytes, "32 MiB"),
         (["check", "/dev/zero"], bytes, "2 MiB"),
         (["fit", "x.py", *REFERENCE], lambda: bytes(5 * MIB), "4 MiB"),
@@ -66,3 +68,17 @@ def test_a_detail_of_the_wrong_type_is_named(inspector, tmp_path):
     snapshot = make({"python.package:a": "1"})
     snapshot.findings[0].details["imports"] = 3
     assert '"imports" of python.package:a' in inspector.error("report", save(tmp_path / "x.json", snapshot))
+
+
+def test_a_tool_list_that_triples_in_size_is_still_read_back(inspector, tmp_path, bare_python):
+    tools = [{"name": f"t{n}", "description": "\xe9" * 1500} for n in range(8000)]
+    (tmp_path / "t.json").write_text(json.dumps({"tools": tools}, ensure_ascii=False), encoding="utf-8")
+    inspector("capture", "--only", "agent", "--python", bare_python, "--tools", "t.json", "--out", "s.json")
+    assert (tmp_path / "s.json").stat().st_size > 64 * MIB
+    assert "intact" in inspector("verify", "s.json").stdout
+
+
+def test_a_snapshot_that_could_not_be_read_is_not_written(monkeypatch):
+    monkeypatch.setattr(native, "SIZE_LIMIT", MIB)
+    with pytest.raises(InputError, match="larger than the limit of 1 MiB, so it is not written"):
+        native.dump(make({"tool.description:a": "\xe9" * (MIB // 6)}))

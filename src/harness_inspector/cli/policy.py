@@ -11,6 +11,7 @@ from harness_inspector.commands.opening import open_or_take
 from harness_inspector.errors import InputError
 from harness_inspector.snapshot.fingerprint import require_intact
 from harness_inspector.store.folder import DEFAULT_STORE
+from harness_probes.host import MIB
 
 EXAMPLES = ("policy init --image my-agent:latest --out policy.yaml", "policy init --snapshot latest")
 
@@ -23,10 +24,17 @@ def command(
     store: Store = DEFAULT_STORE,
 ) -> Result:
     """Write a starter policy that the target passes today."""
+    from harness_inspector.files.yaml_reading import SIZE_LIMIT
     from harness_inspector.policy.starter import starter
 
     if out and os.path.isfile(out) and not force:
         raise InputError(f"{out} exists. Choose another name, or replace it with --force.")
     seen = open_or_take(snapshot, look, store)
     require_intact(seen, "the start of a policy")
-    return Result(deliver(starter(seen), out, force))
+    policy = starter(seen)
+    if len(policy.encode(errors="backslashreplace")) > SIZE_LIMIT:
+        raise InputError(
+            f"The starter policy would be larger than the limit of {SIZE_LIMIT // MIB} MiB for a policy."
+            " Start from a smaller capture, with --only or --skip."
+        )
+    return Result(deliver(policy, out, force))

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from inspect import Parameter, Signature, signature
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from harness_inspector.commands.console import Result, finish, show_plainly
+from harness_inspector.commands.destinations import guarded
+from harness_inspector.document.ci_logs import inert
 
 if TYPE_CHECKING:
     from harness_inspector.document.model import Document
@@ -24,9 +27,17 @@ def runnable(command: Callable[..., Result]) -> Callable[..., None]:
         parameters |= look_parameters
 
     def call(options: dict[str, Any]) -> Result:
-        if looks:
-            options["look"] = look_from(**{name: options.pop(name) for name in look_parameters})
-        return command(**options)
+        try:
+            with guarded(options):
+                if looks:
+                    options["look"] = look_from(**{name: options.pop(name) for name in look_parameters})
+                return command(**options)
+        except (Exception, KeyboardInterrupt) as error:
+            if "junit" in parameters:
+                from harness_inspector.policy import no_verdict
+
+                no_verdict.record(options, error)
+            raise
 
     def run(**options: Any) -> None:
         finish(lambda: call(options), _show)
@@ -38,10 +49,24 @@ def runnable(command: Callable[..., Result]) -> Callable[..., None]:
     return run
 
 
+class _InertStream:
+    """CI jobs have terminals too, and only what rich writes shows where its lines start."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        return self._stream.write(inert(text))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
 def _show(document: Document) -> None:
     if sys.stdout.isatty():
         from harness_inspector.cli.terminal import show
 
-        show(document)
+        with redirect_stdout(_InertStream(sys.stdout)):
+            show(document)
     else:
         show_plainly(document)

@@ -9,5 +9,5 @@ EXAMPLES = ("verify snapshot.json", "verify baseline")
 
 
 def command(snapshot: Annotated[str, snapshot_argument("SNAPSHOT")], store: Store = DEFAULT_STORE) -> Result:
-    """Check that a snapshot still matches its fingerprints."""
+    """Check that a snapshot still matches its checksum and fingerprints."""
     return verify(snapshot, store=store)

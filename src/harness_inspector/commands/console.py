@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from typing import NamedTuple, NoReturn
 
+from harness_inspector.document.ci_logs import inert
 from harness_inspector.document.model import Document, printable_lines
 from harness_inspector.errors import InputError
 
@@ -23,13 +24,13 @@ class Result(NamedTuple):
 
 
 def note(message: str) -> None:
-    print("\n".join(printable_lines(message)), file=sys.stderr)
+    print(inert("\n".join(printable_lines(message))), file=sys.stderr)
 
 
 def show_plainly(document: Document) -> None:
     from harness_inspector.document import text
 
-    sys.stdout.write(text.render(document))
+    sys.stdout.write(inert(text.render(document)))
 
 
 def finish(command: Callable[[], Result], show: Callable[[Document], None] = show_plainly) -> NoReturn:
@@ -42,27 +43,32 @@ def finish(command: Callable[[], Result], show: Callable[[Document], None] = sho
         result = command()
         _print(result.output, show)
         sys.exit(result.exit_code)
-    except KeyboardInterrupt:
-        note("Interrupted.")
+    except KeyboardInterrupt as interruption:
+        note(explained(interruption))
         sys.exit(_INTERRUPTED)
-    except InputError as error:
-        note(f"Error: {error}")
-    except MemoryError:
-        note("Error: Out of memory.")
     except Exception as error:
-        if os.environ.get("HARNESS_INSPECTOR_DEBUG"):
+        if os.environ.get("HARNESS_INSPECTOR_DEBUG") and not isinstance(error, InputError):
             raise
-        note(
-            f"Error: Unexpected {type(error).__name__}. Set HARNESS_INSPECTOR_DEBUG=1 for a traceback to report."
-        )
+        note(f"Error: {explained(error)}")
     sys.exit(BAD_INPUT)
+
+
+def explained(error: BaseException) -> str:
+    """Only our own messages are repeated. Any other may quote a secret."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, KeyboardInterrupt):
+        return "Interrupted."
+    if isinstance(error, MemoryError):
+        return "Out of memory."
+    return f"Unexpected {type(error).__name__}. Set HARNESS_INSPECTOR_DEBUG=1 for a traceback to report."
 
 
 def _print(output: Document | str, show: Callable[[Document], None]) -> None:
     try:
         if isinstance(output, str):
             # A file's content is UTF-8 whatever the console's code page is.
-            sys.stdout.buffer.write(output.encode("utf-8", "backslashreplace"))
+            sys.stdout.buffer.write(inert(output).encode("utf-8", "backslashreplace"))
         else:
             show(output)
         sys.stdout.flush()

@@ -9,8 +9,10 @@ from typing import Any
 
 from harness_inspector.commands.console import note
 from harness_inspector.document import formats
+from harness_inspector.document.ci_logs import inert
 from harness_inspector.document.model import Document
-from harness_inspector.errors import InputError
+from harness_inspector.errors import InputError, shown
+from harness_inspector.files.writing import is_stream
 
 VIEW_FORMATS = (*formats.RENDERERS, "json")
 
@@ -30,7 +32,7 @@ def format_of(path: str) -> str | None:
 
 def choose(option: str, value: str, choices: Sequence[str]) -> str:
     if value not in choices:
-        raise InputError(f"Unknown {option} {value!r}. Choose from: {', '.join(choices)}.")
+        raise InputError(f"Unknown {option} {shown(value)!r}. Choose from: {', '.join(choices)}.")
     return value
 
 
@@ -43,11 +45,15 @@ def deliver(content: Document | str, out: str | None, force: bool = False) -> Do
     """Write to the file if there is one, and give what is left for standard output."""
     if out is None or out == "-":
         return content
-    from harness_inspector.snapshot.outputs import write_output
-
-    write_output(out, content if isinstance(content, str) else formats.render(content, "text"), force)
+    write_file(out, content if isinstance(content, str) else formats.render(content, "text"), force)
     note(f"Wrote {out}")
     return ""
+
+
+def write_file(path: str, content: str, force: bool) -> None:
+    from harness_inspector.snapshot.outputs import write_output
+
+    write_output(path, inert(content) if is_stream(path) else content, force)
 
 
 def present(format: str, document: Callable[[], Document], data: Callable[[], Any]) -> Document | str:

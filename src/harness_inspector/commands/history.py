@@ -22,7 +22,7 @@ def history(
     force: bool = False,
 ) -> Result:
     format = choose_format(format, out, VIEW_FORMATS)
-    entries, unreadable = folder.listing(store)
+    entries, unreadable, _ = folder.listing(store)
     for message in unreadable:
         note(f"Left out: {message}")
 

@@ -6,6 +6,7 @@ import os
 
 from harness_inspector.commands.console import note
 from harness_inspector.commands.looking import Look, take
+from harness_inspector.files.claims import claim_input
 from harness_inspector.files.resources import resource
 from harness_inspector.snapshot.loading import load, parse
 from harness_inspector.snapshot.model import Snapshot
@@ -16,7 +17,11 @@ def open_snapshot(reference: str, store: str) -> Snapshot:
     # A skill's folder may well have this name, but a file of that name is the user's to mean.
     if reference == references.REFERENCE_SNAPSHOT and not os.path.isfile(reference):
         return parse(resource(f"catalog/{reference}.json"), reference)
-    return load(references.find(reference, store, note))
+    snapshot = load(references.find(reference, store, note))
+    if snapshot.target.get("kind") in ("root", "python"):
+        # `diff OLD` reads it again.
+        claim_input(os.path.expanduser(snapshot.target.get("name", "")))
+    return snapshot
 
 
 def open_or_take(reference: str | None, look: Look, store: str) -> Snapshot:

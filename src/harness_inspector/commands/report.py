@@ -7,6 +7,9 @@ from harness_inspector.commands.console import Result
 from harness_inspector.commands.delivery import choose_format, deliver
 from harness_inspector.commands.opening import open_snapshot
 from harness_inspector.reports.formats import FORMATS, Renditions
+from harness_inspector.snapshot.native import within_limit
+
+_SNAPSHOT_FORMATS = ("json", "compact", "explorer")
 
 
 def report(
@@ -22,4 +25,7 @@ def report(
     renditions = Renditions(
         open_snapshot(snapshot, store), None if catalog is None else libraries.load(catalog)
     )
-    return Result(deliver(renditions.document if format == "text" else renditions.render(format), out, force))
+    if format == "text":
+        return Result(deliver(renditions.document, out, force))
+    content = renditions.render(format)
+    return Result(deliver(within_limit(content) if format in _SNAPSHOT_FORMATS else content, out, force))

@@ -7,26 +7,43 @@ import sys
 from contextlib import nullcontext
 from typing import Any
 
-from harness_inspector.errors import InputError
+from harness_inspector.errors import InputError, shown
+from harness_inspector.files.claims import claim_input
 from harness_probes.host import MIB
+from harness_probes.live import read_regular_file
 
 DEEPEST_NESTING = 100
 
 
 def display_name(path: str) -> str:
-    return "standard input" if path == "-" else path
+    return "standard input" if path == "-" else shown(path)
 
 
 def read_bytes(path: str, limit: int) -> bytes:
     """The whole file, or standard input for `-`. A pipe or an endless file is cut off at the limit."""
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+            claim_input(file.fileno())
             data = file.read(limit + 1)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise _unreadable(path, error) from None
     if len(data) > limit:
         raise InputError(f"{display_name(path)} is larger than the limit of {limit // MIB} MiB.")
     return data
+
+
+def read_start(path: str, count: int) -> bytes:
+    """Enough of a file to tell what it is. That does not make it an input of the run."""
+    try:
+        return read_regular_file(path, count)
+    except OSError as error:
+        raise _unreadable(path, error) from None
+
+
+def _unreadable(path: str, error: OSError) -> InputError:
+    name = display_name(path)
+    hint = "" if path in (name, "-") else " Give the name of a file on this machine."
+    return InputError(f"Cannot read {name}: {error.strerror}.{hint}")
 
 
 def parse_json(data: bytes, name: str, **options: Any) -> Any:

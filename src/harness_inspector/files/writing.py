@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import errno
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from harness_inspector.errors import InputError
+from harness_inspector.errors import InputError, shown
+
+
+def is_stream(path: str) -> bool:
+    """A device, a pipe, or standard output even where that leads to a file. None may be renamed over."""
+    is_descriptor = str(path).startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/"))
+    return is_descriptor or (os.path.exists(path) and not os.path.isfile(path))
 
 
 def replace_file(path: str, content: str | bytes) -> None:
-    if os.path.exists(path) and not os.path.isfile(path):
-        # /dev/stdout or a named pipe, which must not be renamed over.
-        with _explained(path), open(path, "wb") as stream:
+    if is_stream(path):
+        with _explained(path), open(path, "ab") as stream:
             stream.write(_encoded(content))
         return
     with _explained(path), _staged(os.path.realpath(path), content) as staged:
@@ -54,6 +60,7 @@ def _staged(path: str, content: str | bytes, durable: bool = False) -> Iterator[
     staged = os.path.join(folder, f".harness-inspector-{os.urandom(6).hex()}.tmp")
     try:
         with open(staged, "xb") as file:
+            _copy_access(path, staged)
             file.write(_encoded(content))
             if durable:
                 file.flush()
@@ -64,12 +71,22 @@ def _staged(path: str, content: str | bytes, durable: bool = False) -> Iterator[
             os.unlink(staged)
 
 
+def _copy_access(original: str, staged: str) -> None:
+    """A private file stays private. A new file has no original, and some file systems have no modes."""
+    with suppress(OSError):
+        status = os.stat(original)
+        os.chmod(staged, stat.S_IMODE(status.st_mode))
+        if hasattr(os, "chown"):
+            os.chown(staged, -1, status.st_gid)
+            os.chown(staged, status.st_uid, -1)
+
+
 @contextmanager
 def _explained(path: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot write {shown(path)}: {error.strerror}.") from None
 
 
 def _encoded(content: str | bytes) -> bytes:

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from harness_inspector.commands.console import EXIT_CODES, Result
-from harness_inspector.commands.delivery import VIEW_FORMATS, choose_format, deliver, present
+from harness_inspector.commands.delivery import VIEW_FORMATS, choose_format, deliver, present, write_file
 from harness_inspector.commands.looking import Look
 from harness_inspector.commands.opening import open_or_take, open_snapshot
 from harness_inspector.diff.compare import compare
 from harness_inspector.errors import InputError
 from harness_inspector.policy import loading, results, views
-from harness_inspector.snapshot.outputs import write_output
 
 
 def check(
@@ -36,6 +35,6 @@ def check(
     seen = open_or_take(snapshot, look, store)
     outcomes = results.apply(rules, seen, compare(approved, seen, ignore) if approved else None)
     if junit:
-        write_output(junit, views.junit(outcomes, seen), force)
+        write_file(junit, views.junit(outcomes, seen).decode(), force)
     content = present(format, lambda: views.document(outcomes, seen), lambda: views.data(outcomes, seen))
     return Result(deliver(content, out, force), EXIT_CODES[results.overall(outcomes)])

@@ -8,6 +8,8 @@ from typing import Any, NoReturn
 
 from harness_inspector import __version__
 from harness_inspector.commands.console import Result, finish
+from harness_inspector.commands.destinations import guarded
+from harness_inspector.errors import shown
 from harness_inspector.sandbox_cli.output_folder import default_store
 
 _LOOK = "--tools* --skills-dir* --skill-text! --only* --skip* --active-safe! --https-target --prove!"
@@ -46,8 +48,11 @@ def main(arguments: list[str], skill_folder: str) -> NoReturn:
     parser = ArgumentParser(f"run.py {verb}", argument_default=SUPPRESS, allow_abbrev=False)
     for word in VERBS[verb].split():
         parser.add_argument(*word.rstrip("*+?!").split("|"), **_MARKS.get(word[-1], {}))
-    options = vars(parser.parse_intermixed_args(arguments[1:]))
-    finish(lambda: _run(verb, options, skill_folder))
+    options, unknown = parser.parse_known_intermixed_args(arguments[1:])
+    if unknown:
+        # What follows an unknown option may be its secret value.
+        parser.error(f"unrecognized arguments: {shown(unknown[0].partition('=')[0])}")
+    finish(lambda: _run(verb, vars(options), skill_folder))
 
 
 def _run(verb: str, options: dict[str, Any], skill_folder: str) -> Result:
@@ -55,6 +60,11 @@ def _run(verb: str, options: dict[str, Any], skill_folder: str) -> Result:
         options.setdefault("store", default_store(skill_folder))
     elif verb == "capture" and "out" not in options:
         options.setdefault("out_dir", default_store(skill_folder))
+    with guarded(options):
+        return _call(verb, options)
+
+
+def _call(verb: str, options: dict[str, Any]) -> Result:
     if _LOOK in VERBS[verb]:
         from harness_inspector.commands.looking import Look
 

@@ -11,8 +11,8 @@ _HANDED_TO_THE_USER = ("/app/created", "/mnt/user-data/outputs")
 
 
 def default_store(skill_folder: str) -> str:
-    in_cowork = os.path.isdir("/mnt/user-config")
-    for folder in (*_HANDED_TO_THE_USER, *["output"] * in_cowork):
+    coworks = ["output"] if os.path.isdir("/mnt/user-config") else []
+    for folder in (*_HANDED_TO_THE_USER, *coworks):
         if os.path.isdir(folder) and os.access(folder, os.W_OK):
             return folder
     # Agents often change into a skill's folder to run its scripts.

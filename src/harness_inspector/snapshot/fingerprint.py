@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from harness_inspector.errors import InputError
+from harness_inspector.snapshot.checksum import Unmatched
 from harness_inspector.snapshot.model import FORMAT, Snapshot
 from harness_probes.model import Finding, ProbeRecord
 
@@ -19,7 +20,7 @@ def seal(
     findings: Iterable[Finding],
     **optional: Any,
 ) -> Snapshot:
-    """A snapshot of these findings, sorted and fingerprinted."""
+    """A snapshot of these findings, sorted and fingerprinted. It gets its checksum when it is written."""
     ordered = sorted(findings, key=attrgetter("id"))
     snapshot = Snapshot(FORMAT, captured_at, "", "", tool, target, probes, ordered, **optional)
     snapshot.fingerprint, snapshot.host_fingerprint = snapshot.actual_fingerprints
@@ -34,6 +35,8 @@ def tampering(snapshot: Snapshot) -> str | None:
     for (name, claim), actual in zip(stated.items(), snapshot.actual_fingerprints, strict=True):
         if claim != actual:
             return f"its {name} does not match its findings" if claim else f"its {name} is missing"
+    if isinstance(snapshot.checksum, Unmatched):
+        return "its checksum does not match its contents" if snapshot.checksum else "its checksum is missing"
     return None
 
 

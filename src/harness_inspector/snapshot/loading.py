@@ -7,13 +7,12 @@ from typing import Any
 
 from harness_inspector.errors import InputError
 from harness_inspector.files.reading import check_nesting, display_name, parse_json, read_bytes, too_deep
-from harness_inspector.snapshot import native
+from harness_inspector.snapshot import checksum, native
 from harness_inspector.snapshot.fields import Malformed, Mangled
 from harness_inspector.snapshot.model import COMPACT_FORMAT, FORMAT, Snapshot
 from harness_probes import families
-from harness_probes.host import MIB
 
-SIZE_LIMIT = 64 * MIB
+SIZE_LIMIT = native.SIZE_LIMIT
 # An input at the limit lies a few levels further down once it is inside a finding.
 _NESTING_ROOM = 10
 _INVENTORIES = (families.PROGRAM, families.SYSTEM_PACKAGE, families.PYTHON_PACKAGE)
@@ -33,6 +32,10 @@ _LOOKS_BY_KEY = {
     "tools": "a tool list, which goes to `capture --tools`",
     "rules": "the result of a policy check",
 }
+# Keys that come early in one of the formats, whether or not an editor has sorted them.
+_TRACES = (
+    rb'"(?:format"\s*:\s*"harness-|(?:findings|capabilities|pythonLibraries|snapshotId|hostFingerprint)"\s*:)'
+)
 
 
 class OtherJson(InputError):
@@ -54,11 +57,16 @@ def load(path: str) -> Snapshot:
 def parse(content: bytes, name: str) -> Snapshot:
     start = content[:64].lstrip()
     look = next((look for magic, look in _LOOKS_BY_START.items() if start.startswith(magic)), None)
-    if look or not content.strip():
-        raise InputError(f"{name} is not a snapshot. It looks like {look or 'an empty file'}.")
-    data = parse_json(content, name)
     try:
-        snapshot = _parse_known(data, name)
+        if look or not content or content.isspace():
+            raise InputError(f"{name} is not a snapshot. It looks like {look or 'an empty file'}.")
+        data = parse_json(content, name)
+    except InputError:
+        if re.search(rb"(?m)^<{7} ", content):
+            raise InputError(f"{name} has a merge conflict. Keep one side of it, whole.") from None
+        raise
+    try:
+        snapshot = _parse_known(data, content, name)
     except RecursionError:
         raise too_deep(name) from None
     except Mangled as error:
@@ -72,23 +80,39 @@ def parse(content: bytes, name: str) -> Snapshot:
     return snapshot
 
 
-def _parse_known(data: Any, name: str) -> Snapshot:
+def has_traces_of_snapshot(content: bytes) -> bool:
+    """For what does not open: whether it once was a snapshot."""
+    # Without its zero bytes, UTF-16 shows the same keys.
+    return bool(re.search(_TRACES, content.replace(b"\0", b"")))
+
+
+def _converted(snapshot: Snapshot) -> Snapshot:
+    """Another format has its own check. From here on, ours takes over."""
+    snapshot.checksum = checksum.of(native.to_json(snapshot))
+    return snapshot
+
+
+def _parse_known(data: Any, content: bytes, name: str) -> Snapshot:
     if not isinstance(data, dict):
         look = "a JSON list" if isinstance(data, list) else "a single JSON value"
     elif data.get("format") == FORMAT:
-        return native.parse(data)
+        snapshot = native.parse(data)
+        snapshot.checksum = checksum.checked(snapshot, data, content)
+        return snapshot
     elif data.get("format") == COMPACT_FORMAT:
         from harness_inspector.snapshot import compact
 
-        return compact.parse(data)
+        return _converted(compact.parse(data))
     elif "schemaVersion" in data and ("pythonLibraries" in data or "capabilities" in data):
         from harness_inspector.snapshot import explorer_import
 
-        return explorer_import.parse(data)
+        return _converted(explorer_import.parse(data))
     elif re.fullmatch(r"harness-inspector[\w-]*/\d+", str(data.get("format"))):
         raise UnreadableSnapshot(
             f"{name} has the newer format {data['format']}. Upgrade harness-inspector to open it."
         )
+    elif data.keys() >= {"findings", "probes", "capturedAt"}:
+        raise Malformed(f'"format" should be {FORMAT}')
     else:
         unknown = (
             f"a JSON object with the keys {', '.join(list(data)[:5]):.100}"

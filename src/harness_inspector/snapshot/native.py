@@ -6,19 +6,59 @@ import json
 from operator import attrgetter
 from typing import Any, get_args
 
+from harness_inspector.errors import InputError
+from harness_inspector.snapshot import checksum
 from harness_inspector.snapshot.details import check_details
 from harness_inspector.snapshot.fields import Malformed, expect, timestamp
 from harness_inspector.snapshot.model import FORMAT, Snapshot
+from harness_probes.host import MIB
 from harness_probes.model import Finding, Outcome, ProbeRecord, Safety, Source, Status
 
 # Everything before this is the header, which a store reads without parsing the rest.
 END_OF_HEADER = ',\n  "probes": ['
+# JSON's escapes can make a tool list three times as long.
+SIZE_LIMIT = 128 * MIB
 
+_LISTS = ("probes", "findings")
 _STATUSES, _SOURCES = get_args(Status), get_args(Source)
 
 
 def dump(snapshot: Snapshot) -> str:
     """One finding to a line: quick to write, and easy on `grep` and `git diff`."""
+    document = to_json(snapshot)
+    # One call for a whole list is several times quicker. Inside a string, these quotes would be escaped.
+    probes, findings = (
+        json.dumps(document[key])[1:-1].replace(', {"id": ', ',\n    {"id": ') for key in _LISTS
+    )
+
+    def text_with(stated: str) -> str:
+        header = {key: value for key, value in document.items() if key not in _LISTS} | {"checksum": stated}
+        lines = ",".join(f'\n  "{key}": {json.dumps(value)}' for key, value in header.items() if value)
+        return f'{{{lines}{END_OF_HEADER}\n    {probes}\n  ],\n  "findings": [\n    {findings}\n  ]'
+
+    stated = snapshot.checksum
+    if isinstance(stated, checksum.Unmatched) or not checksum.is_due(snapshot):
+        return within_limit(text_with(stated) + "\n}\n")
+    if isinstance(stated, checksum.AsWritten):
+        text = text_with(stated)
+        if checksum.ending(text.encode()) == stated.ending:
+            return text + stated.ending
+    text = text_with(checksum.of(document))
+    return within_limit(text + checksum.ending(text.encode()))
+
+
+def within_limit(text: str) -> str:
+    """No snapshot is written that could not be opened again."""
+    if len(text) > SIZE_LIMIT:
+        raise InputError(
+            f"The snapshot would be larger than the limit of {SIZE_LIMIT // MIB} MiB, so it is not written."
+            " Capture less: a shorter --tools list, or no --skill-text."
+        )
+    return text
+
+
+def to_json(snapshot: Snapshot) -> dict[str, Any]:
+    """The document without its checksums."""
     header = {
         "format": snapshot.format,
         "capturedAt": snapshot.captured_at,
@@ -30,13 +70,11 @@ def dump(snapshot: Snapshot) -> str:
         "options": snapshot.options,
         "imported": snapshot.imported,
     }
-    lines = ",".join(f'\n  "{key}": {json.dumps(value)}' for key, value in header.items() if value)
-    # One call for a whole list is several times quicker. Inside a string, these quotes would be escaped.
-    probes, findings = (
-        json.dumps([item.to_json() for item in items])[1:-1].replace(', {"id": ', ',\n    {"id": ')
-        for items in (snapshot.probes, snapshot.findings)
-    )
-    return f'{{{lines}{END_OF_HEADER}\n    {probes}\n  ],\n  "findings": [\n    {findings}\n  ]\n}}\n'
+    return {
+        **{key: value for key, value in header.items() if value},
+        "probes": [each.to_json() for each in snapshot.probes],
+        "findings": [each.to_json() for each in snapshot.findings],
+    }
 
 
 def parse(data: dict[str, Any]) -> Snapshot:
@@ -53,6 +91,7 @@ def parse(data: dict[str, Any]) -> Snapshot:
         expect(data, "label", str, None),
         expect(data, "options", dict, {}),
         expect(data, "imported", dict, {}),
+        expect(data, "checksum", str, ""),
     )
     for key in ("skip", "skillsDirs"):
         expect(snapshot.options, key, list, [], of=str)

@@ -4,19 +4,33 @@ from __future__ import annotations
 
 import os
 
+from harness_inspector.errors import InputError, shown
 from harness_inspector.files.reading import read_bytes
 from harness_inspector.files.writing import replace_file
 from harness_probes.host import MIB
 
-_POINTER = "baseline.txt"
+NAME = "baseline.txt"
 
 
 def file_name(store: str) -> str | None:
-    path = os.path.join(store, _POINTER)
+    path = os.path.join(store, NAME)
     if not os.path.isfile(path):
         return None
-    return os.path.basename(read_bytes(path, MIB).decode("utf-8-sig", "replace").strip()) or None
+    lines = read_bytes(path, MIB).decode("utf-8-sig", "replace").strip().splitlines()
+    return "\n".join(map(os.path.basename, lines)) or None
+
+
+def path_in(store: str) -> str:
+    name = file_name(store)
+    if name is None:
+        raise InputError(f"{shown(store)} has no baseline. Set one with `baseline latest`.")
+    if "\n" in name:
+        raise InputError(
+            f"{os.path.join(store, NAME)} has several lines, as after a merge conflict."
+            " Set the baseline again with `baseline SNAPSHOT`."
+        )
+    return os.path.join(store, name)
 
 
 def point_at(store: str, path: str) -> None:
-    replace_file(os.path.join(store, _POINTER), os.path.basename(path) + "\n")
+    replace_file(os.path.join(store, NAME), os.path.basename(path) + "\n")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from contextlib import suppress
 
 from harness_inspector.document.markdown import escape
@@ -14,6 +15,16 @@ from harness_probes.live import read_regular_file
 NAME = "index.md"
 
 _START, _END = b"<!-- harness-inspector index -->", b"<!-- end of harness-inspector index -->"
+_OUR_TABLE = (
+    rb"\s*(?:# Snapshots\s+)?(?:\| (?:Captured|---|\d{4}-[\d:T-]+Z) .*\|\r?\n)*(?:\s*Not listed: .*\n)*"
+)
+
+
+def is_kept_in(store: str) -> bool:
+    try:
+        return _START in read_regular_file(os.path.join(store, NAME), 1 << 40)
+    except OSError:
+        return False
 
 
 def refresh(store: str) -> None:
@@ -27,11 +38,19 @@ def refresh(store: str) -> None:
         before, found, rest = existing.partition(_START)
         before += b"\n" if existing and not found else b""
         table = _table(store, *state).encode("utf-8", "backslashreplace")
-        replace_file(path, before + _START + table + _END + (rest.partition(_END)[2] or b"\n"))
+        replace_file(path, before + _START + table + _END + _notes_below(rest))
+
+
+def _notes_below(after_start: bytes) -> bytes:
+    _, found, notes = after_start.partition(_END)
+    if found:
+        return notes or b"\n"
+    # With the end marker gone, only what is plainly ours is dropped.
+    return b"\n" + re.sub(_OUR_TABLE, b"", after_start, count=1)
 
 
 def _table(store: str, names: set[str], baseline_name: str | None) -> str:
-    entries, unreadable = folder.listing(store)
+    entries, unreadable, _ = folder.listing(store)
     lines = ["# Snapshots", "", "| Captured | Label | Fingerprint | Files |", "| --- | --- | --- | --- |"]
     for entry in reversed(entries):
         label = entry.header.label or ""

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
-from harness_inspector.errors import InputError
+from harness_inspector.errors import InputError, shown
+from harness_inspector.files.reading import read_start
 from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.snapshot.model import TIME_FORMAT
 from harness_inspector.store import baseline, folder
-from harness_inspector.store.folder import Entry
+from harness_inspector.store.folder import Entry, Lost
 
 KINDS = "a file, latest, previous, baseline, a label, a date, an age such as 7d, a fingerprint prefix, or copilot-studio"
 REFERENCE_SNAPSHOT = "copilot-studio"
@@ -19,12 +22,13 @@ REFERENCE_SNAPSHOT = "copilot-studio"
 _FROM_THE_END = {"latest": 1, "previous": 2}
 _SECONDS = {"h": 3600, "d": 86400, "w": 7 * 86400}
 _AGE = r"(\d{1,5})([hdw])"
+_DATE = r"\d{4}-\d\d"
 _MOST_CANDIDATES_NAMED = 10
 
 
 def check_label(label: str) -> None:
     if label in (*_FROM_THE_END, "baseline", REFERENCE_SNAPSHOT, "-") or re.fullmatch(_AGE, label):
-        hint = " To set the baseline, run `baseline latest` afterwards." * (label == "baseline")
+        hint = " To set the baseline, run `baseline latest` afterwards." if label == "baseline" else ""
         raise InputError(f"The label {label!r} already has a meaning as a reference. Choose another.{hint}")
     if not label.strip() or len(label) > 100 or not label.isprintable():
         raise InputError("A label is one line of 1 to 100 characters.")
@@ -34,44 +38,108 @@ def find(reference: str, store: str, warn: Callable[[str], None]) -> str:
     if reference == "-" or (os.path.exists(reference) and not os.path.isdir(reference)):
         return reference
     if reference == "baseline":
-        name = baseline.file_name(store)
-        if name is None:
-            raise InputError(f"{store} has no baseline. Set one with `baseline latest`.")
-        return os.path.join(store, name)
-    entries, unreadable = folder.listing(store)
+        return baseline.path_in(store)
+    entries, unreadable, lost = folder.listing(store)
     matches = _matches(reference, entries)
     if not matches and (reference.endswith(".json") or os.path.dirname(reference)):
         return reference  # reading it will say what is wrong
+    name = shown(reference)
+    if len(matches) > 1:
+        raise InputError(f"{name!r} could be any of these. Name one:{_candidates(matches)}")
+    for each in reversed(lost):
+        if _could_mean(reference, each, matches[0] if matches else None):
+            raise InputError(
+                f"{name!r} may mean a capture that cannot be opened: {each.problem} Restore that file, move"
+                f" the capture's files out of the store, or name another snapshot.{_candidates(entries)}"
+            )
     for message in unreadable:
         warn(f"Left out: {message}")
-    if len(matches) == 1:
-        return matches[0].path
-    if matches:
-        raise InputError(f"{reference!r} could be any of these. Name one:{_candidates(matches)}")
-    held = f"holds:{_candidates(entries)}" if entries else "holds no snapshots."
-    raise InputError(f"No snapshot matches {reference!r}. Give {KINDS}. The store {store} {held}")
+    if not matches:
+        held = f"holds:{_candidates(entries)}" if entries else "holds no snapshots."
+        raise InputError(f"No snapshot matches {name!r}. Give {KINDS}. The store {shown(store)} {held}")
+    if reference in _FROM_THE_END:
+        _check_the_clock(entries, warn)
+    return matches[0].path
 
 
 def _matches(reference: str, entries: list[Entry]) -> list[Entry]:
     if reference in _FROM_THE_END:
         return entries[: len(entries) - _FROM_THE_END[reference] + 1][-1:]
-    age = re.fullmatch(_AGE, reference)
-    if age:
-        cutoff = time.strftime(TIME_FORMAT, time.gmtime(max(time.time() - int(age[1]) * _SECONDS[age[2]], 0)))
+    if cutoff := _cutoff(reference):
         return [each for each in entries if each.header.captured_at <= cutoff][-1:]
     named = [each for each in entries if each.stem == reference.removesuffix(".json")]
     if named:
         return named
     matches = [each for each in entries if each.header.label == reference]
-    if re.match(r"\d{4}-\d\d", reference):
-        start = reference.replace(":", "").replace(" ", "T")
-        matches += [each for each in entries if each.header.captured_at.replace(":", "").startswith(start)]
-    if re.fullmatch(r"(sha256:)?[0-9a-f]{4,}", reference.lower()):
+    matches += [each for each in entries if _is_date_of(reference, each.header.captured_at)]
+    if start := _fingerprint_start(reference):
         # Captures with one fingerprint saw the same, so the newest stands for them all.
-        start = reference.lower().removeprefix("sha256:")
         newest = {each.header.known_as.removeprefix("sha256:"): each for each in entries}
         matches += [each for fingerprint, each in newest.items() if fingerprint.startswith(start)]
     return list({each.path: each for each in matches}.values())
+
+
+def _cutoff(reference: str) -> str | None:
+    """The time that an age such as `7d` goes back to."""
+    age = re.fullmatch(_AGE, reference)
+    if not age:
+        return None
+    return time.strftime(TIME_FORMAT, time.gmtime(max(time.time() - int(age[1]) * _SECONDS[age[2]], 0)))
+
+
+def _is_date_of(reference: str, captured_at: str) -> bool:
+    start = reference.replace(":", "").replace(" ", "T")
+    return bool(re.match(_DATE, reference)) and captured_at.replace(":", "").startswith(start)
+
+
+def _fingerprint_start(reference: str) -> str | None:
+    match = re.fullmatch(r"(?:sha256:)?([0-9a-f]{4,})", reference.lower())
+    return match[1] if match else None
+
+
+def _could_mean(reference: str, lost: Lost, answer: Entry | None) -> bool:
+    """Whether the reference could have led to the lost capture, had that been readable."""
+    if answer and answer.stem == reference.removesuffix(".json"):
+        return False
+    if lost.stem == reference:
+        return True
+    if answer and lost.dated and lost.dated.place < answer.place:
+        return False
+    if reference in _FROM_THE_END:
+        return True
+    if cutoff := _cutoff(reference):
+        return not lost.dated or lost.dated.captured_at <= cutoff
+    if re.match(_DATE, reference) and not (answer and answer.header.label == reference):
+        return not lost.dated or _is_date_of(reference, lost.dated.captured_at)
+    remains = _remains(lost)
+    if "ingerprint" not in remains:
+        return answer is not None  # its label and fingerprint are gone, and could have been any
+    start = _fingerprint_start(reference)
+    spellings = [reference, json.dumps(reference), short(start or reference)]
+    return any(each.replace("\\", "") in remains for each in spellings)
+
+
+def _remains(lost: Lost) -> str:
+    """The start of its snapshot and of its report, either of which names its label and fingerprint."""
+    remains = b""
+    for extension in ("json", "md"):
+        with suppress(InputError):
+            remains += read_start(f"{os.path.splitext(lost.path)[0]}.{extension}", folder.HEADER_BYTES)
+    return remains.decode(errors="replace").replace("\\", "")
+
+
+def _check_the_clock(entries: list[Entry], warn: Callable[[str], None]) -> None:
+    """Our own captures keep their order by name. Files that came another way have only their times."""
+    last, now = entries[-1], folder.now()
+    if last.place.follows or last.place.time <= now or len(entries) == 1:
+        return
+    problem = f"{last.path} is dated in the future, so a clock is or was wrong"
+    written = os.path.getmtime(last.path)
+    if any(each.place.time <= now and os.path.getmtime(each.path) > written for each in entries):
+        raise InputError(
+            f"{problem}, and the store's order is not known. Capture again, or name one:{_candidates(entries)}"
+        )
+    warn(f"Warning: {problem}. It is taken as the newest.")
 
 
 def _candidates(entries: Sequence[Entry]) -> str:
@@ -80,6 +148,6 @@ def _candidates(entries: Sequence[Entry]) -> str:
         for each in entries[: -_MOST_CANDIDATES_NAMED - 1 : -1]
     ]
     older = len(entries) - len(lines)
-    return "".join(
-        f"\n  {line}" for line in lines + [f"and {older} older; `history` lists them"] * (older > 0)
-    )
+    if older:
+        lines.append(f"and {older} older; `history` lists them")
+    return "".join(f"\n  {line}" for line in lines)

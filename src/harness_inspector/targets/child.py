@@ -6,15 +6,19 @@ import os
 import shlex
 import subprocess
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import IO, NamedTuple
 
-from harness_inspector.errors import InputError
+from harness_inspector.errors import InputError, shown
+from harness_inspector.files.claims import claim_input
+from harness_inspector.snapshot.native import SIZE_LIMIT
+from harness_inspector.targets.offspring import Offspring, can_have_own_session
 from harness_probes.host import MIB
 from harness_probes.redact import scrub
 
-_OUTPUT_LIMIT = 64 * MIB
+_SECONDS_BETWEEN_LOOKS = 0.5
 _SECONDS_TO_DRAIN = 5
 
 
@@ -41,51 +45,70 @@ def split(option: str, command: str) -> list[str]:
     return words
 
 
-def _start(command: Sequence[str], env: Mapping[str, str] | None) -> subprocess.Popen[bytes]:
+def _start(
+    command: Sequence[str], env: Mapping[str, str] | None, own_session: bool
+) -> subprocess.Popen[bytes]:
+    for word in command:
+        claim_input(word)
+    pipe = subprocess.PIPE
     try:
         return subprocess.Popen(
-            command, env=env, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+            command, env=env, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=own_session
         )
     except OSError as error:
-        raise InputError(f"Cannot start {command[0]}: {error.strerror}.") from None
+        hint = " No shell is run, so put `env` before a variable." if "=" in command[0] else ""
+        raise InputError(f"Cannot start {shown(command[0])}: {error.strerror}.{hint}") from None
 
 
 def run(
     command: Sequence[str], seconds: float, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> Ended:
     """Unlike `subprocess.run`, this stops an endless talker, and does not wait on a grandchild's pipe."""
-    process = _start(command, env)
+    own_session = can_have_own_session()
+    process = _start(command, env, own_session)
+    offspring = Offspring(process, own_session)
     stdout, stderr = bytearray(), bytearray()
     jobs = ((_feed, process.stdin, stdin), (_drain, process.stdout, stdout), (_drain, process.stderr, stderr))
-    threads = [threading.Thread(target=job, args=(process, *rest), daemon=True) for job, *rest in jobs]
+    threads = [threading.Thread(target=job, args=rest, daemon=True) for job, *rest in jobs]
+
+    def check_size() -> None:
+        if max(len(stdout), len(stderr)) > SIZE_LIMIT:
+            raise InputError(f"{command[0]} printed more than the limit of {SIZE_LIMIT // MIB} MiB.")
+
+    deadline = time.monotonic() + seconds
     try:
         for thread in threads:
             thread.start()
-        exit_code = process.wait(seconds)
-    except subprocess.TimeoutExpired:
-        raise InputError(
-            f"{command[0]} gave no answer within {seconds:g} s. Allow more with --timeout."
-        ) from None
-    finally:
-        process.kill()
-        process.wait()
-    threads[1].join(_SECONDS_TO_DRAIN)
-    threads[2].join(1)
-    if max(len(stdout), len(stderr)) > _OUTPUT_LIMIT:
-        raise InputError(f"{command[0]} printed more than the limit of {_OUTPUT_LIMIT // MIB} MiB.")
-    return Ended(exit_code, bytes(stdout), bytes(stderr))
+        while not _ends_within(process, min(deadline - time.monotonic(), _SECONDS_BETWEEN_LOOKS)):
+            check_size()
+            if time.monotonic() >= deadline:
+                raise InputError(
+                    f"{command[0]} gave no answer within {seconds:g} s. Allow more with --timeout."
+                )
+            offspring.look()
+        threads[1].join(_SECONDS_TO_DRAIN)
+        threads[2].join(1)
+        check_size()
+    except BaseException:
+        # After a normal end, what is left is meant to stay, such as ssh's shared connection.
+        offspring.stop()
+        raise
+    return Ended(process.returncode, bytes(stdout), bytes(stderr))
 
 
-def _feed(process: subprocess.Popen[bytes], pipe: IO[bytes], data: bytes) -> None:
+def _ends_within(process: subprocess.Popen[bytes], seconds: float) -> bool:
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(seconds)
+    return process.returncode is not None
+
+
+def _feed(pipe: IO[bytes], data: bytes) -> None:
     with suppress(OSError), pipe:  # a command that dies early is reported by its exit code
         while data:
             data = data[pipe.write(data) :]
 
 
-def _drain(process: subprocess.Popen[bytes], pipe: IO[bytes], into: bytearray) -> None:
+def _drain(pipe: IO[bytes], into: bytearray) -> None:
     with pipe:
-        while chunk := pipe.read(MIB):
+        while len(into) <= SIZE_LIMIT and (chunk := pipe.read(MIB)):
             into += chunk
-            if len(into) > _OUTPUT_LIMIT:
-                process.kill()
-                return

@@ -1,0 +1,66 @@
+"""Checks where a run will write, before it does any work. Both command lines go through here."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from harness_inspector.errors import InputError
+from harness_inspector.files.claims import Clash, claim_input, reserved
+from harness_inspector.files.reading import read_start
+from harness_inspector.files.writing import is_stream
+
+_FILES = ("out", "junit")
+_STORES = ("store", "out_dir")
+# What probes read. Every other input is claimed as it is opened.
+_INSPECTED = ("root", "skills_dir")
+_TITLES = rb"Harness snapshot|Snapshot diff|Policy check|Fit|History"
+_OUR_REPORT = (
+    rb"\A(?:# )?(?:%b)\b|<title>(?:%b)\b|\"harness-inspector[\w/-]*\"|\A\{\s*\"(?:identical|status)\""
+    % (_TITLES, _TITLES)
+)
+_ENOUGH_TO_RECOGNISE = 1024
+
+
+@contextmanager
+def guarded(options: Mapping[str, Any]) -> Iterator[None]:
+    """`options` are those of any verb, by the names of its parameters."""
+    if any(re.match(r"\w\w+://", path) for path in _given(options, *_FILES, *_STORES)):
+        raise InputError("Outputs and stores are files and folders on this machine. Give a path, not a URL.")
+    outputs = [path for path in _given(options, *_FILES) if path != "-" and not is_stream(path)]
+    with reserved(outputs):
+        for path in _given(options, *_INSPECTED):
+            claim_input(path)
+        for path in outputs:
+            _check(path, options)
+        yield
+
+
+def _given(options: Mapping[str, Any], *names: str) -> list[str]:
+    paths: list[str] = []
+    for name in names:
+        value = options.get(name) or ()
+        paths += [value] if isinstance(value, str) else dict.fromkeys(value)
+    return paths
+
+
+def _check(output: str, options: Mapping[str, Any]) -> None:
+    from harness_inspector.snapshot.outputs import protect_snapshot
+    from harness_inspector.store import baseline, index
+
+    path = os.path.realpath(output)
+    start = read_start(path, _ENOUGH_TO_RECOGNISE) if os.path.isfile(path) else None
+    folder, name = os.path.split(path)
+    in_store = folder in map(os.path.realpath, _given(options, *_STORES))
+    if name in (baseline.NAME, index.NAME) and (in_store or index.is_kept_in(folder)):
+        raise Clash(output, "one of a store's own files")
+    if start is None:
+        return
+    if not options.get("force"):
+        protect_snapshot(output)
+    inspected = tuple(os.path.join(os.path.realpath(each), "") for each in _given(options, *_INSPECTED))
+    if start and path.startswith(inspected) and not re.search(_OUR_REPORT, start):
+        raise Clash(output, "a file of the folder that is being inspected")
