@@ -24,6 +24,10 @@ NAMES = ["::error::x", "a ##vso[task.complete]", "##[error]x", "#\ufe0f#[error]x
     [
         ["capture", "--via", "GITHUB_TOKEN=CANARY ssh host python3"],
         ["capture", "--image", "x", "--engine", "A=CANARY docker"],
+        ["capture", "--root", URL],
+        ["capture", "--image", URL, "--engine", "/bin/false"],
+        ["capture", "--image", "bob:CANARY@r.test/a", "--engine", "/bin/false"],
+        ["capture", "--python", "A=CANARY python3"],
         ["capture", "--tools", INLINE],
         ["capture", "--tools", "tools: [CANARY]"],
         ["capture", "--catalog", URL],

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 import tempfile
 from typing import Any
 
 from harness_inspector.commands.console import note
 from harness_inspector.commands.looking import Target
-from harness_inspector.errors import InputError
+from harness_inspector.errors import InputError, shown
 from harness_inspector.files.reading import parse_json
 from harness_inspector.targets.engine import Engine
 from harness_inspector.targets.interpreter import NoAnswer, ask
@@ -27,8 +28,8 @@ _ENGINE_FAILED = (125, 126, 127)
 
 
 def image_target(name: str, engine: str | None, seconds: float, python: str | None) -> Target:
-    if not name or name.startswith("-"):
-        raise InputError(f"--image {name!r} is no image name.")
+    if not re.fullmatch(r"[\w\[][\w.:/\[\]-]*(?:@\w+:[0-9a-f]+)?", name):
+        raise InputError(f"--image {shown(name)!r} is no image name.")
     return Target(described("image", name, python), _Image(name, Engine(engine, seconds), python).collect)
 
 

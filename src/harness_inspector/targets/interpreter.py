@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 
 from harness_inspector import packer
 from harness_inspector.commands.looking import Target, home_as_tilde
-from harness_inspector.errors import InputError
+from harness_inspector.errors import InputError, shown
 from harness_inspector.files.reading import parse_json
 from harness_inspector.snapshot.fields import Malformed, expect
 from harness_inspector.snapshot.native import parse_finding, parse_probe
@@ -50,7 +50,7 @@ class NoAnswer(InputError):
 def python_target(executable: str, seconds: float) -> Target:
     found = shutil.which(executable)
     if found is None:
-        raise InputError(f"--python {executable}: there is no such program.")
+        raise InputError(f"--python {shown(executable)}: there is no such program.")
     path = os.path.abspath(found)
     description = {"kind": "python", "name": home_as_tilde(path)}
     return Target(description, lambda request: ask([path, "-B", "-"], request, seconds))

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from harness_inspector.commands.looking import Target, home_as_tilde
-from harness_inspector.errors import InputError
+from harness_inspector.errors import InputError, shown
 from harness_probes import families
 from harness_probes.host import Host
 from harness_probes.request import Request
@@ -24,7 +24,7 @@ _FILES_SAMPLED = 50
 
 def root_target(path: str, python: str | None = None) -> Target:
     if not os.path.isdir(path) and not os.path.isfile(path):
-        raise InputError(f"--root {path}: there is no such folder or file.")
+        raise InputError(f"--root {shown(path)}: there is no such folder or file.")
 
     def collect_root(request: Request) -> Collection:
         found = read_root(path, request._replace(python_on_disk=python))
@@ -47,7 +47,7 @@ def require_named_python(found: Collection, python: str | None) -> None:
             if each.id.startswith(families.PYTHON_ENVIRONMENT)
         ]
         listed = f" Its packages lie in: {', '.join(paths):.500}." if paths else ""
-        raise InputError(f"--python {python}: the target has no such Python.{listed}")
+        raise InputError(f"--python {shown(python)}: the target has no such Python.{listed}")
 
 
 def check_system(name: str, system: object) -> None:
