@@ -44,7 +44,7 @@ class Host(ABC):
     working_folder: str | None = None
     # What a container of the image would run: its entrypoint, then its command.
     command: Sequence[str] = ()
-    # Why no absence can be proven here, if the files may not be those of a whole Linux system.
+    # Why no software can be proven absent here, if the files may not be those of a whole Linux system.
     doubt: str | None = None
     # Scales every probe's time limit, for hosts whose reads are slow.
     patience: float = 1

@@ -22,6 +22,7 @@ from harness_probes.redact import scrub, well_formed
 from harness_probes.registry import PROBES, Probe
 
 _MOST_GAPS_NAMED = 3
+_INSTALLED_SOFTWARE = ("python", "system")
 
 
 class Collection(NamedTuple):
@@ -54,15 +55,16 @@ def _run(probe: Probe, host: Host) -> tuple[ProbeRecord, list[Finding]]:
     findings = [item for item in said if isinstance(item, Finding)]
     stop = next((item for item in said if isinstance(item, _Stop)), None)
     gaps = list(dict.fromkeys(item.reason for item in said if isinstance(item, Gap)))
-    if host.doubt and not stop and any(map(is_prefix, probe.covers)):
-        gaps.insert(0, host.doubt)
+    doubt = host.doubt if probe.group in _INSTALLED_SOFTWARE else None
+    if doubt and not stop and any(map(is_prefix, probe.covers)):
+        gaps.insert(0, doubt)
     if gaps and (not stop or stop.outcome == "not-visible"):
         gaps += [stop.reason] if stop else []
         unnamed = len(gaps) - _MOST_GAPS_NAMED
         stop = _Stop("partial", " ".join(gaps[:_MOST_GAPS_NAMED]) + (f" And {unnamed} more." * (unnamed > 0)))
 
     record = ProbeRecord(probe.id, probe.version, probe.safety, "complete", [*map(str, probe.covers)])
-    if not host.doubt:
+    if not doubt:
         record.searched = next((item.places for item in said if isinstance(item, Searched)), None)
     if stop:
         record.outcome, record.reason = stop.outcome, scrub(host.tilde(stop.reason))

@@ -280,8 +280,8 @@ def test_files_that_may_be_secrets_are_not_opened(tmp_path):
         "n.md": Symlink("/h/x"),
     }
     host = files.make_host(write_tree(tmp_path, {**in_skill(tree), "h/password.txt": "1", "h/x": "1"}))
-    opened, read_start = [], host.read_start
-    host.read_start = lambda path, count: opened.append(path) or read_start(path, count)
+    opened, read_at = [], host.read_at
+    host.read_at = lambda path, *span: opened.append(path) or read_at(path, *span)
     snapshot = files.look(host, "agent.skills")
     assert snapshot.value("skill.files:a") == dict.fromkeys(tree)
     assert snapshot.detail("skill.files:a", "withheld") == sorted(tree)

@@ -148,6 +148,8 @@ def test_standard_output_is_added_to_and_not_replaced(inspector, tmp_path, files
     ("out", "mistake", "cause"),
     [
         ("v.json", "check p.yaml --root absent", "no such folder"),
+        ("v.md", f"{CHECK} --typo", "No such option"),
+        ("v.json", "check", "Missing argument"),
         ("v.md", "check absent.yaml", "No such file"),
         ("v.html", "check p.yaml --snapshot t.json", "a tool list"),
         ("v.txt", f"{CHECK} --ignore x", "goes with --baseline"),

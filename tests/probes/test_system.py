@@ -163,6 +163,7 @@ def test_npm_programs_fonts_certificates_and_ocr(tmp_path):
     snapshot = system(tmp_path, files, env={"PATH": "/node/bin:.:/absent"})
     assert {each.id.removeprefix("system."): each.value for each in snapshot.findings if each.status == "observed"} == {
         "npm:@scope/a": "1.2.3", "binary:node": True, "font:Noto.TTF": True, "ocr-language:eng": True, "ca-bundle": 2,
+        "npm-folder:/node/lib/node_modules": {"@scope/a": "1.2.3"}, "npm-folder:/usr/lib/node_modules": {"bad": ""},
     }  # fmt: skip
     assert snapshot.by_id["system.npm:bad"].status == "unverified"
 

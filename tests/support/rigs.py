@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared" / "data"
 TWIN = ROOT / ".rigs" / "twin"
 DEBIAN = ROOT / ".rigs" / "debian"
+PARTS = ROOT / ".rigs" / "parts"
 
 
 def find_python(minor):
@@ -96,8 +97,26 @@ def build_debian():
     return None
 
 
+def build_parts():
+    """What the mixed images are made of, so that building them needs no network."""
+    micromamba = shutil.which("micromamba")
+    if not micromamba or not shutil.which("npm"):
+        return "it needs micromamba and npm"
+    wheels = ["pip", "six==1.16.0", "idna==3.7", "iniconfig==2.0.0", "tomli-w==1.0.0"]
+    pip(sys.executable, "download", "--no-deps", "--dest", PARTS, *wheels)
+    next(PARTS.glob("pip-*.whl")).rename(PARTS / "pip.zip")
+    subprocess.run(["npm", "pack", "--silent", "is-number@7.0.0", "ms@2.1.3"], cwd=PARTS, check=True, capture_output=True)
+    for name, package in (("conda", "python=3.12"), ("node", "nodejs=20")):
+        options = ["--yes", "--quiet", "--no-rc", "--always-copy", "--channel", "conda-forge"]
+        where = ["--prefix", PARTS / name, "--relocate-prefix", f"/opt/{name}"]
+        subprocess.run([micromamba, "create", *options, *where, package], check=True)
+    shutil.rmtree(PARTS / "node/conda-meta")
+    shutil.copy(micromamba, PARTS)
+    return None
+
+
 if __name__ == "__main__":
-    for rig, build in ((TWIN, build_twin), (DEBIAN, build_debian)):
+    for rig, build in ((TWIN, build_twin), (DEBIAN, build_debian), (PARTS, build_parts)):
         if not is_built(rig):
             shutil.rmtree(rig, ignore_errors=True)
             rig.parent.mkdir(exist_ok=True)

@@ -31,7 +31,7 @@ def test_findings_survive_banners_and_noise_and_the_command_is_not_recorded(insp
         (["--image", "x", "--engine", "absent"], "Cannot start absent"),
         (["--root", "absent"], "no such folder or file"),
         (["--root", "home"], "does not look like a root"),
-        (["--root", ".", "--python", sys.executable], "only one of"),
+        (["--via", "ssh", "--python", sys.executable], "only one of"),
     ],
 )
 def test_a_target_that_cannot_be_reached_gives_the_cause(inspector, arguments, cause):

@@ -57,6 +57,7 @@ def probe(host: Host) -> Findings:
             "measured" if on_disk else "agent-reported",
             seenIn=[*on_disk, reported.AGENT] if name in told else on_disk,
             since=min(versions) if min(versions) > 1 else None,
+            withheld=told.get(name, {}).get("withheld"),
             state="connected, says the agent" if name in told else "configured, not seen connected",
             rejectedByStrictClients=sorted(
                 {each.location.written for each in entries if each.needs_leniency}

@@ -10,6 +10,7 @@ import typer
 
 from harness_inspector import __version__
 from harness_inspector.cli.running import runnable
+from harness_inspector.cli.usage import CarefulCommand
 
 # Each is a module here with a `command` function and its `EXAMPLES`.
 COMMANDS = (
@@ -61,9 +62,9 @@ def build(names: Sequence[str] = COMMANDS) -> typer.Typer:
         if name in _SUBCOMMANDS:
             group = typer.Typer(no_args_is_help=True, help=module.command.__doc__, epilog=epilog)
             app.add_typer(group, name=name)
-            group.command(_SUBCOMMANDS[name], epilog=epilog)(runnable(module.command))
+            group.command(_SUBCOMMANDS[name], cls=CarefulCommand, epilog=epilog)(runnable(module.command))
         else:
-            app.command(name, epilog=epilog)(runnable(module.command))
+            app.command(name, cls=CarefulCommand, epilog=epilog)(runnable(module.command))
     return app
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from harness_inspector import __version__
 from harness_inspector.commands.console import note
 from harness_inspector.commands.delivery import comma_list
-from harness_inspector.errors import InputError
+from harness_inspector.errors import InputError, shown
 from harness_inspector.snapshot.fingerprint import seal
 from harness_inspector.snapshot.model import TIME_FORMAT, Snapshot
 from harness_probes import registry
@@ -111,7 +111,7 @@ def _request(look: Look, target: Target) -> Request:
 
 def _local_folder(path: str) -> str:
     if not os.path.isdir(path):
-        raise InputError(f"--skills-dir {path}: there is no such folder.")
+        raise InputError(f"--skills-dir {shown(path)}: there is no such folder.")
     return os.path.abspath(path).replace(os.sep, "/")
 
 

@@ -22,7 +22,7 @@ from harness_probes import families
 from harness_probes.families import Family
 from harness_probes.model import Finding, ProbeRecord, family, is_prefix, observed, unverified
 
-_LEFT_OUT = "details and host facts; # is a digest of a long value, * of a whole list"
+_LEFT_OUT = "details and host facts; # is a digest"
 _FOLDED = [row for row in families.TABLE.values() if row.long]
 _LONGEST_TEXT = 24
 _NOT_SEEN = "The compact record did not see it. Keep a record of a fuller capture."
