@@ -1,11 +1,13 @@
 import os
+import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support import rigs
-from tests.support.cli import Inspector
+from tests.support.cli import Inspector, need
 
 settings.register_profile(
     "seeded",
@@ -54,3 +56,21 @@ def explorer_scripts():
     if "EXPLORER_DIR" not in os.environ:
         pytest.skip("EXPLORER_DIR does not name a copy of agent-harness-explorer")
     return Path(os.environ["EXPLORER_DIR"]) / "scripts"
+
+
+@pytest.fixture(scope="session")
+def parts():
+    if not rigs.is_built(rigs.PARTS):
+        pytest.skip("the parts for mixed images are not built: python3 tasks.py rigs")
+    return rigs.PARTS
+
+
+@pytest.fixture(scope="session")
+def engine(debian):
+    """podman, with the Debian root as the image `as-root`."""
+    need("podman")
+    folder = Path(tempfile.mkdtemp())  # podman refuses a long path
+    podman = rigs.Podman(folder)
+    podman.import_root(debian, "as-root")
+    yield podman
+    shutil.rmtree(folder, ignore_errors=True)

@@ -55,7 +55,8 @@ class RootedHost(Host):
         self.declared_env = dict(each.partition("=")[::2] for each in config.get("Env") or ())
         self.user = (config.get("User") or "").strip() or "0"
         self.working_folder = "/" + (config.get("WorkingDir") or "").strip().strip("/")
-        words = [config.get(key) or [] for key in ("Entrypoint", "Cmd")]
+        # [""] is how an entrypoint is taken away.
+        words = [config[key] for key in ("Entrypoint", "Cmd") if config.get(key) and config[key] != [""]]
         self.command = [str(word) for each in words for word in ([each] if isinstance(each, str) else each)]
 
     def walk(self) -> Iterator[Listing | OSError]:

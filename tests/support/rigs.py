@@ -51,12 +51,42 @@ class Podman:
             "PATH": "/usr/sbin:/usr/bin:/sbin:/bin",
             "HOME": str(folder),
         }
-        flags = "--storage-driver vfs --cgroup-manager cgroupfs --events-backend none --runtime runc"
-        self.command = f"podman --root {folder}/root --runroot {folder}/run {flags}"
+        flags = "--cgroup-manager cgroupfs --events-backend none --runtime runc"
+        # vfs copies the whole image for each container, but works on any file system.
+        for driver in ("overlay --storage-opt overlay.skip_mount_home=true", "vfs"):
+            store = folder / driver.partition(" ")[0]
+            self.command = (
+                f"podman --root {store}/root --runroot {store}/run --storage-driver {driver} {flags}"
+            )
+            if (
+                subprocess.run(
+                    [*self.command.split(), "images"], env=self.env, capture_output=True
+                ).returncode
+                == 0
+            ):
+                break
 
     def __call__(self, *arguments, stdin=None):
         command = [*self.command.split(), *map(str, arguments)]
         return subprocess.check_output(command, env=self.env, stdin=stdin, stderr=subprocess.PIPE, text=True)
+
+    def build(self, base, name, script, *changes, options=()):
+        """Runs the script as root in a container of the base, and keeps the result. Gives what it printed."""
+        run = ["run", "--name", name, "--network", "none", "--user", "0", "--entrypoint", "", *options]
+        try:
+            printed = self(*run, base, "sh", "-ec", script)
+            self(
+                "commit",
+                "--quiet",
+                "--format",
+                "docker",
+                *(f"--change={each}" for each in ("CMD []", *changes)),
+                name,
+                name,
+            )
+        finally:
+            self("rm", name)
+        return printed
 
     def import_root(self, root, name, *changes, exclude=()):
         tar = ["tar", "--create", "--directory", root, *(f"--exclude={each}" for each in exclude), "."]
@@ -104,8 +134,11 @@ def build_parts():
         return "it needs micromamba and npm"
     wheels = ["pip", "six==1.16.0", "idna==3.7", "iniconfig==2.0.0", "tomli-w==1.0.0"]
     pip(sys.executable, "download", "--no-deps", "--dest", PARTS, *wheels)
-    next(PARTS.glob("pip-*.whl")).rename(PARTS / "pip.zip")
-    subprocess.run(["npm", "pack", "--silent", "is-number@7.0.0", "ms@2.1.3"], cwd=PARTS, check=True, capture_output=True)
+    shutil.unpack_archive(next(PARTS.glob("pip-*.whl")), PARTS / "pip", "zip")
+    subprocess.run([sys.executable, "-m", "compileall", "-q", PARTS / "pip"], check=True)
+    subprocess.run(
+        ["npm", "pack", "--silent", "is-number@7.0.0", "ms@2.1.3"], cwd=PARTS, check=True, capture_output=True
+    )
     for name, package in (("conda", "python=3.12"), ("node", "nodejs=20")):
         options = ["--yes", "--quiet", "--no-rc", "--always-copy", "--channel", "conda-forge"]
         where = ["--prefix", PARTS / name, "--relocate-prefix", f"/opt/{name}"]

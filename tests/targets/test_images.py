@@ -4,14 +4,12 @@ import json
 import shutil
 import signal
 import subprocess
-import tempfile
 import time
-from pathlib import Path
 
 import pytest
 
 from tests.support import rigs
-from tests.support.cli import need, values
+from tests.support.cli import values
 
 pytestmark = pytest.mark.xdist_group("engine")
 
@@ -26,15 +24,10 @@ USER = ("USER 12345", 'ENTRYPOINT ["/bin/false"]', "ENV TOKEN=CANARY")
 
 
 @pytest.fixture(scope="module")
-def podman(debian):
-    need("podman")
-    folder = Path(tempfile.mkdtemp())  # podman refuses a long path
-    engine = rigs.Podman(folder)
+def podman(engine, debian):
     engine.import_root(debian, "good", *USER)
-    engine.import_root(debian, "as-root")
     engine.import_root(debian, "no-python", *USER, exclude=["./usr/bin/python3*"])
-    yield engine
-    shutil.rmtree(folder, ignore_errors=True)
+    return engine
 
 
 @pytest.fixture

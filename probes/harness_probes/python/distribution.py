@@ -71,6 +71,7 @@ class Distribution:
         host = self._host
         if not host.uid:
             return
+        is_an_image = host.process is None or bool(host.request.choice)
         tops = {name.partition(".")[0] for name in self.details.get("imports", ())}
         pending = [
             f"{self.folder.path}/{entry}" for top in tops for entry in self.folder.importable.get(top, ())
@@ -82,7 +83,7 @@ class Distribution:
                 self.problems["unreadable"] = f"The user {host.user_name} may not read {path}."
                 return
             inner = [each for each in names if each.endswith(_CODE) or each.isidentifier()]
-            for name in inner if host.process is None else {"__init__.py"} & set(inner):
+            for name in inner if is_an_image else {"__init__.py"} & set(inner):
                 if (
                     name != "__pycache__"
                     and not host.is_link(f"{path}/{name}")
