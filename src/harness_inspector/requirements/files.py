@@ -8,12 +8,12 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from packaging.markers import Marker
 from packaging.requirements import Requirement
 
-from harness_inspector.requirements.parsing import parse_requirement
+from harness_inspector.requirements.lines import Include, Wanted, parse_line
 
-_INCLUDE = r"(?:-([rc])\s*|--(?:(r)equirement|(c)onstraint)[\s=]+)(.+)"
-_PIP_OPTIONS = r"-[if]|--(?:(?:extra-)?index-url|no-index|find-links|trusted-host|pre|prefer-binary|require-hashes|use-feature|(?:no|only)-binary|all-releases|only-final)\b"
+_COMMENT = r"(?:^|\s)#.*"
 _MOST_FILES = 100
 
 
@@ -23,51 +23,43 @@ class Line(NamedTuple):
     requirement: Requirement | None  # None if the line names no package
     problem: str = ""  # why it is no valid line, if it is not
     is_constraint: bool = False
+    marker: Marker | None = None  # a line may have one although it names no package
 
 
 def read(path: str, read_file: Callable[[str], bytes]) -> Iterator[Line]:
     pending = [(path, False)]
     for file, constrains in pending:  # it grows as includes are met
         for number, text in _logical_lines(read_file(file)):
-            include = re.fullmatch(_INCLUDE, text)
-            if not include:
-                yield from (
-                    () if re.match(_PIP_OPTIONS, text) else [Line(file, number, *_parse(text), constrains)]
-                )
-            elif "://" in text or len(pending) > _MOST_FILES:
-                yield Line(file, number, None, f"only local files can be included, and at most {_MOST_FILES}")
-            else:
-                target = posixpath.join(posixpath.dirname(file), include[4].strip("\"'").replace("\\", "/"))
-                entry = posixpath.normpath(target), "c" in include.groups()[:3]
-                pending += [] if entry in pending else [entry]
+            try:
+                found = parse_line(text)
+            except ValueError as error:
+                yield Line(file, number, None, str(error), constrains)
+                continue
+            if isinstance(found, Wanted):
+                yield Line(file, number, found.requirement, "", constrains, found.marker)
+            elif isinstance(found, Include):
+                target = posixpath.normpath(posixpath.join(posixpath.dirname(file), found.path))
+                if (target, found.constrains) in pending:
+                    continue
+                if len(pending) > _MOST_FILES:
+                    yield Line(file, number, None, f"at most {_MOST_FILES} files can be included")
+                else:
+                    pending.append((target, found.constrains))
 
 
 def _logical_lines(data: bytes) -> Iterator[tuple[int, str]]:
+    """As in pip, lines are joined first, so a comment after a requirement can run on to the next line."""
     # `pip freeze >` in Windows PowerShell writes UTF-16.
     lines = data.decode(json.detect_encoding(data), "replace").splitlines()
     start, pieces = 1, []
     for number, line in enumerate([*lines, ""], 1):
-        line = re.sub(r"(?:^|\s)#.*", "", line).rstrip()
+        if line.lstrip().startswith("#"):
+            line = ""
+        elif not re.search(_COMMENT, line):
+            line = line.rstrip()
         pieces.append(line.removesuffix("\\"))
         if not line.endswith("\\"):
-            text = "".join(pieces).strip()
-            yield from [(start, text)] if text else ()
+            text = re.sub(_COMMENT, "", "".join(pieces)).strip()
+            if text:
+                yield start, text
             start, pieces = number + 1, []
-
-
-def _parse(text: str) -> tuple[Requirement | None, str]:
-    text = re.sub(
-        r"^(?:-e\s*|--editable[\s=]+)", "", re.split(r"\s--(?:hash|config-settings)", text)[0]
-    ).strip()
-    is_location = re.match(
-        r"[.~/\\]|[\w+]+://|file:|[A-Za-z]:[\\/]|[\w.-]+[/\\]|\S+\.(?:whl|zip|tar\.gz)$", text
-    )
-    if is_location:
-        named = re.search(r"[#&]egg=([\w.-]+)", text) or re.search(
-            r"(?:^|/)([\w.]+)-(\d[\w.!+]*)-[^/]*\.whl\b", text
-        )
-        if not named:
-            return None, ""
-        text = "==".join(named.groups()) + "".join(text.partition(" ;")[1:])
-    requirement = parse_requirement(text)
-    return requirement, "" if requirement else "not a valid requirement, such as pandas>=2.2"
