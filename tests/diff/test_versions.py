@@ -1,3 +1,4 @@
+import json
 import subprocess
 
 import pytest
@@ -7,6 +8,11 @@ from packaging.version import Version
 
 from harness_inspector.versions.schemes import order
 from tests.support.cli import need
+
+CONDA_ASCENDING = (
+    "0.4 0.4.1.rc 0.4.1+local 0.4.1 0.4.1+1 0.5a1 0.5C1 0.5 0.9.6 0.960923 1.1dev1 1.1_ 1.1a1 1.1.dev1 1.1.a1"
+    " 1.1.0rc1 1.1 1.1.post1 1.1.1w 1.1.1 1.1post1 3.5.4 3.6.0 2025b 2025 1!0.4.1"
+)
 
 
 def sign(number):
@@ -57,6 +63,7 @@ def test_python_order_is_packagings(pair):
     [
         ("dpkg", "1.0~rc1 1.0 1.0-1 1.0+dfsg 2.0 1:1.0"),
         ("apk", "1.0_alpha 1.0_rc1 1.0_rc10 1.0 1.0-r0 1.0-r10 1.0_p1 1.0a 1.0.01 1.0.1 1.10"),
+        ("conda", CONDA_ASCENDING),
         ("npm", "1.0.0-2 1.0.0-10 1.0.0-beta 1.0.0-beta.2 1.0.0 1.2.0 1.10.0"),
     ],
 )
@@ -68,8 +75,48 @@ def test_versions_ascend(scheme, ascending):
 
 
 @pytest.mark.parametrize(
-    ("scheme", "version"), [("python", "0.23ubuntu1"), ("dpkg", "x 1"), ("apk", "1_x"), ("npm", "x")]
+    ("scheme", "version"),
+    [
+        ("python", "0.23ubuntu1"),
+        ("dpkg", "x 1"),
+        ("apk", "1_x"),
+        ("npm", "x"),
+        ("conda", "1..2"),
+        ("conda", "1-2_3"),
+        ("conda", ""),
+    ],
 )
 def test_what_is_no_version_is_not_ordered(scheme, version):
     with pytest.raises(ValueError):
         order(scheme, version, "1")
+
+
+@pytest.mark.parametrize(
+    "pair", [("1.1", "1.1.0"), ("1.1.dev1", "1.1.0DEV1"), ("1_2", "0!1.2"), ("1-2", "1.2+0")]
+)
+def test_conda_takes_these_for_one_version(pair):
+    assert order("conda", *pair) == 0
+
+
+def test_conda_order_is_micromambas(tmp_path):
+    # libmamba puts any local version after the plain one, while conda puts one of letters before it.
+    versions = [each for each in CONDA_ASCENDING.split() if "+local" not in each]
+    packages = {
+        f"p-{each}-0.tar.bz2": {
+            "name": "p",
+            "version": each,
+            "build": "0",
+            "build_number": 0,
+            "subdir": "noarch",
+        }
+        for each in versions
+    }
+    (tmp_path / "noarch").mkdir()
+    (tmp_path / "noarch" / "repodata.json").write_text(json.dumps({"packages": packages}))
+    search = [need("micromamba"), "search", "--no-rc", "--offline", "--json", "--override-channels", "-c"]
+    for version in versions:
+        answer = subprocess.check_output(
+            [*search, tmp_path.as_uri(), f"p>={version}"], env={"HOME": tmp_path}
+        )
+        found = {each["version"] for each in json.loads(answer)["result"]["pkgs"]}
+        assert found == {each for each in versions if order("conda", each, version) >= 0}

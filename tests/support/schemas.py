@@ -76,6 +76,11 @@ _OF_ANY_TYPE = [
 ]
 
 
+KEYWORDS = sorted(
+    {*_OF_ANY_TYPE, *(each for own in _OF_TYPE.values() for each in own), "$id", "dependencies"}
+)
+
+
 def random_document(random):
     definitions = {name: _schema(random, 1, refer=False) for name in ("one", "two")}
     definitions["one"]["$anchor"] = "first"
@@ -182,8 +187,8 @@ def changed(random, document):
             for name, each in document["$defs"].items()
             if f"/{name}" not in text and "#first" not in text
         ]
-        live = {id(each) for name in idle for each, _ in _places(document["$defs"][name])}
-        schema, refer = random.choice([each for each in _places(document) if id(each[0]) not in live])
+        unused = {id(each) for name in idle for each, _ in _places(document["$defs"][name])}
+        schema, refer = random.choice([each for each in _places(document) if id(each[0]) not in unused])
         keywords = [each for each in schema if each not in ("$defs", "$anchor")]
         how = random.choice(["add", "add", "drop", "redo", "grow", "shrink", "wrap"]) if keywords else "add"
         collections = [each for each in keywords if each in [*_LISTS, *_MAPS, "enum", "required"]]

@@ -99,8 +99,11 @@ def unmet_rules(case: Case, outer: Form, path: str) -> Iterator[Reason]:
         yield Reason(Why.REFUSED, path, case.text) if case.text else Reason(Why.LISTED, path)
         return
     for sign in (1, -1):
-        if Case(outer, case.kind).edge(sign) > case.edge(sign):
-            yield Reason(Why.LIMIT, path, _bound_name(case.kind, sign))
+        bound = _bound_name(case.kind, sign)
+        # A size that only follows from `required` or `items` is reported under those.
+        is_implied = case.kind in _COUNTED and not outer.rules(bound)
+        if Case(outer, case.kind).edge(sign) > case.edge(sign) and not is_implied:
+            yield Reason(Why.LIMIT, path, bound)
     for keyword in _LABELS.get(case.kind, ()):
         own = case.form.rules(keyword)
         for label in outer.rules(keyword):

@@ -21,7 +21,8 @@ from harness_inspector.diff.schemas.reasons import Reason, Role, Why, doubted
 
 _MOST_STEPS = 200_000
 _DEEPEST_DISCRIMINATOR = 2
-_DECLARING = {"$ref", "properties"}  # where one of these is unread, any name may have been declared
+# Where one of these was withheld or cannot be read, a schema may allow far less than it seems to.
+_DECISIVE = {"type", "enum", "const", "$ref", "schema"}
 _TEXT = Node(type=frozenset(["string"]))
 
 
@@ -109,7 +110,9 @@ class Comparison:
         candidates = [form for form in outer if case.kind in form.kinds]
         if not candidates:
             why = Why.REFUSED if outer else Why.FORBIDDEN
-            return [Reason(why, path, case.text or case.kind, not _may_be_ruled_out(case))]
+            is_only_type = case.form.kinds <= {case.kind, "integer"}
+            certain = is_only_type or not _DECISIVE & case.form.unread_keywords()
+            return [Reason(why, path, case.text or case.kind, certain)]
         if len(candidates) > 1:
             candidates = [form for form in candidates if not self._is_apart(case, form)] or candidates
         attempts = []
@@ -126,14 +129,18 @@ class Comparison:
 
     def _of_form(self, case: Case, outer: Form, path: str, role: Role) -> list[Reason]:
         self._step()
-        found = list(unmet_rules(case, outer, path))
+        unread = case.form.unread_keywords()
+        found = [
+            each._replace(certain=False) if each.detail in unread else each
+            for each in unmet_rules(case, outer, path)
+        ]
         if case.kind in ("object", "array"):
             of_parts = self._of_object if case.kind == "object" else self._of_array
             # The parts of a constant are not declared anywhere, and are not looked into.
             inside = of_parts(case, outer, path, Role.EXACT if case.text else role)
             found += doubted(inside) if case.text else inside
-        if _may_be_ruled_out(case):
-            found = [each._replace(certain=False) if each.path == path else each for each in found]
+        if _DECISIVE & unread:
+            found = doubted(found)
         for keyword, text in sorted(case.form.unread() ^ outer.unread()):
             found.append(Reason(Why.WITHHELD if text == WITHHELD else Why.OTHER, path, keyword, False))
         if not any(each.certain and each.matters for each in found):
@@ -218,7 +225,7 @@ class Comparison:
                 yield Reason(Why.REQUIRED, prefix + name, certain=not unknown & {"required", "$ref"})
         removed = self._removed(inner, outer, role)
         for name in removed:
-            yield Reason(Why.REMOVED, prefix + name, certain=not unknown & _DECLARING)
+            yield Reason(Why.REMOVED, prefix + name, certain=not unknown & {"properties", "$ref"})
         unsent = self._unsent(case, outer, path, role)
         for name in {**inner.names("properties"), **outer.names("properties")}:
             if name not in removed and name not in unsent:
@@ -255,7 +262,7 @@ class Comparison:
     def _unsent(self, case: Case, outer: Form, path: str, role: Role) -> set[str]:
         """The names in the outer form that no old call has used, since a call uses only declared parameters."""
         inner = case.form
-        if role is not Role.INPUT or case.text or _DECLARING & {keyword for keyword, _ in inner.unread()}:
+        if role is not Role.INPUT or case.text or "$ref" in inner.unread_keywords():
             return set()
         # The keys of a map, or of a nested object that declares none, are the caller's own.
         rest = [*inner.parts("additionalProperties"), *inner.parts("unevaluatedProperties")]
@@ -278,7 +285,9 @@ class Comparison:
         (own, possibly_own), (sure, possible) = inner.member(name), outer.member(name)
         if role is Role.OUTPUT and not any(name in node.named("properties") for node in outer.nodes):
             # A new field may join an object that was closed.
-            sure = [node for node in sure if not node.takes_nothing or node in outer.parts("patternProperties")]
+            sure = [
+                node for node in sure if not node.takes_nothing or node in outer.parts("patternProperties")
+            ]
         found = self._of_schemas(own, sure, path, role) if sure else []
         if possibly_own and not own:
             found = doubted(found)
@@ -349,10 +358,3 @@ def _withheld(forms: list[Form]) -> Counter[str]:
 
 def _default(forms: list[Form]) -> str:
     return next((node.default for form in forms for node in form.nodes if node.default), "none")
-
-
-def _may_be_ruled_out(case: Case) -> bool:
-    """What the case seems to allow may be ruled out by a keyword that was withheld or could not be read."""
-    return any(
-        text == WITHHELD or keyword in ("type", "$ref", "schema") for keyword, text in case.form.unread()
-    )

@@ -37,6 +37,9 @@ class Form(NamedTuple):
     def unread(self) -> set[tuple[str, str]]:
         return {entry for node in self.nodes for entry in node.unread.items()}
 
+    def unread_keywords(self) -> set[str]:
+        return {keyword for keyword, _ in self.unread()}
+
     def item(self, index: int) -> list[Node]:
         found = (node.named("prefixItems").get(str(index)) or node.part("items") for node in self.nodes)
         return [each for each in found if each]

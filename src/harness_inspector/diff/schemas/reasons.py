@@ -67,5 +67,7 @@ def _sentence(why: Why, path: str, details: list[str], role: Role) -> str:
     detail = ", ".join(details)
     if len(detail) > _LONGEST_DETAIL:
         detail = f"{detail[:_LONGEST_DETAIL]}..."
+    if path == "*":
+        path = "an undeclared property"
     of_input, of_output = why.value
     return str(of_output if role is Role.OUTPUT else of_input).format(path or f"the {role.value}", detail)
