@@ -197,6 +197,25 @@ def test_a_new_output_field_is_safe_even_in_a_closed_object():
     assert not any(output_impact({**tagged("a"), **closed}, {**tagged("a", q=TEXT), **closed}))
 
 
+def test_many_definitions_that_refer_to_each_other_are_judged():
+    def linked(last):
+        definitions = {
+            str(index): {
+                "type": "object",
+                "properties": {
+                    str(step): {"anyOf": [{"$ref": f"#/$defs/{(index * 7 + step) % 60}"}, {"type": "null"}]}
+                    for step in range(5)
+                },
+            }
+            for index in range(60)
+        }
+        definitions["59"]["properties"]["word"] = last
+        return defining({"$ref": "#/$defs/0"}, **definitions)
+
+    assert not any(impact(linked(AB), linked(TEXT)))
+    assert impact(linked(TEXT), linked(AB)).breaking
+
+
 def test_a_schema_that_would_never_end_is_undecided():
     assert impact(taking(TEXT), defining(REFERENCE, a=REFERENCE)).undecided
     assert impact(taking(TEXT), taking({"allOf": [{"anyOf": [TEXT, {"minLength": 1}]}] * 40})).undecided

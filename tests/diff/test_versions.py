@@ -99,8 +99,8 @@ def test_conda_takes_these_for_one_version(pair):
 
 
 def test_conda_order_is_micromambas(tmp_path):
-    # libmamba puts any local version after the plain one, while conda puts one of letters before it.
-    versions = [each for each in CONDA_ASCENDING.split() if "+local" not in each]
+    # libmamba parts from conda over a last underscore, and over a local version of letters.
+    versions = [each for each in CONDA_ASCENDING.split() if not each.endswith(("_", "+local"))]
     packages = {
         f"p-{each}-0.tar.bz2": {
             "name": "p",

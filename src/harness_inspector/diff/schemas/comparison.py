@@ -48,17 +48,26 @@ class Comparison:
     def _of_schemas(
         self, inner: Sequence[Node], outer: Sequence[Node], path: str, role: Role
     ) -> list[Reason]:
-        """Each side is all the schemas that apply to one place. A shared one is named where it is first met."""
+        """Each side is all the schemas that apply to one place."""
         if len(inner) == len(outer) and all(map(self._same, inner, outer)):
             return []
-        key = frozenset(inner), frozenset(outer), role, not path
+        sides = self._forms(inner), self._forms(outer)
+        found = self._once(*sides, path, role)
+        old, new = map(_default, reversed(sides) if role is Role.OUTPUT else sides)
+        if old != new and all(sides):
+            return [Reason(Why.DEFAULT, path, f"{old:.35} to {new:.35}"), *found]
+        return found
+
+    def _once(self, inner: list[Form], outer: list[Form], path: str, role: Role) -> list[Reason]:
+        """A definition that is used in several places is judged, and named, where it is first met."""
+        key = tuple(map(Form.identity, inner)), tuple(map(Form.identity, outer)), role, not path
         for known in (self._faulty, self._sound):
             if key in known:
                 return known[key]
         # A recursive type is taken to be sound while it is judged. If it is not, what relied on that is forgotten.
         settled = len(self._sound)
         self._sound[key] = []
-        found = list(dict.fromkeys(self._of_forms(self._forms(inner), self._forms(outer), path, role)))
+        found = list(dict.fromkeys(self._of_forms(inner, outer, path, role)))
         if _any_matters(found):
             while len(self._sound) > settled:
                 self._sound.popitem()
@@ -71,9 +80,6 @@ class Comparison:
         return not _any_matters(self._of_schemas(inner, [outer], "", Role.EXACT))
 
     def _of_forms(self, inner: list[Form], outer: list[Form], path: str, role: Role) -> Iterator[Reason]:
-        old, new = map(_default, (outer, inner) if role is Role.OUTPUT else (inner, outer))
-        if old != new and inner and outer:
-            yield Reason(Why.DEFAULT, path, f"{old:.35} to {new:.35}")
         # Forms that differ only in what was withheld look alike, and one cannot stand in for two.
         for keyword in sorted(_withheld(inner) - _withheld(outer)):
             yield Reason(Why.WITHHELD, path, keyword, False)

@@ -11,6 +11,7 @@ from harness_inspector.diff.schemas.reading import KINDS, Node, TooIntricate
 
 ALL_KINDS = frozenset(KINDS.values())
 _MOST_FORMS = 1000
+_FOLDED_IN = {"allOf", "anyOf", "oneOf", "type", "enum"}  # a form holds all that these say
 # With one of these, what `unevaluatedProperties` or `unevaluatedItems` covers depends on the value.
 _VARYING = {"anyOf", "if", "dependentSchemas", "contains"}
 
@@ -21,6 +22,11 @@ class Form(NamedTuple):
     nodes: tuple[Node, ...] = ()  # their unions and references are already accounted for
     excluded: tuple[tuple[str, Node], ...] = ()  # by `not`, or as the other branches of a `oneOf`
     unsettled: tuple[tuple[str, Node], ...] = ()  # `unevaluated` keywords whose reach varies
+
+    def identity(self) -> tuple[object, ...]:
+        """The same for every reference to one definition, however it is wrapped."""
+        nodes = (node for node in self.nodes if node.unread or {*node.rules, *node.parts} - _FOLDED_IN)
+        return self.kinds, frozenset(self.values or ()), frozenset(nodes), self.excluded, self.unsettled
 
     def rules(self, keyword: str) -> list[Any]:
         return [node.rules[keyword] for node in self.nodes if keyword in node.rules]
