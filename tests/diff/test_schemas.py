@@ -197,6 +197,11 @@ def test_a_new_output_field_is_safe_even_in_a_closed_object():
     assert not any(output_impact({**tagged("a"), **closed}, {**tagged("a", q=TEXT), **closed}))
 
 
+def test_closing_an_object_whose_properties_vary_is_undecided():
+    varying = {"anyOf": [taking(TEXT), tagged("a")]}
+    assert impact(varying, {**varying, "unevaluatedProperties": False}).undecided
+
+
 def test_many_definitions_that_refer_to_each_other_are_judged():
     def linked(last):
         definitions = {
@@ -273,10 +278,9 @@ def test_no_change_is_safe_where_jsonschema_finds_a_value_that_it_breaks(judge):
     """Calls use only declared parameters, so a new optional one is safe, though an old call could have sent
     its name. Likewise, a caller skips the fields of a result that it does not know."""
     seen = Counter()
-    for seed in range(500):
+    for seed in range(600):
         random = Random(seed)
-        old = generated.random_document(random)
-        new = generated.changed(random, old)
+        old, new = generated.random_change(random, seed, widening=judge is output_impact)
         if judge is impact:
             source, checkers = old, [generated.validator(new)]
         else:
@@ -288,13 +292,14 @@ def test_no_change_is_safe_where_jsonschema_finds_a_value_that_it_breaks(judge):
         assert not any(judge(old, old))
         seen["undecided" if found.undecided else "breaking" if found.breaking else "safe", bool(refused)] += 1
     assert seen["safe", False] > 200 and seen["breaking", True] > 60
-    assert seen["undecided", False] + seen["undecided", True] < 80
+    assert seen["undecided", False] + seen["undecided", True] < 120
 
 
 junk = st.recursive(
     st.sampled_from([*SAMPLES, -1, "#", "#/items", "object", "http://["]),
     lambda inner: (
-        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(generated.KEYWORDS), inner, max_size=4)
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from([*generated.KEYWORDS, "$id", "dependencies"]), inner, max_size=4)
     ),
     max_leaves=8,
 )

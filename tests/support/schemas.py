@@ -76,9 +76,7 @@ _OF_ANY_TYPE = [
 ]
 
 
-KEYWORDS = sorted(
-    {*_OF_ANY_TYPE, *(each for own in _OF_TYPE.values() for each in own), "$id", "dependencies"}
-)
+KEYWORDS = sorted({*_OF_ANY_TYPE, *(each for own in _OF_TYPE.values() for each in own)})
 
 
 def random_document(random):
@@ -207,6 +205,29 @@ def changed(random, document):
         else:
             _resize(random, schema, random.choice(collections), how == "grow", refer)
     return document
+
+
+def with_keyword(random, keyword):
+    """A schema whose one parameter the keyword applies to, without it and with it."""
+    kind = random.choice([kind for kind, own in _OF_TYPE.items() if keyword in own] or TYPES)
+    parameter = {**_schema(random, 1, kind), "type": kind}
+    parameter.pop(keyword, None)
+    if keyword.startswith("unevaluated"):
+        _set(random, parameter, random.choice(["allOf", "anyOf", "if"]), 1, True)
+    definitions = random_document(random)["$defs"]
+    without = {"type": "object", "properties": {"a": parameter}, "required": ["a"], "$defs": definitions}
+    including = copy.deepcopy(without)
+    _set(random, including["properties"]["a"], keyword, 1, True)
+    return without, including
+
+
+def random_change(random, seed, widening):
+    """Every other change adds or drops the next keyword in turn, so that the rare ones are met too."""
+    if seed % 2:
+        old = random_document(random)
+        return old, changed(random, old)
+    without, including = with_keyword(random, KEYWORDS[seed // 2 % len(KEYWORDS)])
+    return (including, without) if widening else (without, including)
 
 
 def _resize(random, schema, keyword, grow, refer):
