@@ -330,7 +330,13 @@ def values_of(random, document, count, declared_only):
 
 
 def _item_schemas(flat, index):
-    return [[*each.get("prefixItems", ()), *[each.get("items", True)] * 4][index] for each in flat]
+    found = []
+    for each in flat:
+        if index < len(each.get("prefixItems", ())):
+            found.append(each["prefixItems"][index])
+        elif "items" in each:
+            found.append(each["items"])
+    return found or [each.get("unevaluatedItems", True) for each in flat]
 
 
 def _member_schemas(flat, name):
@@ -340,8 +346,10 @@ def _member_schemas(flat, name):
             part for pattern, part in each.get("patternProperties", {}).items() if re.search(pattern, name)
         ]
         own += [part for other, part in each.get("properties", {}).items() if other == name]
-        found += own or [each.get("additionalProperties", True)]
-    return found
+        if not own and "additionalProperties" in each:
+            own.append(each["additionalProperties"])
+        found += own
+    return found or [each.get("unevaluatedProperties", True) for each in flat]
 
 
 def _declared(flat, depth):
