@@ -362,3 +362,12 @@ def test_any_schema_normalises_to_strict_json_whatever_its_order(schema):
         allowlist.of_schema(normalise_input(each)) for each in (schema, dict(reversed(schema.items())))
     )
     assert json.dumps(one, allow_nan=False, sort_keys=True) == json.dumps(other, sort_keys=True)
+
+
+def test_a_reference_by_position_survives_the_sorting_of_alternatives(inspector):
+    def listed(position):
+        choices = {"anyOf": [{"type": "string"}, {"type": "boolean"}]}
+        properties = {"a": choices, "b": {"$ref": f"#/properties/a/anyOf/{position}"}}
+        return [{"name": "t", "parameters": {"properties": properties}}]
+
+    assert "b no longer takes string" in kinds(inspector, listed(0), listed(1))["tool.schema:t"]["why"]

@@ -121,6 +121,7 @@ def test_cyclonedx_is_accepted_by_the_reference_library(inspector, tmp_path):
             manager="dpkg",
             architecture="i386",
             sourcePackage="gcc-12",
+            sourceVersion="12.2-14",
         ),
         observed("system.package:bash", "2:5.1-9", manager="rpm"),
     ]
@@ -129,17 +130,20 @@ def test_cyclonedx_is_accepted_by_the_reference_library(inspector, tmp_path):
             **BASE,
             **{each.id: each for each in packages},
             "system.npm:@a/b": "1.0.0",
+            "system.conda:openssl": "3.5.4",
             "runtime.distribution": "debian 12",
         }
     )
     text = inspector("report", save(tmp_path / "s.json", snapshot), "--format", "cyclonedx").stdout
     assert JsonStrictValidator(SchemaVersion.V1_5).validate_str(text) is None
     urls = [each.purl for each in Bom.from_json(json.loads(text)).components if each.purl]
+    assert "gcc-12@12.2-14" in [each.qualifiers.get("upstream") for each in urls]
     assert {
         (each.type, each.namespace, each.name, each.version, each.qualifiers.get("epoch")) for each in urls
     } == {
         ("pypi", None, "a", "1.0", None),
         ("deb", "debian", "libstdc++6", "1:12.2-14", None),
         ("rpm", "debian", "bash", "5.1-9", "2"),
+        ("conda", None, "openssl", "3.5.4", None),
         ("npm", "@a", "b", "1.0.0", None),
     }

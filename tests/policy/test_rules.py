@@ -35,6 +35,7 @@ VALUES = {
     **with_details("system.package:bash", "5.1.8-9.el9", manager="rpm"),
     "system.npm:@a/b": "1.10.0",
     "system.binary:git": True,
+    "mcp.server:shell": True,
 }
 SNAPSHOT = make(VALUES, skipped=["tool:"])
 
@@ -87,6 +88,17 @@ def check(tmp_path, policy, snapshot=SNAPSHOT, **files):
         ("findings: {'python.package:python-docx': 1.2}", "pass"),
         ("findings: {'python.package:python-docx': 1.20}", "fail"),
         ("findings: {'runtime.user:root': 0}", "fail"),
+        ("findings: {'python.package:Python_Docx': false}", "fail"),
+        ("findings: {'System.Binary: git': no}", "fail"),
+        ("packages: {forbid: [docx]}", "unverified"),
+        ("packages: {forbid: [docx<2]}", "unverified"),
+        ("packages: {forbid: [docx<1]}", "pass"),
+        ("findings: {'python.package:docx': false}", "pass"),
+        ("packages: {forbid: [pydantic-core]}", "pass"),
+        ("binaries: {forbid: [Git]}", "unverified"),
+        ("system_packages: {forbid: [Curl]}", "unverified"),
+        ("system_packages: {forbid: ['git:amd64']}", "fail"),
+        ("mcp_servers: {forbid: [shell github]}", "unverified"),
     ],
 )
 def test_one_rule(tmp_path, policy, status):
@@ -150,8 +162,33 @@ def test_all_errors_are_told_at_once_each_with_its_line(tmp_path):
         ("binaries: {forbid: [/usr/bin/gcc]}", "no folder"),
         ("binaries: {forbid: gcc make}", "one program"),
         ("binaries: {forbid: ['gcc*']}", "no range or wildcard"),
+        ("findings: {'system.binary:ba*': false}", "no range or wildcard"),
+        ("findings: {'python.package:a': }", "is empty"),
+        ("findings: {'python.package:': false}", "plain name"),
+        ("findings: {'host.isolation:contaner': false}", "one of: vm"),
+        ('mcp_servers: {forbid: "shell, github"}', "should be one name"),
+        ("tools: {forbid: [\u201cbash\u201d]}", "quotes"),
+        ("tools:\n  forbid:\n    -bash", "a dash or a bullet"),
+        ("binaries:\n  forbid:\n    \u2022 bash", "a dash or a bullet"),
+        ("skills: {forbid: [pdf\u200b]}", "invisible"),
+        ("npm_packages: {forbid: ['@a']}", "one npm package"),
     ],
 )
 def test_a_policy_that_could_be_misread_is_refused(tmp_path, policy, cause):
     with pytest.raises(InputError, match=cause):
         check(tmp_path, policy)
+
+
+def test_an_import_name_is_told_how_to_write_either_meaning(tmp_path):
+    (outcome,) = check(tmp_path, "packages: {forbid: [docx]}")
+    assert "write python-docx." in outcome.hint and 'findings: {"python.package:docx": false}' in outcome.hint
+
+
+def test_a_similar_name_is_another_package(tmp_path):
+    snapshot = make(with_details("python.package:pycryptodome", "3", imports=["Crypto"]))
+    assert [each.status for each in check(tmp_path, "packages: {forbid: [pycrypto]}", snapshot)] == ["pass"]
+
+
+def test_an_empty_requirements_file_checks_nothing_and_says_so(tmp_path):
+    (outcome,) = check(tmp_path, "packages: {requirements: [r.txt]}", **{"r.txt": "# none\n"})
+    assert (outcome.status, outcome.expected, outcome.found) == ("unverified", "r.txt", "empty")

@@ -50,7 +50,7 @@ def docker_archive(*layers, copies=1, **config):
 
 
 def oci_archive(*layers, **config):
-    """With a nested index that also lists an attestation and a platform that was not pulled."""
+    """With a nested index that also lists an attestation, a bill of materials and a platform that was not pulled."""
     files = {"oci-layout": "{}"}
 
     def blob(content):
@@ -62,5 +62,13 @@ def oci_archive(*layers, **config):
         {"config": blob({"config": config}), "layers": [blob(gzip.compress(tar(each))) for each in layers]}
     )
     attestation = {**blob({"config": blob({}), "layers": []}), "platform": {"os": "unknown"}}
-    index = blob({"manifests": [{"digest": "sha256:00"}, attestation, image]})
+    empty = {**blob({}), "mediaType": "application/vnd.oci.empty.v1+json"}
+    referrer = blob(
+        {
+            "config": empty,
+            "layers": [{**blob(b"{ }"), "mediaType": "application/spdx+json"}],
+            "subject": image,
+        }
+    )
+    index = blob({"manifests": [{"digest": "sha256:00"}, attestation, referrer, image]})
     return tar({**files, "index.json": json.dumps({"manifests": [index]})})

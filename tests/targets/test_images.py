@@ -9,7 +9,8 @@ import time
 import pytest
 
 from tests.support import rigs
-from tests.support.cli import values
+from tests.support.cli import need, values
+from tests.support.files import write_tree
 
 pytestmark = pytest.mark.xdist_group("engine")
 
@@ -147,3 +148,57 @@ def test_no_container_outlives_an_interruption(inspector, tmp_path, on, podman, 
 
 def test_a_missing_image_is_named_and_never_pulled(inspector, on):
     assert "Pull or build the image first" in inspector.error("capture", *on("absent"))
+
+
+def test_a_python_that_dies_at_start_fails_with_the_loaders_message(inspector, tmp_path, on, podman):
+    podman.build("as-root", "no-expat", "rm /usr/lib/*/libexpat.so*")
+    inspector(
+        "check", "-", *on("no-expat"), "--junit", "r.xml", "--out", "r.md", stdin="python: '>=3.11'", code=1
+    )
+    for name in ("r.xml", "r.md"):
+        assert "error while loading shared libraries: libexpat.so.1" in (tmp_path / name).read_text()
+
+
+def test_fit_knows_what_debian_leaves_out_of_the_standard_library(inspector, tmp_path, on, podman, debian):
+    modules = [
+        "tkinter",
+        "turtle",
+        "ensurepip",
+        "lib2to3",
+        "distutils.core",
+        "ssl",
+        "sqlite3",
+        "venv",
+        "zlib",
+    ]
+    trial = 'for each; do python3 -c "import $each" 2>/dev/null && echo pass || echo fail; done'
+    really = podman("run", "--rm", "--network", "none", "as-root", "sh", "-c", trial, "sh", *modules).split()
+    (tmp_path / "a.py").write_text("".join(f"import {each}\n" for each in modules))
+    for target in (on("as-root"), ["--root", debian]):
+        needs = inspector.json("fit", "a.py", *target, code=1)["needs"]
+        assert [each["status"] for each in needs if each["kind"] == "import"] == really
+
+
+def test_a_running_sandbox_has_a_required_programs_libraries_looked_for(inspector, on, podman):
+    podman.build("as-root", "no-tic", "rm /usr/lib/*/libtic.so*")
+    via = ["--via", f"{podman.command} run --rm -i --network none no-tic python3"]
+    assert "libtic.so.6" in inspector("check", "-", *via, stdin="binaries: {require: [tic]}", code=1).stdout
+
+
+def test_dockers_client_puts_no_proxy_of_its_own_into_the_image(inspector, tmp_path, on, podman):
+    socket = podman.folder / "api.sock"
+    settings = {"proxies": {"default": {"httpsProxy": "http://127.0.0.1:9"}}}
+    write_tree(inspector.home, {".docker/config.json": json.dumps(settings)})
+    docker = f"{need('docker')} --host unix://{socket}"
+    with subprocess.Popen(
+        [*podman.command.split(), "system", "service", f"unix://{socket}", "--time=0"], env=podman.env
+    ) as service:
+        try:
+            while not socket.exists():
+                assert service.poll() is None
+                time.sleep(0.1)
+            run = [*docker.split(), "run", "--rm", "--network", "none", "as-root", "env"]
+            assert b"HTTPS_PROXY" in subprocess.check_output(run, env=inspector.env)
+            assert inspector.capture("--engine", docker, "--image", "as-root").value("runtime.proxy") is False
+        finally:
+            service.terminate()

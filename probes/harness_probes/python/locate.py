@@ -81,7 +81,7 @@ def _on_path(host: Host, shell: Shell) -> Choice | None:
     versioned = [
         name for folder in shell.path for name in host.names(folder) if _VERSIONED_NAME.fullmatch(name)
     ]
-    return shell.follow(versioned[:1], must_be_python=True)
+    return shell.follow([*filter(shell.which, versioned)][:1], must_be_python=True)
 
 
 def _last_resort(host: Host) -> Choice | None:

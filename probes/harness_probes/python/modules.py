@@ -24,6 +24,17 @@ _COMPILED = {
     "tkinter": "_tkinter",
     "turtle": "_tkinter",
 }
+# Text that only such a module holds. Its name will not do: every Python lists the names of them all.
+_SIGNS = {
+    "_bz2": b"_bz2.BZ2Compressor",
+    "_ctypes": b"_ctypes.PyCSimpleType",
+    "_curses": b"_curses.error",
+    "_lzma": b"_lzma.LZMACompressor",
+    "_sqlite3": b"sqlite3.Connection",
+    "_ssl": b"_ssl._SSLContext",
+    "_tkinter": b"_tkinter.tkapp",
+    "readline": b"parse_and_bind",
+}
 # Parts written in Python that a distribution packages apart, or that a slimmed image deletes.
 _WRITTEN_IN_PYTHON = (
     "asyncio bdb bz2 cProfile cmd code codeop colorsys concurrent ctypes curses dataclasses dbm decimal difflib doctest"
@@ -89,6 +100,5 @@ def _left_out(host: Host, python: Installation, standard: list[Folder]) -> Itera
 def _built_in(host: Host, python: Installation, names: set[str]) -> set[str]:
     if python.running:
         return set(sys.builtin_module_names)
-    # A built-in module's name is a C string in the program or its library.
     contents = [host.head(path, _BINARY_LIMIT) or b"" for path in python.binaries] if names else []
-    return {name for name in names if any(f"{name}\0".encode() in each for each in contents)}
+    return {name for name in names if any(_SIGNS[name] in each for each in contents)}

@@ -218,7 +218,7 @@ def _tool_fields(fields: dict[str, Any], where: str) -> dict[str, Any]:
         output_key = None
     for part, key, normalise in (
         ("schema", _schema_key(fields), schema.normalise_input),
-        ("output", output_key, schema.normalise),
+        ("output", output_key, schema.normalise_output),
     ):
         if key:
             if not isinstance(fields[key], dict):

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import copy
+import re
+from contextlib import suppress
 from typing import Any
 
 from harness_inspector.snapshot.values import canonical_json
@@ -14,6 +17,7 @@ MAPS = (
 )
 UNORDERED = ("anyOf", "oneOf", "allOf", "enum", "required", "type")
 DATA = ("enum", "const", "default", "examples", "example")
+ANCHOR = "referred-to-"
 _COUNTS = ("minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties")
 # Which draft it follows, and the order that Gemini should fill it in, say nothing of what it takes.
 _NO_MEANING = ("$schema", "propertyOrdering")
@@ -26,7 +30,32 @@ def camel_case(name: str) -> str:
 
 def normalise_input(schema: dict[str, Any]) -> dict[str, Any]:
     """Arguments are always an object, whether or not the schema says so. A result can be anything."""
-    return dict(sorted({"type": "object", **normalise(schema)}.items()))
+    return dict(sorted({"type": "object", **normalise_output(schema)}.items()))
+
+
+def normalise_output(schema: dict[str, Any]) -> Any:
+    return normalise(_anchored(schema) if "Of/" in canonical_json(schema) else schema)
+
+
+def _anchored(schema: dict[str, Any]) -> dict[str, Any]:
+    """zod refers to a part by its place, as in `#/anyOf/0`. Sorting would misdirect that, and an anchor holds."""
+    root = copy.deepcopy(schema)
+    nodes: list[Any] = [root]
+    count = 0
+    for node in nodes:
+        nodes += node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+        reference = node.get("$ref") if isinstance(node, dict) else None
+        if not (isinstance(reference, str) and re.match(r"#.*/(?:any|one|all)Of/\d", reference)):
+            continue
+        target: Any = root
+        with suppress(LookupError, TypeError, ValueError, AttributeError):
+            for step in reference.split("/")[1:]:
+                target = target[
+                    int(step) if isinstance(target, list) else step.replace("~1", "/").replace("~0", "~")
+                ]
+            count += 1
+            node["$ref"] = "#" + target.setdefault("$anchor", f"{ANCHOR}{count}")
+    return root
 
 
 def normalise(schema: Any) -> Any:

@@ -17,9 +17,8 @@ def not_compared(old: Snapshot, new: Snapshot, listed: Collection[str]) -> Itera
     """`listed` are the ids that the diff already shows as coming, going or seen on one side only."""
     gaps = {cover: _gap(cover, old, new) for cover in _covers(old, new) if not is_host(cover)}
     for cover, gap in gaps.items():
-        owner = families.of(cover).owner
-        owners_gap = gaps.get(owner or "")
-        if gap and not (owners_gap and (gap.is_usual or owners_gap.reason == gap.reason)):
+        # Where the tools were not compared, it goes without saying that their schemas were not.
+        if gap and not gaps.get(families.of(cover).owner or ""):
             yield gap
     for side in (old, new):
         stand_ins = {probe.id for probe in side.probes}

@@ -106,7 +106,7 @@ def not_compared_in_words(entries: Sequence[NotCompared]) -> str:
     """Such as "Python packages, 2 tool schemas, HTTPS". What a reader would not expect comes first."""
     rows = Counter(
         (families.of(each.id), each.id == families.of(each.id))
-        for each in sorted(entries, key=lambda each: each.is_usual)
+        for each in sorted(entries, key=lambda each: (each.is_usual, not is_prefix(families.of(each.id))))
     )
     words = [
         counted(count, row.noun) if not is_whole else f"{row.noun}s" if is_prefix(row) else row.noun

@@ -61,6 +61,8 @@ def judge(requirement: Requirement, snapshot: Snapshot, seen: set[tuple[str, str
 
 def judge_line(line: Line, snapshot: Snapshot) -> Verdict:
     if line.requirement is None:
+        if applies(line.marker, snapshot) is False:
+            return Verdict("skip", "not for this platform")
         problem = line.problem or "it names no package. Write it as NAME @ LOCATION"
         return Verdict("unverified", "not read", f"The line cannot be checked: {problem}.")
     verdict = judge(line.requirement, snapshot)

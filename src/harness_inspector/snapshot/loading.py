@@ -15,7 +15,7 @@ from harness_probes import families
 SIZE_LIMIT = native.SIZE_LIMIT
 # An input at the limit lies a few levels further down once it is inside a finding.
 _NESTING_ROOM = 10
-_INVENTORIES = (families.PROGRAM, families.SYSTEM_PACKAGE, families.PYTHON_PACKAGE)
+_INVENTORIES = tuple(row for row in families.TABLE.values() if row.purl or (row.long and not row.lists))
 
 _LOOKS_BY_START = {
     b"#": "Markdown, such as a report. Give the .json file beside it",

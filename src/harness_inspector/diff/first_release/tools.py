@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from harness_inspector.agent.schema import ANCHOR
 from harness_inspector.snapshot.model import Snapshot, is_digest
 from harness_inspector.snapshot.values import canonical_json, digest, same_value
 from harness_probes import families
@@ -37,6 +38,9 @@ def explains(earlier: Finding | None, later: Finding | None, earlier_snapshot: S
         return True
     if later is None or later.status != "observed":
         return False
+    # It sorted the alternatives that a reference counted through, so its record is of another schema.
+    if f'"#{ANCHOR}' in canonical_json(later.value):
+        return True
     is_text = isinstance(later.value, str)
     recorded = _text(later.value) if is_text else _schema(later.value)
     if earlier_snapshot.is_compact and is_digest(earlier.value):
