@@ -1,7 +1,7 @@
 """The compact record: a snapshot cut down to what fits in an agent's memory.
 
 Findings are words, grouped by family. `name` is true, `name!` false, `name?` not observed, `name=text`
-a short text, `name$` an empty object and `name#digest` any other value. A cover under `searched` that ends
+a short text, `name$` the digest of an empty object and `name#digest` any other value. A cover under `searched` that ends
 in `!` is complete too. In `tool.schema:` and the like, `^2` is the third `tool:` name.
 """
 
@@ -25,6 +25,7 @@ from harness_probes.model import Finding, ProbeRecord, family, is_prefix, observ
 _LEFT_OUT = "details and host facts; # is a digest"
 _FOLDED = [row for row in families.TABLE.values() if row.long]
 _LONGEST_TEXT = 24
+_EMPTY = f"#{digest({})[:8]}"
 _NOT_SEEN = "The compact record did not see it. Keep a record of a fuller capture."
 
 
@@ -124,7 +125,7 @@ def _value_word(finding: Finding) -> str:
         return "?"
     if isinstance(value, bool):
         return "" if value else "!"
-    if value == {}:
+    if value in ({}, _EMPTY):
         return "$"
     if is_digest(value) and re.fullmatch("#[0-9a-f]+", value):
         return str(value)
@@ -194,7 +195,7 @@ def _findings(group: str, words: str, owners: dict[str, list[str]]) -> Iterator[
     for word in words.split():
         name, sign, text = [*re.split("([=#!?$])", word, maxsplit=1), "", ""][:3]
         id = "".join(_unescaped(prefix + names.get(name, name)))
-        value = {"": True, "!": False, "$": {}, "#": f"#{text}"}.get(sign, "".join(_unescaped(text)))
+        value = {"": True, "!": False, "$": _EMPTY, "#": f"#{text}"}.get(sign, "".join(_unescaped(text)))
         if sign == "?":
             yield unverified(id, _NOT_SEEN, "imported")
         else:
