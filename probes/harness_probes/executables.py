@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from typing import NamedTuple, Sequence
 
-from harness_probes.host import READ, RUN, Host
+from harness_probes.host import READ, RUN, Host, once_per_host
 
 _DEEPEST_INTERPRETER = 4  # as in Linux
 _LONGEST_FIRST_LINE = 256
@@ -36,26 +36,42 @@ def obstacle(host: Host, path: str, with_libraries: bool, depth: int = 0) -> Obs
     """The path is that of an executable file. OSError means that the inspector cannot read it."""
     if host.denies(path, RUN):
         return Obstacle("not-permitted", f"The user {host.user_name} may not run {_with_target(host, path)}.")
-    if host.process and host.denies(path, READ):
-        return None  # a binary runs without being read
-    words = interpreter_line(host, path)
+    try:
+        words = interpreter_line(host, path)
+    except PermissionError:
+        if host.process:
+            return None  # a binary runs without being read
+        raise
     if not words:
         return _of_binary(host, path) if with_libraries else None
     if host.denies(path, READ):
         return Obstacle("not-permitted", f"The user {host.user_name} may not read the script {path}.")
-    interpreter: str | None = posixpath.join(host.working_folder or "/", words[0])
-    named = words[0]
     # With an option or an assignment, env may look elsewhere.
-    if named.endswith("/env") and len(words) > 1 and words[1][0] != "-" and "=" not in words[1]:
-        named = words[1]
-        interpreter = named if "/" in named else which(host, named, host.program_folders)
-        if interpreter is None and host.declared_env is None:
-            return None  # files alone do not say what is on PATH
-    if interpreter is None or not (host.shows(interpreter) and host.is_executable(interpreter)):
+    by_env = words[0].endswith("/env") and len(words) > 1 and words[1][0] != "-" and "=" not in words[1]
+    named = words[1] if by_env else words[0]
+    if by_env and host.declared_env is None:
+        return None  # files alone do not say what is on PATH
+    interpreter = _interpreter(host, named, by_env)
+    if interpreter is None:
         return Obstacle(
             "no-interpreter", f"The #! line of {path} names {named!r:.120}, which cannot be found."
         )
-    return obstacle(host, interpreter, with_libraries, depth + 1) if depth < _DEEPEST_INTERPRETER else None
+    return (
+        _of_interpreter(host, interpreter, with_libraries, depth + 1)
+        if depth < _DEEPEST_INTERPRETER
+        else None
+    )
+
+
+_of_interpreter = once_per_host(obstacle)
+
+
+@once_per_host
+def _interpreter(host: Host, named: str, by_env: bool) -> str | None:
+    if by_env and "/" not in named:
+        return which(host, named, host.program_folders)
+    path = posixpath.join(host.working_folder or "/", named)
+    return path if host.shows(path) and host.is_executable(path) else None
 
 
 def _with_target(host: Host, path: str) -> str:

@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import posixpath
 import re
-from functools import partial
 
 from harness_probes.elf import Elf, parse_elf
 from harness_probes.host import READ, Host, once_per_host
 
+_MOST_TABLES_END_BY = 32768
 _PARTS_OF_MUSL = ("libc.", "libm.", "libdl.", "librt.", "libpthread.", "libutil.", "libxnet.")
 
 
 @once_per_host
 def read_elf(host: Host, real_path: str) -> Elf | None:
-    return parse_elf(partial(host.read_at, real_path))
+    start = host.read_at(real_path, 0, _MOST_TABLES_END_BY)
+
+    def read_at(offset: int, count: int) -> bytes:
+        is_at_hand = offset + count <= len(start) or len(start) < _MOST_TABLES_END_BY
+        return start[offset : offset + count] if is_at_hand else host.read_at(real_path, offset, count)
+
+    return parse_elf(read_at)
 
 
 def loading_fault(host: Host, path: str) -> str | None:
@@ -30,21 +36,24 @@ def loading_fault(host: Host, path: str) -> str | None:
     if not host.is_executable(program.loader):
         return f"its loader {program.loader} is not there"
     is_musl = "musl" in program.loader
+    by_variable = host.path_list("LD_LIBRARY_PATH")
     loaded: dict[str, Elf | None] = {posixpath.basename(program.loader): None}
     pending: list[tuple[str, Elf, tuple[str, ...]]] = [(real, program, ())]
     for file, elf, inherited in pending:
         # RPATH holds for a library's own libraries too, and yields to RUNPATH, which only musl hands down.
         own = _expanded(elf.runpath or elf.rpath, file)
         handed_down = (*own, *inherited) if is_musl or not elf.runpath else inherited
-        folders = (
-            (*host.path_list("LD_LIBRARY_PATH"), *own)
-            if elf.runpath and not is_musl
-            else (*handed_down, *host.path_list("LD_LIBRARY_PATH"))
-        )
+        folders = (*by_variable, *own) if elf.runpath and not is_musl else (*handed_down, *by_variable)
         for name in elf.needed:
             if name in loaded or (is_musl and name.startswith(_PARTS_OF_MUSL)):
                 continue
-            found = _find(host, _expanded([name], file)[0], folders, program.loader, program.machine)
+            found = _find(
+                host,
+                _expanded([name], file)[0] if "$" in name else name,
+                folders,
+                program.loader,
+                program.machine,
+            )
             if found is None:
                 # $LIB and $PLATFORM stand for what only the loader knows.
                 return None if "$" in "".join(folders) else f"the library {name} is missing or cannot be read"

@@ -62,7 +62,7 @@ def read_regular_file(path: str, count: int, offset: int = 0) -> bytes:
         if offset:
             os.lseek(descriptor, min(offset, status.st_size), os.SEEK_SET)
         chunks = [os.read(descriptor, min(count, status.st_size or _SMALLEST_READ))]
-        if len(chunks[0]) == status.st_size:
+        if len(chunks[0]) in (count, status.st_size):
             return chunks[0]
         # Files under /proc claim a size of zero, so the size is only a hint.
         count -= len(chunks[0])

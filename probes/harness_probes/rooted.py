@@ -7,6 +7,7 @@ import os
 from abc import abstractmethod
 from contextlib import suppress
 from functools import cached_property
+from stat import S_ISREG
 from typing import Any, Iterator, NamedTuple
 
 from harness_probes.accounts import find_groups
@@ -127,6 +128,7 @@ class DirectoryHost(RootedHost):
     def __init__(self, request: Request, root: str) -> None:
         super().__init__(request)
         self._root = os.path.realpath(root).rstrip("/")
+        self._files: dict[str, str] = {}  # each path that was read, and where its file really is
 
     def link_target(self, path: str) -> str | None:
         try:
@@ -137,10 +139,13 @@ class DirectoryHost(RootedHost):
             raise OSError(errno.ENOENT, os.strerror(errno.ENOENT), path) from None
 
     def read_at(self, path: str, offset: int, count: int) -> bytes:
-        # Merely opening a device node can act on the scanning machine's hardware.
-        if not self.is_file(path) and self.exists(path):
-            raise OSError(errno.EINVAL, "not a regular file", path)
-        return read_regular_file(self._root + self.resolve(path), count, offset)
+        if path not in self._files:
+            real = self.resolve(path)
+            # Merely opening a device node can act on the scanning machine's hardware.
+            if not S_ISREG(self.inode(real).mode):
+                raise OSError(errno.EINVAL, "not a regular file", path)
+            self._files[path] = self._root + real
+        return read_regular_file(self._files[path], count, offset)
 
     def listdir(self, path: str) -> list[str]:
         return os.listdir(self._root + self.resolve(path))
