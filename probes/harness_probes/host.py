@@ -147,6 +147,11 @@ class Host(ABC):
         return self.declared_env or {}
 
     @property
+    def is_an_image(self) -> bool:
+        """An image is looked into more deeply than a running sandbox, where people wait for the answer."""
+        return self.process is None or bool(self.request.choice)
+
+    @property
     def windows(self) -> bool:
         return self.process is not None and self.process.system == "Windows"
 

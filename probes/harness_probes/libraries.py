@@ -23,8 +23,8 @@ def read_elf(host: Host, real_path: str) -> Elf | None:
     return parse_elf(read_at)
 
 
-def loading_fault(host: Host, path: str) -> str | None:
-    """What would stop the loader, in words."""
+def loading_fault(host: Host, path: str, plug_in: str | None = None) -> str | None:
+    """What would stop the loader, in words. A plug-in is a library that the program loads later."""
     real = host.realpath(path)
     program = read_elf(host, real)
     if program is None:
@@ -39,6 +39,9 @@ def loading_fault(host: Host, path: str) -> str | None:
     by_variable = host.path_list("LD_LIBRARY_PATH")
     loaded: dict[str, Elf | None] = {posixpath.basename(program.loader): None}
     pending: list[tuple[str, Elf, tuple[str, ...]]] = [(real, program, ())]
+    later = plug_in and read_elf(host, host.realpath(plug_in))
+    if plug_in and later:
+        pending.append((plug_in, later, _expanded(program.rpath, real)))
     for file, elf, inherited in pending:
         # RPATH holds for a library's own libraries too, and yields to RUNPATH, which only musl hands down.
         own = _expanded(elf.runpath or elf.rpath, file)

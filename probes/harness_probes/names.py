@@ -52,4 +52,5 @@ conda_package = _matching(r"(?a)\w[\w.+-]*", "the name of one conda package", st
 system_package = _matching(r"(?a)\w[\w.+:-]*", "the name of one system package")
 npm_package = _matching(r"(?a)(?:@[\w.~-]+/)?[\w.~-]+", "the name of one npm package, with no @version")
 program = _matching(r"\[|[\w.][\w.+@:~-]*", "one program's name, with no folder")
+mcp_tool = _matching(r".+/.+", "SERVER/TOOL. For a tool of any server, use the key `tools`")
 folder = _matching(r"/.*", "a path that starts with /", posixpath.normpath)

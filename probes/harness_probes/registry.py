@@ -37,11 +37,12 @@ class Probe(NamedTuple):
 # fmt: off
 PROBES = (
     Probe("python.interpreter", "python.interpreter", [families.PYTHON, families.PYTHON_IMPLEMENTATION, families.PYTHON_STARTS], "The running interpreter, or the files of the one that an image would run", version=2, seconds=60),
-    Probe("python.packages", "python.packages", [families.PYTHON_PACKAGE, families.PYTHON_PROBLEM, families.PYTHON_MODULES], "dist-info and egg-info metadata on the search path", version=2, seconds=60),
+    Probe("python.packages", "python.packages", [families.PYTHON_PACKAGE, families.PYTHON_PROBLEM, families.PYTHON_MODULES, families.LEFT_OUT], "dist-info and egg-info metadata on the search path", version=2, seconds=60),
     Probe("python.environments", "python.environments", [families.PYTHON_ENVIRONMENT], "In an image or root: every folder of installed packages, wherever it lies", seconds=120, sees_more_from_outside=True),
     Probe("python.proofs", "python.proofs", [families.PYTHON_PROOF], "With --prove: has installed libraries make and read back files in a temp folder", safety="active-safe", seconds=240, needs_prove=True),
     Probe("runtime.platform", "runtime.system", [families.OS, families.ARCHITECTURE, families.LIBC, families.DISTRIBUTION], "uname, os-release and the C library"),
     Probe("runtime.user", "runtime.user", [families.ROOT_USER], "The user id and /etc/passwd"),
+    Probe("runtime.command", "runtime.command", [families.COMMAND_STARTS], "In an image: the files that its entrypoint and command would run", sees_more_from_outside=True),
     Probe("runtime.folders", "runtime.folders", [families.TEMP_FOLDER, families.READ_ONLY_ROOT], "Permissions of the temp and working folders; mount flags"),
     Probe("runtime.environment", "runtime.environment", [families.VARIABLES, families.PROXY, families.LOCALE, families.TIME_ZONE], "Names of environment variables; the locale; /etc/localtime"),
     Probe("runtime.write", "runtime.write", [families.WRITE], "Creates and deletes one temp file", safety="active-safe"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import errno
 import os
 from abc import abstractmethod
@@ -59,6 +60,15 @@ class RootedHost(Host):
         # [""] is how an entrypoint is taken away.
         words = [config[key] for key in ("Entrypoint", "Cmd") if config.get(key) and config[key] != [""]]
         self.command = [str(word) for each in words for word in ([each] if isinstance(each, str) else each)]
+
+    def as_user(self, user: str) -> RootedHost:
+        """The same files, after a command such as gosu has switched to that user and their home."""
+        other = copy.copy(self)
+        for remembered in ("account", "uid", "home", "_groups"):
+            vars(other).pop(remembered, None)
+        other.user, other.remembered, other._granted = user, {}, {}
+        other.declared_env = {name: value for name, value in self.env.items() if name != "HOME"}
+        return other
 
     def walk(self) -> Iterator[Listing | OSError]:
         pending = [""]

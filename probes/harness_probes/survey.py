@@ -19,6 +19,8 @@ _GLOBAL_NPM = re.compile(
 )
 # uv keeps each wheel unpacked in its cache, and each source that it built.
 _UV_CACHE = re.compile(r"/(?:archive-v\d+/[^/]+|(?:sdists|git|builds|built-wheels)-v\d+)$")
+# virtualenv keeps pip and setuptools unpacked, to copy them into new environments.
+_VIRTUALENV_CACHE = "/virtualenv/wheel"
 
 
 class Survey(NamedTuple):
@@ -73,4 +75,6 @@ def _is_cached(host: Host, path: str, folders: list[str], others: list[str]) -> 
     """An installer's cache outlives an uninstall, and nothing runs from it. uvx keeps whole venvs there."""
     if "info" in folders and host.shows(f"{path}/info/index.json"):
         return "conda-meta" not in folders
+    if path.endswith(_VIRTUALENV_CACHE):
+        return True
     return "-v" in path and bool(_UV_CACHE.search(path)) and "pyvenv.cfg" not in others

@@ -86,12 +86,16 @@ def test_each_harness_is_read_and_no_secret_reaches_any_output(inspector, tmp_pa
         "query": None,
         "variables": ["API_KEY"],
         "headers": ["Authorization"],
+        "values": None,
+        "otherSettings": None,
     }
     assert configs["codex"] == {
         "transport": "http",
         "host": "h.test",
         "path": None,
         "headers": ["X-Key", "X-Other"],
+        "values": None,
+        "otherSettings": None,
         "disabled": True,
     }
     assert (configs["g1"]["transport"], configs["g2"]) == (
@@ -149,7 +153,7 @@ LAUNCHES = {
     "npx --registry https://CANARY.test a": {"package": "a", "arguments": ["--registry", None]},
     "npx a --key canary --read-only": {"package": "a", "arguments": ["--key", None, "--read-only"]},
     "npx --otp canary a": {"arguments": ["--otp", None, None]},
-    "npx https://u:CANARY@h.test/a.tgz": {"arguments": [None]},
+    "npx https://u:CANARY@h.test/a.tgz": {"arguments": ["h.test", None]},
     "npx github:a/b#v1": {"package": "github:a/b", "version": "v1"},
     "bunx a@latest": {"package": "a", "version": "latest"},
     "pnpm dlx a": {"package": "a"},
@@ -216,8 +220,9 @@ def test_a_swapped_package_is_a_change_that_names_both(inspector, tmp_path, othe
         ({"command": "docker run -e 'A=b c d' e"}, ["arguments in .mcp.json"]),
         ({"url": "https://h.test/team/mcp?a=b"}, ["path in .mcp.json", "query in .mcp.json"]),
         ({"url": "${URL}"}, ["host in .mcp.json"]),
-        ({"url": "https://h.test/v1/mcp/", "headers": {"A": "b"}}, None),
-        ({**launched("npx -y a"), "env": {"A": "b"}}, None),
+        ({"url": "https://h.test/v1/mcp/", "headers": {"A": "b"}}, ["values in .mcp.json"]),
+        ({**launched("npx -y a"), "env": {"A": "b"}}, ["values in .mcp.json"]),
+        ({**launched("npx -y a"), "env": {"READ_ONLY": "true"}}, None),
     ],
 )
 def test_what_could_hide_a_swap_is_withheld(tmp_path, entry, withheld):

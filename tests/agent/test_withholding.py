@@ -147,3 +147,13 @@ def test_a_list_given_in_place_of_a_file_is_not_echoed(inspector, argument):
 @pytest.mark.parametrize("content", ['{"CANARY7x": 1}', '{"tools": [], "CANARY7x": 1, "CANARY7x": 2}'])
 def test_an_error_quotes_only_harmless_keys(inspector, content):
     assert "CANARY" not in inspector.error("capture", "--tools", "-", stdin=content)
+
+
+def test_a_withheld_value_does_not_survive_in_the_text_beside_it(inspector, tmp_path):
+    parameter = {"description": "Password (default: Xk9CANARY7q)", "default": "Xk9CANARY7q"}
+    tools = json.dumps([{"name": "t", "parameters": {"properties": {"password": parameter}}}])
+    (tmp_path / "SKILL.md").write_text("---\nname: s\nenv: {FOO: Zq8CANARY3w}\n---\nUse Zq8CANARY3w.")
+    snapshot = inspector.capture(
+        "--only", "agent", "--tools", "-", "--skills-dir", ".", "--skill-text", stdin=tools
+    )
+    assert "Password (default:" in repr(snapshot) and "CANARY" not in repr(snapshot)

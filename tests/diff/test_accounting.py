@@ -114,3 +114,30 @@ def test_ignore_is_understood_as_people_type_it(inspector, tmp_path, pattern):
     ]
     assert inspector.json("diff", *files, "--ignore", pattern)["summary"]["ignored"] == 1
     assert "matches no id" in inspector("diff", *files, "--ignore", "pyhton.*", code=1).stdout
+
+
+def test_a_record_of_another_python_is_not_held_against_this_one(inspector, bare_python):
+    inspector("capture", "--python", bare_python)
+    record = inspector("report", "latest", "--format", "compact").stdout
+    assert "Give --python again" in inspector.error("diff", "-", stdin=record)
+    inspector("diff", "-", "--python", bare_python, stdin=record)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ({"env": {"READ_ONLY": "1"}}, {"env": {"READ_ONLY": "0"}}, 1),
+        ({"env": {"HOST": "a"}}, {"env": {"HOST": "b"}}, 0),
+        ({"autoApprove": []}, {"autoApprove": ["delete"]}, 1),
+        ({"oauth": {"scope": "a"}}, {"oauth": {"scope": "b"}}, 0),
+        ({"args": ["mcp-remote", "https://a.test/sse"]}, {"args": ["mcp-remote", "https://b.test/sse"]}, 1),
+        ({"args": ["files", "/home/me/docs"]}, {"args": ["files", "/"]}, 1),
+        ({"args": ["db", "--access-mode=restricted"]}, {"args": ["db", "--access-mode=unrestricted"]}, 1),
+    ],
+)
+def test_a_servers_settings_are_changed_or_not_compared(inspector, tmp_path, old, new, code):
+    for settings in (old, new):
+        (tmp_path / ".mcp.json").write_text(json.dumps({"mcpServers": {"s": {"command": "npx", **settings}}}))
+        inspector("capture", "--only", "agent.mcp-servers")
+    found = inspector.json("diff", "previous", "latest", code=code)
+    assert "mcp.config:s" in [each["id"] for each in found["changes" if code else "notCompared"]]

@@ -46,8 +46,9 @@ def test_refusal(inspector, tmp_path, arguments, content, limit):
 
 def test_what_is_at_a_limit_is_read_saved_and_compared(inspector, tmp_path):
     schema = {}
-    for _ in range(96):
+    for _ in range(94):
         schema = {"items": schema}
+    schema = {"properties": {"a": schema}}
     for kind in ("string", "number"):
         text = json.dumps({"tools": [{"name": "deep", "parameters": schema}]}).replace(
             "{}", f'{{"type": "{kind}"}}'

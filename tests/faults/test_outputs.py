@@ -171,3 +171,33 @@ def test_a_check_that_cannot_run_reports_to_junit_and_touches_no_other_file(insp
     assert files() == before
     inspector.error("check", "absent.yaml", "--junit", "new.xml")
     assert ElementTree.parse(tmp_path / "new.xml").getroot().get("errors") == "1"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "content"),
+    [
+        (["capture", "--out", ".mcp.json"], '{"mcpServers": {}}'),
+        (["capture", "--out", "SKILL.md"], "---\nname: a\n---\n"),
+        (["schema", "policy", "--out", "policy.yaml"], "python: 3"),
+        (["check", "-", "--junit", "image.tar"], "usr/\0\0\0"),
+    ],
+)
+def test_a_slip_does_not_cost_a_file_that_is_no_report(inspector, tmp_path, arguments, content):
+    (tmp_path / arguments[-1]).write_text(content)
+    assert "no earlier report" in inspector.error(*arguments, stdin="python: 3")
+    assert (tmp_path / arguments[-1]).read_text() == content
+
+
+def test_whatever_we_wrote_can_be_written_again(inspector):
+    inspector("capture", "--only", "python")
+    commands = [
+        ["report", "latest", "--format", each] for each in ("cyclonedx", "requirements", "html", "md")
+    ]
+    commands += [
+        [*each, "--format", "json"]
+        for each in (["history"], ["history", "pytest"], ["diff", "latest", "latest"])
+    ]
+    for command in [*commands, ["schema"], ["schema", "policy"]] * 2:
+        inspector(*command, "--out", "result.json")
+    for _ in range(2):
+        inspector("skill", "build")

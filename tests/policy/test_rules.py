@@ -99,6 +99,11 @@ def check(tmp_path, policy, snapshot=SNAPSHOT, **files):
         ("system_packages: {forbid: [Curl]}", "unverified"),
         ("system_packages: {forbid: ['git:amd64']}", "fail"),
         ("mcp_servers: {forbid: [shell github]}", "unverified"),
+        ("python: '!=3.10'", "fail"),
+        ("python: '>=3.9, ==3.10'", "pass"),
+        ("python: '==3.10.0'", "fail"),
+        ("packages: {forbid: [python3-pydantic]}", "unverified"),
+        ("packages: {forbid: [web-1.0]}", "unverified"),
     ],
 )
 def test_one_rule(tmp_path, policy, status):
@@ -192,3 +197,26 @@ def test_a_similar_name_is_another_package(tmp_path):
 def test_an_empty_requirements_file_checks_nothing_and_says_so(tmp_path):
     (outcome,) = check(tmp_path, "packages: {requirements: [r.txt]}", **{"r.txt": "# none\n"})
     assert (outcome.status, outcome.expected, outcome.found) == ("unverified", "r.txt", "empty")
+
+
+@pytest.mark.parametrize(
+    ("rule", "status"),
+    [
+        ("tools: {forbid: [write_file]}", "fail"),
+        ("tools: {forbid: [fs/write_file]}", "fail"),
+        ("tools: {forbid: [mcp__fs__write_file]}", "fail"),
+        ("tools: {forbid: [other/write_file]}", "pass"),
+        ("tools: {require: [write_file]}", "pass"),
+        ("tools: {forbid: [WriteFile]}", "unverified"),
+        ("tools: {forbid: [web_fetch]}", "unverified"),
+        ("skills: {forbid: [xlsx]}", "unverified"),
+        ("skills: {forbid: ['other:xlsx']}", "pass"),
+        ("mcp_servers: {forbid: ['@playwright/mcp']}", "unverified"),
+    ],
+)
+def test_an_agents_things_by_the_names_that_people_use(tmp_path, rule, status):
+    present = ["mcp.tool:fs/write_file", "tool:WebFetch", "skill:documents:xlsx", "mcp.server:browser"]
+    snapshot = make(
+        {**dict.fromkeys(present, True), "mcp.config:browser": {".mcp.json": {"package": "@playwright/mcp"}}}
+    )
+    assert [each.status for each in check(tmp_path, rule, snapshot)] == [status]

@@ -23,6 +23,7 @@ def venv(prefix, *packages, base="/usr"):
         f"{prefix}/pyvenv.cfg": f"home = {base}/bin\ninclude-system-site-packages = false\n",
         f"{prefix}/bin/python": Symlink(f"{base}/bin/python3"),
         f"{prefix}/bin/python3": Symlink("python"),
+        f"{prefix}/bin/activate": "",
     }
     for each in packages:
         files |= installed(prefix, *each.split("=="))

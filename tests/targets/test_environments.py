@@ -56,7 +56,11 @@ COMMANDS = {
     "conda": (conda("opt/c/envs/job", "a-1-0"), {"Cmd": ["conda", "run", "-n", "job", "python3"]}, "/opt/c/envs/job/bin/python3"),
     "shim": (PYENV, {"Env": [f"PATH=/opt/pyenv/shims:{USUAL}"]}, "/opt/pyenv/versions/3.12.4/bin/python3"),
     "path": ({}, {"Cmd": ["python3"]}, "/usr/bin/python3"),
-    "a-loop": ({"go": script("#!/bin/sh", "/go; /go; /go")}, {"Cmd": ["/go"]}, "/usr/bin/python3"),
+    "own-folder": ({"app/go": script("#!/bin/bash", 'D="$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)"', 'exec "$D/.venv/bin/python"')}, {"Cmd": ["/app/go"]}, IN_APP),
+    "cd": ({"app/go": script("#!/bin/sh", 'cd "$(dirname "$0")" || exit 1', ". .venv/bin/activate", "python a.py")}, {"Cmd": ["/app/go"]}, IN_APP),
+    "case": ({"go": script("#!/bin/sh", 'case "$1" in', f"serve) exec {IN_APP} ;;", "*) exec python3 ;;", "esac")}, {"Cmd": ["/go", "serve"]}, IN_APP),
+    "if-unset": ({"go": script("#!/bin/sh", 'if [ "$USE" = 1 ]; then . /app/.venv/bin/activate; fi', "exec python3")}, {"Cmd": ["/go"]}, "/usr/bin/python3"),
+    "login-shell": ({"etc/profile": 'if [ "$(id -u)" -eq 0 ]; then PATH=/usr/bin; fi'}, {"Cmd": ["bash", "-lc", "python3 a.py"], "Env": [f"PATH=/app/.venv/bin:{USUAL}"]}, "/usr/bin/python3"),
 }  # fmt: skip
 
 
@@ -273,3 +277,79 @@ def test_a_real_program_and_python_lack_their_libraries(inspector, tmp_path, ima
     target = image({"usr/bin/python3.12": real, "usr/bin/cut": Program(real[:4096])})
     assert "its loader" in verdict(inspector, "packages: {consistent: true}", target)[1]
     assert "cut short" in verdict(inspector, "binaries: {require: [cut]}", target)[1]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["if curl up; then . /app/.venv/bin/activate; fi", "exec python3"],
+        ['. "$(poetry env info -p)/bin/activate"', "python3"],
+        ["/go; /go; /go"],
+        ["if then"],
+    ],
+    ids=["unknown-condition", "unknown-path", "endless", "no-shell"],
+)
+def test_a_command_that_cannot_be_followed_decides_only_what_holds_either_way(inspector, image, lines):
+    target = image(APP | installed("usr", "a") | {"go": script("#!/bin/sh", *lines)}, Cmd=["/go"])
+    statuses = [
+        verdict(inspector, f"packages: {{require: [{name}]}}", target)[0]
+        for name in ("pycrypto", "a", "nowhere")
+    ]
+    assert statuses == ["unverified", "unverified", "fail"]
+
+
+@pytest.mark.parametrize(
+    ("files", "command", "cause"),
+    [
+        ({"go": "#!/bin/sh\npython3"}, ["/go"], "not executable"),
+        ({"go": script("#!/bin/sh\r", "python3")}, ["/go"], "cannot be found"),
+        ({}, ["uvicorn", "app:app"], "uvicorn, which cannot be found"),
+        ({"go": script("#!/bin/sh", 'exec "$@"')}, ["/go", "uvicorn"], "uvicorn, which cannot be found"),
+        (
+            {"usr/bin/dash": Program(b""), "usr/bin/sh": Symlink("dash")},
+            ["/bin/sh", "-c", "source /app/.venv/bin/activate && python"],
+            "source",
+        ),
+    ],
+)
+def test_an_image_whose_command_does_not_start_fails(inspector, image, files, command, cause):
+    status, said = verdict(inspector, "python: 3", image(APP | files, Cmd=command))
+    assert status == "fail" and cause in said
+
+
+def test_a_command_that_switches_user_or_extends_path(inspector, image):
+    files = (
+        installed("root/.local", "roots")
+        | installed("home/agent/.local", "agents")
+        | {"opt/t/nc": Program(b"")}
+    )
+    files |= {
+        "go": script("#!/bin/sh", "export PATH=/opt/t:$PATH", "exec gosu agent python3"),
+        "usr/bin/gosu": Program(b""),
+    }
+    target = image(files, Cmd=["/go"])
+    assert values(inspector.capture(*target), "python.package:") == {"agents": "1.0"}
+    assert verdict(inspector, "binaries: {forbid: [nc]}", target)[0] == "fail"
+
+
+SITE = "usr/lib/python3.12/site-packages"
+
+
+@pytest.mark.parametrize(
+    ("modules", "deleted", "status"),
+    [
+        (["a/__init__.py", "a/util/x.py"], "a/util/x.py", "unverified"),
+        (["a/__init__.py", "a/tests/x.py"], "a/tests/x.py", "pass"),
+        (["a/__init__.py", "_a.cpython-311-x86_64-linux-gnu.so"], "", "unverified"),
+        (["a/__init__.py", "_a.cpython-312-x86_64-linux-gnu.so"], "", "pass"),
+        (["a/__init__.py"], "a/__init__.py", "fail"),
+    ],
+)
+def test_missing_or_foreign_code_counts_against_what_needs_it(inspector, image, modules, deleted, status):
+    files = installed("usr", "a", modules=modules) | distribution(
+        "user", "1", "Requires-Dist: a", folder=SITE
+    )
+    files.pop(f"{SITE}/{deleted}", None)
+    assert [
+        verdict(inspector, f"packages: {{require: [{name}]}}", image(files))[0] for name in ("a", "user")
+    ] == [status] * 2

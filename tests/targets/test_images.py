@@ -202,3 +202,11 @@ def test_dockers_client_puts_no_proxy_of_its_own_into_the_image(inspector, tmp_p
             assert inspector.capture("--engine", docker, "--image", "as-root").value("runtime.proxy") is False
         finally:
             service.terminate()
+
+
+def test_a_standard_module_that_loses_its_library_is_a_breaking_change(inspector, on, podman):
+    podman.build("as-root", "no-ssl", "rm /usr/lib/*/libssl.so*")
+    for image in ("as-root", "no-ssl"):
+        inspector("capture", *on(image), "--only", "python")
+    (change,) = inspector.json("diff", "previous", "latest", "--fail-on", "breaking", code=1)["changes"]
+    assert change["id"] == "python.left-out:ssl"

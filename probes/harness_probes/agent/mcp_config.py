@@ -8,6 +8,7 @@ from typing import Any
 
 from harness_probes.agent.mcp_launch import launch_fields
 from harness_probes.redact import hostname, scrub
+from harness_probes.secret_signs import secrecy
 
 _STRING = r'"(?:[^"\\]|\\.)*"?'
 _TRANSPORTS = {
@@ -22,7 +23,24 @@ _TRANSPORTS = {
 }
 # A path is kept only if it is made of these. Some services put the key there.
 _PLAIN_PATH = r"(?:/(?:mcp|sse|api|http|stream|messages?|ws|readonly|v\d{1,2}))*"
-_TOOL_LISTS = ("tools", "includeTools", "excludeTools", "enabled_tools", "disabled_tools")
+_TOOL_LISTS = (
+    "tools",
+    "includeTools",
+    "excludeTools",
+    "enabled_tools",
+    "disabled_tools",
+    "autoApprove",
+    "alwaysAllow",
+)
+_WITH_VALUES = ("env", "environment", "headers", "http_headers", "env_http_headers")
+_SWITCHED = ("0", "1", "true", "false", "yes", "no", "on", "off")
+# Those that are read above, and those that have no bearing on what the server is or may do.
+_ACCOUNTED_FOR = (
+    *_TOOL_LISTS,
+    *_WITH_VALUES,
+    *("type", "command", "args", "cwd", "url", "httpUrl", "serverUrl", "enabled", "disabled", "trust"),
+    *("name", "description", "timeout", "startup_timeout_sec", "tool_timeout_sec"),
+)
 
 
 def parse_jsonc(data: bytes) -> tuple[Any, bool]:
@@ -55,6 +73,12 @@ def allowed_fields(entry: dict[str, Any]) -> dict[str, Any]:
         **({"cwd": None} if command and entry.get("cwd") else {}),
         **(_address(url) if url else {}),
         **{key: value for key, value in optional.items() if value},
+        **_switches(entry),
+        **(
+            {"otherSettings": None}
+            if any(each for key, each in entry.items() if key not in _ACCOUNTED_FOR)
+            else {}
+        ),
         **{key: _tool_names(entry[key]) for key in _TOOL_LISTS if isinstance(entry.get(key), list)},
     }
 
@@ -78,6 +102,20 @@ def _address(url: Any) -> dict[str, Any]:
     if query:
         fields["query"] = None
     return fields
+
+
+def _switches(entry: dict[str, Any]) -> dict[str, Any]:
+    """Of the values of variables and headers, only those that turn something on or off, such as READ_ONLY=1."""
+    values = {
+        name: str(each).lower()
+        for key in _WITH_VALUES
+        if isinstance(entry.get(key), dict)
+        for name, each in entry[key].items()
+    }
+    plain = _names(entry, *_WITH_VALUES)
+    kept = {name: values[name] for name in plain if values.get(name) in _SWITCHED and not secrecy(name)}
+    fields: dict[str, Any] = {"switches": kept} if kept else {}
+    return fields if len(kept) == len(values) else {**fields, "values": None}
 
 
 def _tool_names(listed: list[Any]) -> list[str | None]:

@@ -67,6 +67,9 @@ MORE_FILES = {
         for folder in _VS_CODE_FOLDERS
         for profile in ("", "profiles/*/")
     },
+    **dict.fromkeys(
+        (".vscode/settings.json", *(f"{each}/settings.json" for each in _VS_CODE_FOLDERS)), "mcp.servers"
+    ),
     **dict.fromkeys(_DEV_CONTAINERS, "customizations.vscode.mcp.servers"),
     **{f"{folder}/opencode.{kind}": "mcp" for folder in _OPENCODE_FOLDERS for kind in ("json", "jsonc")},
     "$OPENCODE_CONFIG": "mcp",

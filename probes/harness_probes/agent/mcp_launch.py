@@ -8,7 +8,8 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from harness_probes.redact import scrub
+from harness_probes.redact import hostname, scrub
+from harness_probes.secret_signs import is_plain
 
 _VERSION = r"[\w.^~<>=!*,+-]{1,40}"
 _GITHUB = r"(?:github:|(?:git\+)?https://github\.com/)[\w.-]{1,100}/[\w.-]{1,100}"
@@ -23,6 +24,9 @@ _SCRIPT = r"(?P<folder>[^=?]*[\\/])?(?P<script>[\w.-]{1,80}\.(?:py|[cm]?[jt]s|ja
 _NAME = r"[a-z][a-z0-9._-]{0,60}"
 _LONG_OPTION = r"--[a-z]{1,20}(?:-[a-z]{1,20}){0,5}"
 _PLAIN_WORDS = ("stdio", "http", "sse", "mcp", "mcp-server", "server", "serve", "start", "run", "gateway")
+# Options whose value is one of a few choices.
+_CHOOSING = r"--(?:[a-z]+-)*(?:mode|transport|network|net|browser|level|toolsets|read-only|readonly)"
+_CHOICE = r"[a-z]{1,15}(?:[-_,][a-z]{1,15}){0,12}"
 
 
 class _Launcher(NamedTuple):
@@ -117,8 +121,8 @@ def _words(command: Any) -> list[str]:
 
 def _file_name(word: str) -> str | None:
     name = re.split(r"[\\/]", word)[-1]
-    is_plain = re.fullmatch(r"[\w.+-]{1,60}", name) and not re.search("[=?]|://|:-", word)
-    return scrub(name) if is_plain else None
+    is_a_name = re.fullmatch(r"[\w.+-]{1,60}", name) and not re.search("[=?]|://|:-", word)
+    return scrub(name) if is_a_name else None
 
 
 def _folder(word: str, program: str | None, field: str) -> dict[str, None]:
@@ -198,20 +202,35 @@ def _option_value(option: str, value: str) -> str | None:
         # As in `env`, a variable's name is compared and its value is not.
         name = value.partition("=")[0]
         return name if _matched(r"[A-Z][A-Z0-9_]{0,60}", name) is not None else None
-    return value if option in ("-p", "--python") and re.fullmatch(r"3\.\d\d?", value) else None
+    if option in ("-p", "--python"):
+        return value if re.fullmatch(r"3\.\d\d?", value) else None
+    return _choice(option, value)
 
 
 def _public(words: list[str]) -> list[str | None]:
-    """Names of options and the usual subcommands. Of an option's value, only a transport."""
+    """Names of options, their choices, the usual subcommands, plain folders, and the hosts of addresses."""
     kept: list[str | None] = []
     previous = ""
     for word in words:
-        option, equals, _ = word.partition("=")
+        option, equals, value = word.partition("=")
         if re.fullmatch(_LONG_OPTION, option):
-            kept += [option, None] if equals else [option]
-        elif word in _PLAIN_WORDS and (previous == "--transport" or not previous.startswith("-")):
-            kept.append(word)
+            kept += [option, _choice(option, value)] if equals else [option]
+        elif previous.startswith("-") and "=" not in previous:
+            kept.append(_choice(previous, word))
         else:
-            kept.append(None)
+            kept += _operand(word)
         previous = word
     return kept
+
+
+def _choice(option: str, value: str) -> str | None:
+    return value if re.fullmatch(_CHOOSING, option) and re.fullmatch(_CHOICE, value) else None
+
+
+def _operand(word: str) -> list[str | None]:
+    if re.match(r"https?://[^/${]*(?:/|$)", word) and hostname(word):
+        return [hostname(word), None]
+    if re.match(r"[/~.]|[A-Za-z]:[\\/]", word):
+        path = re.sub(r"^(?:/home|/Users|[A-Za-z]:[\\/]Users)[\\/][^\\/]+", "~", word)
+        return [path if is_plain(path.replace(":\\", "/")) and scrub(path) == path else None]
+    return [word if word in _PLAIN_WORDS else None]

@@ -6,14 +6,13 @@ import json
 import re
 from typing import Any
 
-from harness_probes.host import MIB, READ, RUN, Host, once_per_host
+from harness_probes.host import MIB, Host, once_per_host
 from harness_probes.python import metadata
 from harness_probes.python.imports import Folder, declared_names, find_imports, names_in_source_folder
 from harness_probes.redact import public_url, scrub, well_formed
 
 # The headers come first. The description after them is not needed, and can be huge.
 _METADATA_START = 2 * MIB
-_CODE = (".py", ".so")
 
 
 @once_per_host
@@ -44,8 +43,8 @@ class Distribution:
         self.is_zipped = is_zipped
         self.details: dict[str, Any] = {}
         self.problems: dict[str, str] = {}
-        self._host = host
-        self._info = f"{folder.path}/{entry}"
+        self.host = host
+        self.info = f"{folder.path}/{entry}"
 
         headers = self._read_headers()
         self.has_metadata = bool(headers.get("name", [""])[0] and headers.get("version", [""])[0])
@@ -66,38 +65,13 @@ class Distribution:
     def is_usable(self) -> bool:
         return not {"broken", "unreadable"} & set(self.problems)
 
-    def check_permissions(self) -> None:
-        """In an image, every module is looked at. In a running sandbox, only those at the top."""
-        host = self._host
-        if not host.uid:
-            return
-        is_an_image = host.process is None or bool(host.request.choice)
-        tops = {name.partition(".")[0] for name in self.details.get("imports", ())}
-        pending = [
-            f"{self.folder.path}/{entry}" for top in tops for entry in self.folder.importable.get(top, ())
-        ]
-        pending += filter(host.shows, [f"{self._info}/METADATA"])
-        for path in pending:
-            names = [] if path.endswith(_CODE) or host.denies(path, READ) else host.names(path)
-            if host.denies(path, READ | RUN if names else READ):
-                self.problems["unreadable"] = f"The user {host.user_name} may not read {path}."
-                return
-            inner = [each for each in names if each.endswith(_CODE) or each.isidentifier()]
-            for name in inner if is_an_image else {"__init__.py"} & set(inner):
-                if (
-                    name != "__pycache__"
-                    and not host.is_link(f"{path}/{name}")
-                    and (name.endswith(_CODE) or host.is_dir(f"{path}/{name}"))
-                ):
-                    pending.append(f"{path}/{name}")
-
     def _note_unread(self, error: OSError) -> None:
         # In a running sandbox, what is closed to the probes is closed to its programs.
-        is_closed = isinstance(error, PermissionError) and self._host.process
-        self.problems["unreadable" if is_closed else "bad-metadata"] = self._host.unreadable(error).reason
+        is_closed = isinstance(error, PermissionError) and self.host.process
+        self.problems["unreadable" if is_closed else "bad-metadata"] = self.host.unreadable(error).reason
 
     def _read_headers(self) -> dict[str, list[str]]:
-        host, info = self._host, self._info
+        host, info = self.host, self.info
         try:
             # In importlib.metadata's order, whatever the entry is called.
             data = host.head(f"{info}/METADATA", _METADATA_START) or host.head(
@@ -114,7 +88,7 @@ class Distribution:
         return headers
 
     def _describe(self, headers: dict[str, list[str]]) -> None:
-        host, info = self._host, self._info
+        host, info = self.host, self.info
         requires = headers.get("requires-dist", [])
         extras = headers.get("provides-extra")
         if not requires:
@@ -141,7 +115,7 @@ class Distribution:
 
     def _editable_source(self) -> str | None:
         try:
-            data = self._host.read(f"{self._info}/direct_url.json")
+            data = self.host.read(f"{self.info}/direct_url.json")
             direct = json.loads(data) if data else {}
             if not direct.get("dir_info", {}).get("editable"):
                 self.details["notFromIndex"] = bool(direct)
@@ -152,16 +126,27 @@ class Distribution:
         except (ValueError, AttributeError, KeyError):
             self.problems["bad-metadata"] = f"direct_url.json in {self.entry} is malformed."
             return None
-        return path[1:] if self._host.windows else path
+        return path[1:] if self.host.windows else path
 
     def _describe_editable(self, source: str, pth_files: list[str]) -> None:
         from harness_probes.python.site_hooks import pth_folders
 
-        host = self._host
-        names = declared_names(host, self._info)
-        for pth_file in [] if names else pth_files:
-            for path in pth_folders(host, f"{self.folder.path}/{pth_file}"):
-                names += names_in_source_folder(host, path)
+        host = self.host
+        folders = [path for each in pth_files for path in pth_folders(host, f"{self.folder.path}/{each}")]
+        declared = declared_names(host, self.info)
+        names = declared or [name for path in folders for name in names_in_source_folder(host, path)]
         self.details.update(editable=True, imports=sorted(set(names)))
+        # setuptools may map each name to its folder, in a module of its own.
+        finder = f"__editable___{re.sub(r'[^A-Za-z0-9]', '_', self.entry.rpartition('.')[0])}_finder.py"
+        mapping = re.search(r"(?m)^MAPPING\b.*", host.text(f"{self.folder.path}/{finder}"))
+        places = re.findall(r": '([^']+)'", mapping[0]) if mapping else []
+        places += [f"{path}/{name}" for path in folders for name in declared]
         if not host.is_dir(source):
             self.problems["broken"] = f"It is an editable install, and {source} is gone."
+        elif (places and not any(host.exists(each + end) for each in places for end in ("", ".py"))) or (
+            folders
+            and not any(
+                name.endswith(".py") or name.isidentifier() for path in folders for name in host.names(path)
+            )
+        ):
+            self.problems["broken"] = f"It is an editable install, and its code is gone from {source}."

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from harness_probes.host import MIB, Host
 from harness_probes.python.metadata import module_name, namespace_members, top_level_entries
 
-_RECORD_LIMIT = 64 * MIB
+RECORD_LIMIT = 64 * MIB
 # Images often delete these to save space, and some wheels ship them by mistake.
-_INCIDENTAL = frozenset(("__pycache__", "doc", "docs", "example", "examples", "test", "tests"))
+INCIDENTAL = frozenset(("__pycache__", "doc", "docs", "example", "examples", "test", "tests"))
 
 
 class Folder:
@@ -30,14 +30,14 @@ class Imports(NamedTuple):
 
 
 def find_imports(host: Host, folder: Folder, info: str) -> Imports:
-    record = host.text(f"{info}/RECORD", _RECORD_LIMIT)
+    record = host.text(f"{info}/RECORD", RECORD_LIMIT)
     entries = top_level_entries(record)
     on_disk: dict[str, bool] = {}
     for entry in entries:
         module = module_name(entry)
         if module and not module.endswith("__mypyc"):  # a compiler's helper, under a random name
             on_disk[module] = module in folder.importable
-        elif not entry.isidentifier() or entry in _INCIDENTAL:
+        elif not entry.isidentifier() or entry in INCIDENTAL:
             continue
         elif host.exists(f"{folder.path}/{entry}/__init__.py"):
             on_disk[entry] = True
@@ -55,7 +55,7 @@ def find_imports(host: Host, folder: Folder, info: str) -> Imports:
 
 def declared_names(host: Host, info: str) -> list[str]:
     names = host.text(f"{info}/top_level.txt").split()
-    return [name for name in names if name.isidentifier() and name not in _INCIDENTAL]
+    return [name for name in names if name.isidentifier() and name not in INCIDENTAL]
 
 
 def names_in_source_folder(host: Host, path: str) -> list[str]:
@@ -66,7 +66,7 @@ def names_in_source_folder(host: Host, path: str) -> list[str]:
             names.append(entry)
         elif entry.endswith(".py") and entry not in ("setup.py", "conftest.py", "noxfile.py"):
             names.append(entry[:-3])
-    return [name for name in names if name.isidentifier() and name not in _INCIDENTAL]
+    return [name for name in names if name.isidentifier() and name not in INCIDENTAL]
 
 
 def _has_code(host: Host, stem: str) -> bool:

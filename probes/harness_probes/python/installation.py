@@ -12,6 +12,8 @@ class Choice(NamedTuple):
     by: str  # what picked it, such as "the entrypoint"
     folders: Sequence[str] = ()  # what the image's command puts at the start of the search path
     since: int | None = None  # the probe version that first picked it, if the first picked another
+    doubt: str = ""  # why the image may run another
+    user: str = ""  # the one that the image's command switches to
 
 
 class Installation(NamedTuple):
@@ -22,6 +24,7 @@ class Installation(NamedTuple):
     running: bool = False
     # Of one that is read from disk:
     obstacle: str | None = None  # why it would not start
+    may_not_start: str | None = None
     doubts: Sequence[str] = ()  # why its search path may hold more
     later_folders: Sequence[str] = ()  # the part of it that version 1 of the probes did not read
     binaries: Sequence[str] = ()  # the program and its shared library

@@ -39,11 +39,20 @@ def probe(host: Host) -> Findings:
         yield unverified(families.PYTHON, reason, "measured", **details)
     if python.search_path:
         yield observed(families.PYTHON_IMPLEMENTATION, python.implementation, since=python.choice.since)
-    yield observed(families.PYTHON_STARTS, not obstacle, cause=obstacle, readFromDisk=not python.running)
+    if python.may_not_start and not obstacle:
+        yield unverified(families.PYTHON_STARTS, python.may_not_start)
+    else:
+        yield observed(families.PYTHON_STARTS, not obstacle, cause=obstacle, readFromDisk=not python.running)
 
 
 def _of_choice(host: Host, choice: Choice) -> dict[str, Any]:
-    details = {"executable": host.tilde(choice.executable), "chosenBy": choice.by, "since": choice.since}
+    details = {
+        "executable": host.tilde(choice.executable),
+        "chosenBy": choice.by,
+        "since": choice.since,
+        "doubt": host.tilde(choice.doubt),
+        "user": choice.user,
+    }
     if host.process is None and choice.executable.startswith("/"):
         return {**details, "launch": [choice.executable, *filter(host.shows, choice.folders)]}
     return details

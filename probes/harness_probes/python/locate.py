@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
-from typing import TYPE_CHECKING
+from itertools import chain
+from typing import Sequence
 
+from harness_probes.executables import which
 from harness_probes.host import Host, once_per_host
 from harness_probes.model import Unverified
 from harness_probes.python.installation import Choice, Installation
-
-if TYPE_CHECKING:
-    from harness_probes.python.entrypoint import Shell
 
 _PRIVATE_MARKERS = ("pipx_metadata.json", "uv-receipt.toml")
 _UV_CACHE_FOLDERS = ("archive-v", "environments-v")
@@ -36,35 +35,55 @@ def locate(host: Host) -> Installation | None:
     from harness_probes.python.on_disk import read_installation
 
     chosen = choose(host)
-    return chosen and read_installation(host, chosen)
+    return chosen and read_installation(as_its_user(host, chosen), chosen)
 
 
 @once_per_host
 def choose(host: Host) -> Choice | None:
     """What --python names, or else what the image would run: by its entrypoint, VIRTUAL_ENV or PATH."""
-    from harness_probes.python.entrypoint import Shell
+    from harness_probes.python.entrypoint import follow, launch
 
-    named, shell = host.request.python_on_disk, Shell(host, users_program_folders(host))
+    def python(name: str, by: str) -> Choice | None:
+        found = follow(host, [name], path, is_python=True).python
+        return found and found._replace(by=by)
+
+    named = host.request.python_on_disk
     if named and host.process:
         return Choice(named, "")
+    command = launch(host)
+    path = users_program_folders(host) if host.process else command.path
     if named:
-        program = _program_in(host, shell.which(named) or named)
+        program = _program_in(
+            host, which(host, named, path) or posixpath.join(host.working_folder or "/", named)
+        )
         is_there = host.is_file(program) or host.is_link(program)
-        found = shell.follow([program], must_be_python=True) if is_there else None
-        return (found or Choice("", ""))._replace(by="--python")
-    found = shell.follow(list(host.command))
-    by = "the entrypoint"
-    if found is None and shell.variables.get("VIRTUAL_ENV") and not host.process:
-        program = f"{shell.variables['VIRTUAL_ENV']}/bin/python"
-        found, by = shell.follow([program], must_be_python=True), "VIRTUAL_ENV"
-    if found is None:
-        found, by = _on_path(host, shell), "PATH"
-    found = found or _last_resort(host)
+        return python(program, "--python") if is_there else Choice("", "--python")
+    if command.python:
+        found: Choice | None = command.python._replace(by="the entrypoint")
+    elif command.virtual_env and not host.process:
+        found = python(f"{command.virtual_env}/bin/python", "VIRTUAL_ENV")
+    else:
+        name = _name_on_path(host, path)
+        found = python(name, "PATH") if name else _last_resort(host)
     if found is None:
         return None
     first = _first_on_path(host)
     is_the_first = first is not None and _identity(host, first) == _identity(host, found.executable)
-    return found._replace(by=found.by or by, since=None if is_the_first else 2)
+    return found._replace(
+        since=None if is_the_first and not command.user else 2, doubt=command.doubt, user=command.user
+    )
+
+
+def as_its_user(host: Host, choice: Choice) -> Host:
+    return _switched(host, choice.user) if choice.user else host
+
+
+@once_per_host
+def _switched(host: Host, user: str) -> Host:
+    from harness_probes.rooted import RootedHost
+
+    assert isinstance(host, RootedHost)
+    return host.as_user(user)
 
 
 def _program_in(host: Host, path: str) -> str:
@@ -73,15 +92,17 @@ def _program_in(host: Host, path: str) -> str:
     return next((each for each in programs if host.exists(each) or host.is_link(each)), path)
 
 
-def _on_path(host: Host, shell: Shell) -> Choice | None:
-    names = ["python.exe"] if host.windows else ["python3", "python"]
-    for name in names:
-        if shell.which(name):
-            return shell.follow([name], must_be_python=True)
-    versioned = [
-        name for folder in shell.path for name in host.names(folder) if _VERSIONED_NAME.fullmatch(name)
-    ]
-    return shell.follow([*filter(shell.which, versioned)][:1], must_be_python=True)
+def _name_on_path(host: Host, path: Sequence[str]) -> str | None:
+    folders = [each for each in path if not each.endswith("/WindowsApps")]
+    versioned = (
+        name
+        for folder in folders
+        if host.shows(folder)
+        for name in host.names(folder)
+        if _VERSIONED_NAME.fullmatch(name)
+    )
+    names = chain(["python.exe"] if host.windows else ["python3", "python"], versioned)
+    return next((name for name in names if which(host, name, folders)), None)
 
 
 def _last_resort(host: Host) -> Choice | None:

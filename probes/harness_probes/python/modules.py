@@ -55,16 +55,20 @@ _MOST_NAMED = 1000
 _BINARY_LIMIT = 64 * MIB
 
 
-def modules_finding(
+def module_findings(
     host: Host, python: Installation, folders: Sequence[Folder], distributions: Iterable[Distribution]
-) -> Finding:
-    """These vary with the working folder of an editable install, so they are details."""
+) -> Iterator[Finding]:
+    """Loose modules vary with the working folder of an editable install, so they are details."""
     standard = [
         each for each in folders if "os" in each.importable or each.path.endswith(("/lib-dynload", "/DLLs"))
     ]
     unpackaged = loose_modules([each for each in folders if each not in standard], distributions)
     left_out = sorted(set(_left_out(host, python, standard)))
-    return observed(families.PYTHON_MODULES, True, unpackaged=unpackaged[:_MOST_NAMED], leftOut=left_out)
+    yield observed(families.PYTHON_MODULES, True, unpackaged=unpackaged[:_MOST_NAMED], leftOut=left_out)
+    # To a reader, the parts of distutils are one thing.
+    yield from (
+        observed(families.LEFT_OUT + name, True) for name in {each.partition(".")[0] for each in left_out}
+    )
 
 
 def loose_modules(folders: Iterable[Folder], distributions: Iterable[Distribution]) -> list[str]:
@@ -94,6 +98,16 @@ def _left_out(host: Host, python: Installation, standard: list[Folder]) -> Itera
     on_disk = {name for folder in standard for name in folder.importable}
     elsewhere = {compiled for compiled in _COMPILED.values() if compiled not in on_disk}
     missing = elsewhere - _built_in(host, python, elsewhere)
+    if host.is_an_image and not python.obstacle:
+        from harness_probes.libraries import loading_fault
+
+        files = [
+            (name, f"{each.path}/{each.importable[name][0]}")
+            for each in standard
+            for name in _SIGNS
+            if name in each.importable
+        ]
+        missing.update(name for name, file in files if loading_fault(host, python.executable, file))
     yield from (name for name, compiled in _COMPILED.items() if compiled in missing)
 
 

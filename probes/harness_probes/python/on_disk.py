@@ -68,9 +68,24 @@ def read_installation(host: Host, choice: Choice) -> Installation:
         "PyPy" if "/pypy" in stdlib else "CPython",
         search.folders,
         obstacle=_why_it_would_not_start(host, executable, venv, stdlib),
+        may_not_start=_if_moved(host, prefix, base_folder, wanted),
         doubts=search.doubts,
         later_folders=[*choice.folders, *relative, *search.added_by_code],
         binaries=binaries,
+    )
+
+
+def _if_moved(host: Host, prefix: str, home: str, wanted: str | None) -> str | None:
+    """A venv's Python looks under `home`, and then where it was built to be, which is known only of a system's own."""
+    if (
+        host.process
+        or prefix in ("/usr", "/usr/local")
+        or "PYTHONHOME" in host.env
+        or _find_stdlib(host, home, wanted)
+    ):
+        return None
+    return (
+        f"Its pyvenv.cfg names {home}, which has no standard library for it. Use --image to see if it starts."
     )
 
 

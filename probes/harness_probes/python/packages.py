@@ -9,15 +9,17 @@ from harness_probes.host import Host
 from harness_probes.model import Finding, Findings, Gap, observed, unverified
 from harness_probes.python.distribution import Distribution, is_metadata, read_folder
 from harness_probes.python.installation import Installation
-from harness_probes.python.locate import locate
+from harness_probes.python.locate import as_its_user, locate
 from harness_probes.python.metadata import normalise
-from harness_probes.python.modules import modules_finding
+from harness_probes.python.modules import module_findings
+from harness_probes.python.usability import problems_of
 
 
 def probe(host: Host) -> Findings:
     python = locate(host)
     if python is None:
         return
+    host = as_its_user(host, python.choice)
     yield from map(Gap, python.doubts)
     paths: dict[str, str] = {}
     for path in python.search_path:
@@ -32,7 +34,7 @@ def probe(host: Host) -> Findings:
             continue
         folders.append(folder)
         for each in distributions:
-            each.check_permissions()
+            each.problems.update(problems_of(each, python.version))
             copies.setdefault(normalise(each.name), []).append(each)
         for entry in folder.entries:
             if entry.startswith("~") and is_metadata(entry):
@@ -49,7 +51,7 @@ def probe(host: Host) -> Findings:
             if python.choice.since or _is_newly_read(python, candidates, finding):
                 finding.details["since"] = 2
             yield finding
-    yield modules_finding(host, python, folders, [each for found in copies.values() for each in found])
+    yield from module_findings(host, python, folders, [each for found in copies.values() for each in found])
 
 
 def _is_newly_read(python: Installation, candidates: list[Distribution], finding: Finding) -> bool:
@@ -57,9 +59,14 @@ def _is_newly_read(python: Installation, candidates: list[Distribution], finding
     return any(
         each.folder.path in python.later_folders
         or each.is_zipped
+        or (
+            each.details.get("editable")
+            and "broken" in each.problems
+            and finding.id.startswith(families.PYTHON_PROBLEM)
+        )
         or not each.entry.endswith((".dist-info", ".egg-info", "EGG-INFO"))
         or (
-            "unreadable" in each.problems
+            {"unreadable", "incomplete"} & set(each.problems)
             and (len(candidates) > 1 or finding.id.startswith(families.PYTHON_PROBLEM))
         )
         for each in candidates

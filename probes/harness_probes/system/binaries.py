@@ -16,7 +16,12 @@ _FIRST_LINES, _LIBRARIES = "PATH", "libraries"
 def probe(host: Host) -> Findings:
     # /bin is often a link to /usr/bin.
     on_path = list(dict.fromkeys(map(host.realpath, users_program_folders(host))))
-    folders = on_path
+    declared, folders = on_path, on_path
+    if host.command:
+        from harness_probes.python.entrypoint import launch
+
+        # An entrypoint may put more on PATH.
+        folders = on_path = list(dict.fromkeys([*map(host.realpath, launch(host).path), *on_path]))
     if host.declared_env is None:
         # Nothing says what the PATH of a bare root is, so the usual one is no proof of an absence.
         folders = list(dict.fromkeys([*on_path, *survey(host).program_folders]))
@@ -28,14 +33,16 @@ def probe(host: Host) -> Findings:
                 yield found
             elif found[0] not in paths or host.denies(paths[found[0]], RUN):
                 paths[found[0]] = found[1]
-    details = {
-        folder: {"folder": host.tilde(folder), **({} if folder in on_path else {"offPath": True, "since": 2})}
+    by_folder = {
+        folder: {"folder": host.tilde(folder), **({} if folder in on_path else {"offPath": True})}
         for folder in folders
     }
     for name, path in paths.items():
-        yield Finding(
-            families.PROGRAM + name, "observed", True, "measured", None, details[path.rpartition("/")[0]]
-        )
+        folder = path.rpartition("/")[0]
+        # Version 1 read only the declared PATH, and in a container only what its user could reach.
+        is_new = folder not in declared or (is_surveyed(host) and host.denies(path, RUN))
+        details = {**by_folder[folder], "since": 2} if is_new else by_folder[folder]
+        yield Finding(families.PROGRAM + name, "observed", True, "measured", None, details)
     if not host.windows:
         yield from _problems(host, {path: name for name, path in paths.items()})
 

@@ -26,6 +26,7 @@ _SUBSCHEMAS = (
 # Keys whose text may say what the values beside them are: {"name": "Authorization", "value": ...}.
 _LABELS = ("name", "key", "title", "format")
 _SMALLEST_PIN = 1000
+_SHORTEST_SECRET = 4
 
 
 def is_harmless(value: Any, context: Secrecy = Secrecy.NONE) -> bool:
@@ -40,6 +41,24 @@ def is_harmless(value: Any, context: Secrecy = Secrecy.NONE) -> bool:
     if isinstance(value, str):
         return not value or (context is Secrecy.NONE and _is_plain(value))
     return not isinstance(value, int) or context is not Secrecy.LIKELY or value < _SMALLEST_PIN
+
+
+def without(prose: str, withheld: Any) -> str:
+    """Text often repeats a value that was withheld, as in "Defaults to X"."""
+    if isinstance(withheld, (dict, list)):
+        for each in withheld.values() if isinstance(withheld, dict) else withheld:
+            prose = without(prose, each)
+    elif (
+        isinstance(withheld, (str, int))
+        and len(str(withheld)) >= _SHORTEST_SECRET
+        and not _is_a_word(withheld)
+    ):
+        return prose.replace(str(withheld), REDACTED)
+    return prose
+
+
+def _is_a_word(value: str | int) -> bool:
+    return isinstance(value, bool) or (isinstance(value, str) and _is_plain(value))
 
 
 def of_schema(schema: Any) -> tuple[Any, list[str]]:
@@ -67,7 +86,10 @@ def _schema(schema: Any, context: Secrecy, path: str, withheld: list[str]) -> An
             }
             is_whole = len(kept[key]) == len(value)
         elif key in _PROSE and isinstance(value, str):
-            kept[key] = scrub(value)
+            doubtful = [
+                schema[each] for each in DATA if each in schema and not _may_keep(each, schema, context)
+            ]
+            kept[key] = scrub(without(value, doubtful))
             is_whole = kept[key] == value
         elif _holds_schemas(key, value):
             kept[key] = _schema(value, max(context, secrecy(key)), f"{path}{key}.", withheld)

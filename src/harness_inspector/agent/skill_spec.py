@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
-from harness_inspector.agent.allowlist import is_harmless
+from harness_inspector.agent.allowlist import is_harmless, without
 from harness_inspector.agent.schema import strict_json
 from harness_inspector.errors import InputError
 from harness_probes.model import Finding
@@ -22,7 +22,7 @@ _NOT_RECORDED = "(not recorded)"
 _PLAIN_LINE = r"([a-z][a-z-]*): (?!(?i:true|false|null)$)([A-Za-z](?:[^:#]|:(?=\S)|(?<=\S)#)*)"
 
 
-def read_frontmatter(skill: Finding) -> None:
+def read_frontmatter(skill: Finding, instructions: Finding | None) -> None:
     details = skill.details
     text = str(details.pop("rawFrontmatter"))
     try:
@@ -35,6 +35,13 @@ def read_frontmatter(skill: Finding) -> None:
         problems = [f"line {line}: The frontmatter is not valid YAML: {problem}."]
     else:
         details["frontmatter"] = {scrub(key): _recorded(key, each) for key, each in fields.items()}
+        if instructions and "text" in instructions.details:
+            unrecorded = [
+                each
+                for key, each in fields.items()
+                if key not in _PROSE_KEYS and not is_harmless({key: each})
+            ]
+            instructions.details["text"] = without(instructions.details["text"], unrecorded)
         problems = list(_problems(fields, posixpath.basename(posixpath.dirname(details["location"]))))
     if problems:
         details["problems"] = [*details.get("problems", ()), *problems]

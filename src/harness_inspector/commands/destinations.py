@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from harness_inspector.errors import InputError
+from harness_inspector.errors import InputError, shown
 from harness_inspector.files.claims import Clash, claim_input, reserved
 from harness_inspector.files.reading import read_start
 from harness_inspector.files.writing import is_stream
@@ -22,6 +22,8 @@ _OUR_REPORT = (
     rb"\A(?:# )?(?:%b)\b|<title>(?:%b)\b|\"harness-inspector[\w/-]*\"|\A\{\s*\"(?:identical|status)\""
     % (_TITLES, _TITLES)
 )
+# How the rest of what we write starts: exports, schemas, pins and the JSON of the other verbs.
+_OUR_DATA = rb'\A\{\s*"(?:bomFormat|schemaVersion|query)"|\A\{\s*"\$schema": "[^"]*",\s*"\$defs"|\A\[\s*\{\s*"(?:name|id)": "[^"]*",\s*"(?:capturedAt|name|version)"|\A# (?:Captured|A starter policy)'
 _ENOUGH_TO_RECOGNISE = 1024
 
 
@@ -34,6 +36,8 @@ def guarded(options: Mapping[str, Any]) -> Iterator[None]:
     with reserved(outputs):
         for path in _given(options, *_INSPECTED):
             claim_input(path)
+        if "-" in _given(options, "tools", "policy", "old", "new", "snapshot"):
+            claim_input(0)
         for path in outputs:
             _check(path, options)
         yield
@@ -61,6 +65,20 @@ def _check(output: str, options: Mapping[str, Any]) -> None:
         return
     if not options.get("force"):
         protect_snapshot(output)
+        _protect_other_work(output, start, is_junit=output == options.get("junit"))
     inspected = tuple(os.path.join(os.path.realpath(each), "") for each in _given(options, *_INSPECTED))
     if start and path.startswith(inspected) and not re.search(_OUR_REPORT, start):
         raise Clash(output, "a file of the folder that is being inspected")
+
+
+def _protect_other_work(output: str, start: bytes, is_junit: bool) -> None:
+    """A slip such as `--out tools.json` for `--tools` must not cost the file. Plain text may be any report."""
+    if not start.strip() or re.search(_OUR_REPORT, start) or re.search(_OUR_DATA, start):
+        return
+    is_a_zip = start.startswith(b"PK") and output.endswith(".zip") and b"SKILL.md" in start
+    is_data = b"\0" in start or re.match(rb'\s*(?:\{\s*"|\[\s*[{"]|---\s|#!)', start)
+    is_source = output.lower().endswith((".yaml", ".yml", ".toml", ".py"))
+    if (is_data and not is_a_zip) or is_source or (is_junit and not start.lstrip().startswith(b"<")):
+        raise InputError(
+            f"{shown(output)} is no earlier report. Choose another name, or replace it with --force."
+        )

@@ -13,7 +13,7 @@ from harness_inspector.commands.delivery import comma_list
 from harness_inspector.errors import InputError, shown
 from harness_inspector.snapshot.fingerprint import seal
 from harness_inspector.snapshot.model import TIME_FORMAT, Snapshot
-from harness_probes import registry
+from harness_probes import families, registry
 from harness_probes.live import LiveHost
 from harness_probes.redact import origin
 from harness_probes.request import DEFAULT_HTTPS_TARGET, Request
@@ -58,11 +58,12 @@ def take(look: Look, label: str | None = None) -> Snapshot:
     _announce(request)
     captured_at = time.strftime(TIME_FORMAT, time.gmtime())
     probes, findings = target.collect(request)
+    texts = {each.id: each for each in findings if "text" in each.details} if request.skill_text else {}
     for finding in findings:
         if "rawFrontmatter" in finding.details:
             from harness_inspector.agent.skill_spec import read_frontmatter
 
-            read_frontmatter(finding)
+            read_frontmatter(finding, texts.get(families.SKILL_INSTRUCTIONS + finding.id.partition(":")[2]))
     skills_dirs = [home_as_tilde(each) for each in request.skills_dirs]
     options = {"skip": request.skipped, "skillsDirs": skills_dirs, "skillText": request.skill_text}
     options = {key: value for key, value in options.items() if value}

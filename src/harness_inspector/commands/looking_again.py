@@ -16,6 +16,11 @@ OpenRoot = Callable[[str, str | None], Target | None]
 
 def look_again(old: Snapshot, look: Look, open_root: OpenRoot | None) -> Snapshot:
     """What the user names now wins over what the snapshot remembers."""
+    if old.imported.get("target") and not look.target:
+        kind = old.imported["target"]
+        raise InputError(
+            f"This compact record came from --{kind}. Give --{kind} again, or name a new snapshot."
+        )
     if not look.only and not look.skip:
         look = look._replace(skip=[probe.id for probe in PROBES if probe.id in old.options.get("skip", ())])
     look = look._replace(
@@ -42,8 +47,5 @@ def _same_target(description: dict[str, str], open_root: OpenRoot | None) -> Tar
     if kind == "root" and open_root:
         return open_root(name, description.get("python"))
     if kind in ("via", "image", "root"):
-        raise InputError(
-            f"The old snapshot was captured with --{kind}, and no command is run on a file's word."
-            f" Give --{kind} again, or name a new snapshot."
-        )
+        raise InputError(f"This snapshot came from --{kind}. Give --{kind} again, or name a new snapshot.")
     return None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from harness_inspector.catalog import libraries
 from harness_inspector.requirements import python
-from harness_inspector.requirements.verdict import Verdict, unknown
+from harness_inspector.requirements.verdict import Verdict, mcp_tools, unknown
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 from harness_probes.families import Family
@@ -18,6 +18,7 @@ from harness_probes.python.metadata import normalise
 # Whether a copy is one of those that are forbidden. None if its version cannot be compared.
 Matches = Callable[["Copy"], "bool | None"]
 
+_MUCH_LIKE = "which is spelled much like it"
 _WHOLE_TARGETS = ("root", "image")
 
 
@@ -59,13 +60,25 @@ def forbid_as_typed(row: Family, name: str, snapshot: Snapshot, matches: Matches
                 f"This could mean two things. To forbid that {row.noun}, write {other}. To forbid only one that is"
                 f' really named {name}, write findings: {{"{row}{name}": false}}.',
             )
-    return _bare_module(name, snapshot) or verdict if row is families.PYTHON_PACKAGE else verdict
+    if row is not families.PYTHON_PACKAGE:
+        return verdict
+    places = [
+        each
+        for kind in (families.PYTHON_MODULES, families.PYTHON_ENVIRONMENT)
+        for each in snapshot.families.get(kind, ())
+    ]
+    return python.bare_module(name, snapshot, places) or verdict
 
 
 def copies_of(row: Family, name: str, snapshot: Snapshot) -> list[Copy]:
     findings = [snapshot.by_id[row + name]] if row + name in snapshot.by_id else []
     if row is families.SYSTEM_PACKAGE:
         findings += _of_other_architectures(name, snapshot)
+    if row is families.TOOL:
+        return [
+            Copy("", each.id.partition(":")[2] if each.id != row + name else "")
+            for each in (*findings, *mcp_tools(name, snapshot))
+        ]
     copies = [Copy(version, path) for path, version in snapshot.copies(row, name)]
     listed = {copy.version for copy in copies}
     for finding in findings:
@@ -91,6 +104,8 @@ def _gap(row: Family, name: str, snapshot: Snapshot) -> Finding | None:
     if everywhere and snapshot.covers(everywhere) and snapshot.target.get("kind") in _WHOLE_TARGETS:
         # It takes in the main environment, even where that one's search path is not known.
         return snapshot.gap(everywhere)
+    if row is families.TOOL and any(each.outcome == "partial" for each in snapshot.covers(families.MCP_TOOL)):
+        return snapshot.gap(families.MCP_TOOL)
     return snapshot.gap(row) if snapshot.covers(row) else snapshot.lookup(row + name)
 
 
@@ -122,38 +137,48 @@ def _other_meanings(row: Family, name: str, snapshot: Snapshot) -> list[tuple[st
             providers += [
                 other for other, each in catalog if other != name and name in map(normalise, each.imports)
             ]
-        return [(other, f"which is imported as {name}") for other in providers]
+        # Debian's name for it, or a wheel's.
+        bare = re.sub(r"^python3-|(?:-\d+){2,}$", "", name)
+        return [(other, f"which is imported as {name}") for other in providers] + (
+            [(bare, _MUCH_LIKE)] if bare != name else []
+        )
+    places = snapshot.members(row.listed_in or "").values()
     present = [
         *snapshot.members(row),
-        *(
-            each
-            for place in snapshot.members(row.listed_in or "").values()
-            if isinstance(place.value, dict)
-            for each in place.value
-        ),
+        *(each for place in places if isinstance(place.value, dict) for each in place.value),
     ]
-    words = {_loosely(each) for each in (name, name.removesuffix(".exe"), *re.split(r"[\s,;]+", name))}
-    return [
-        (other, "which is spelled much like it")
-        for other in dict.fromkeys(present)
-        if other != name and _loosely(other) in words
+    # Only an agent's things are named under a plugin or server, and written in any style.
+    same = _loosely if not row.long else str.casefold
+    words = {same(each) for each in (name, name.removesuffix(".exe"), *re.split(r"[\s,;]+", name))}
+    if row is not families.MCP_SERVER and re.search("[/:]|__", name) and not row.long:
+        # With its server or plugin named, it is not the tool or skill of that name in another.
+        present = [each for each in present if not re.search("[/:]|__", each)]
+    found = [
+        (other, _MUCH_LIKE) for other in dict.fromkeys(present) if other != name and same(other) in words
     ]
+    if row is families.TOOL:
+        tools = snapshot.members(families.MCP_TOOL) if not re.search("/|__", name) else ()
+        found += [(other, _MUCH_LIKE) for other in tools if same(other) in words]
+    if row is families.MCP_SERVER:
+        found += [
+            (other, f"which runs {name}")
+            for other in snapshot.members(row)
+            if name in _launched(other, snapshot)
+        ]
+    return found
 
 
 def _loosely(name: str) -> str:
-    return re.sub(r"[-_ ]", "-", name.casefold())
+    """`webfetch` for `WebFetch`, `web_fetch` and `plugin:web-fetch`."""
+    return re.sub(r"[-_ ]", "", re.split(r"[/:.]|__", name.casefold())[-1])
 
 
-def _bare_module(name: str, snapshot: Snapshot) -> Verdict | None:
-    """An image may be slimmed by deleting the metadata, and the package's code then still imports."""
-    places = [
-        snapshot.by_id.get(families.PYTHON_MODULES),
-        *snapshot.families.get(families.PYTHON_ENVIRONMENT, ()),
+def _launched(server: str, snapshot: Snapshot) -> list[object]:
+    by_file = snapshot.value(families.MCP_CONFIG + server)
+    entries = by_file.values() if isinstance(by_file, dict) else ()
+    return [
+        each.get(key)
+        for each in entries
+        if isinstance(each, dict)
+        for key in ("package", "image", "module", "program", "host")
     ]
-    loose = [module for each in places if each for module in each.details.get("unpackaged", ())]
-    known = libraries.load().get(name) if loose else None
-    for module in loose:
-        if normalise(module) == name or (known and module in known.imports):
-            hint = "Its code may be there without its metadata. Remove the module, or install it with pip."
-            return Verdict("unverified", f"a module named {module}, in no package", hint)
-    return None

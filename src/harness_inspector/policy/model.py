@@ -31,7 +31,9 @@ def as_typed(value: Any) -> Any:
 
 
 def python_range(text: str) -> SpecifierSet:
-    specifier = parse_specifier(f"=={text.removesuffix('.*')}.*" if text[:1].isdigit() else text)
+    """To people, `3.12`, `==3.12` and `!=3.12` are all about every 3.12.x."""
+    exact = f"=={text.removesuffix('.*')}.*" if text[:1].isdigit() else text
+    specifier = parse_specifier(re.sub(r"(?<![=<>~])([=!]=\s*\d+(?:\.\d+)?)(?=\s*(?:,|$))", r"\1.*", exact))
     if not specifier:
         raise ValueError('should be a version or a range, such as "3.12" or ">=3.11"')
     return specifier

@@ -13,6 +13,7 @@ from harness_inspector.reports.wording import findings_table
 from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import is_host
+from harness_probes import families
 from harness_probes.model import Finding
 
 _TITLE = "Harness snapshot"
@@ -26,7 +27,14 @@ def report(snapshot: Snapshot, catalog: Catalog) -> Document:
     can_do = [tasks.assess(task, snapshot) for task in tasks.load()]
     sandbox, host = _unclaimed(
         snapshot,
-        (*packages.FAMILIES, *tools.FAMILIES, *skills.FAMILIES, *system.FAMILIES, *environments.FAMILIES),
+        (
+            *packages.FAMILIES,
+            *tools.FAMILIES,
+            *skills.FAMILIES,
+            *system.FAMILIES,
+            *environments.FAMILIES,
+            families.LEFT_OUT,
+        ),
     )
     sections = [
         Section("What it can do", abilities.blocks(can_do)),

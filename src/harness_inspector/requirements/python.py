@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
@@ -11,7 +12,7 @@ from packaging.version import Version
 from harness_inspector.requirements.files import Line
 from harness_inspector.requirements.markers import applies
 from harness_inspector.requirements.parsing import parse_requirement
-from harness_inspector.requirements.verdict import Verdict, absent, judged, unknown, usable, worst
+from harness_inspector.requirements.verdict import Verdict, absent, judged, unknown, unusable, usable, worst
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 from harness_probes.model import Finding
@@ -37,16 +38,68 @@ def judge_python(specifier: SpecifierSet, snapshot: Snapshot) -> Verdict:
 
 
 def _if_it_starts(verdict: Verdict, snapshot: Snapshot) -> Verdict:
-    starts = snapshot.by_id.get(families.PYTHON_STARTS)
-    return unknown(starts) if verdict.status == "pass" and starts and starts.status != "observed" else verdict
+    """A verdict about the main Python holds only if that one surely starts, and is surely the main one."""
+    starts, doubt = snapshot.by_id.get(families.PYTHON_STARTS), snapshot.detail(families.PYTHON, "doubt")
+    if verdict.status == "pass" and starts and starts.status != "observed":
+        return unknown(starts)
+    has_others = any(
+        not each.details.get("main") for each in snapshot.families.get(families.PYTHON_ENVIRONMENT, ())
+    )
+    if doubt and has_others and verdict.status in ("pass", "fail"):
+        return Verdict("unverified", verdict.found, f"{doubt} Name its Python with --python.")
+    return verdict
+
+
+def bare_module(name: str, snapshot: Snapshot, places: Iterable[Finding]) -> Verdict | None:
+    """An image may be slimmed by deleting the metadata, and the package's code then still imports."""
+    loose = [module for each in places for module in each.details.get("unpackaged", ())]
+    if not loose:
+        return None
+    from harness_inspector.catalog import libraries
+
+    known = libraries.load().get(name)
+    # Such as magic for python-magic, and the namespace jaraco for jaraco-classes.
+    guesses = {re.sub(r"^py(?:thon)?-?|-py(?:thon)?$", "", name), name.partition("-")[0]}
+    names = (
+        {name, *(normalise(each.partition(".")[0]) for each in known.imports)} if known else {name, *guesses}
+    )
+    module = next((each for each in loose if normalise(each) in names), None)
+    hint = "Its code may be there without its metadata. Keep the dist-info folders, or remove the module."
+    return Verdict("unverified", f"a module named {module}, in no package", hint) if module else None
+
+
+def _state_of_its_code(name: str, snapshot: Snapshot) -> Verdict | None:
+    """What is wrong with the package's files, or with those of a package that it needs."""
+    pending = [name]
+    for each in pending:  # it grows as requirements are met
+        needs = "" if each == name else f"It needs {each}. "
+        fault = snapshot.fault(PACKAGE + each)
+        if fault:
+            return unusable(str(snapshot.value(PACKAGE + name)), needs + fault)
+        if "incomplete" in str(snapshot.value(families.PYTHON_PROBLEM + each)):
+            notes = " ".join(snapshot.detail(families.PYTHON_PROBLEM + each, "notes") or ())
+            return Verdict(
+                "unverified", f"{snapshot.value(PACKAGE + name)}, incomplete", f"{needs}{notes} Reinstall it."
+            )
+        for _, requirement in requirements_of(snapshot.by_id[PACKAGE + each]):
+            other = (
+                normalise(requirement.name) if requirement and applies(requirement.marker, snapshot) else ""
+            )
+            if PACKAGE + other in snapshot.by_id and other not in pending:
+                pending.append(other)
+    return None
 
 
 def judge(requirement: Requirement, snapshot: Snapshot, seen: set[tuple[str, str]] | None = None) -> Verdict:
     """Installed in the right version, with its code, and with what its extras need."""
     name = normalise(requirement.name)
-    verdict = _if_it_starts(
-        usable(judge_installed(requirement, snapshot), snapshot, PACKAGE + name), snapshot
-    )
+    verdict = usable(judge_installed(requirement, snapshot), snapshot, PACKAGE + name)
+    if verdict.is_absent and not snapshot.fault(families.PYTHON):
+        verdict = bare_module(name, snapshot, snapshot.families.get(families.PYTHON_MODULES, ())) or verdict
+    if verdict.status == "pass" and families.PYTHON_PROBLEM in snapshot.families:
+        verdict = _state_of_its_code(name, snapshot) or verdict
+    if not is_nowhere(name, snapshot):
+        verdict = _if_it_starts(verdict, snapshot)
     if verdict.status != "pass":
         return verdict
     seen = set() if seen is None else seen
@@ -125,7 +178,7 @@ def imported_as(name: str, snapshot: Snapshot) -> list[str]:
 def inconsistencies(snapshot: Snapshot) -> Iterator[tuple[str, Verdict]]:
     """What `pip check` would complain of, each as what was expected and the verdict."""
     gap = snapshot.gap(PACKAGE)
-    if snapshot.value(families.PYTHON_STARTS) is False:
+    if snapshot.fault(families.PYTHON):
         yield (
             "every package's requirements",
             Verdict("fail", "no working Python", snapshot.fault(families.PYTHON) or ""),
@@ -137,10 +190,10 @@ def inconsistencies(snapshot: Snapshot) -> Iterator[tuple[str, Verdict]]:
     for name, package in snapshot.members(PACKAGE).items():
         for text, requirement in requirements_of(package):
             verdict = judge_installed(requirement, snapshot) if requirement else _unparsed(text)
+            if requirement and verdict.status == "pass":
+                verdict = usable(verdict, snapshot, PACKAGE + normalise(requirement.name))
             if verdict.status in ("fail", "unverified"):
-                hint = (
-                    verdict.hint if verdict.status == "unverified" else ""
-                )  # a package's own spelling is right
+                hint = "" if verdict.is_absent else verdict.hint  # a package's own spelling is right
                 yield (
                     f"{shown(requirement) if requirement else text}, for {name} {package.value}",
                     verdict._replace(hint=hint),

@@ -37,6 +37,8 @@ def absent(snapshot: Snapshot, row: Family, name: str) -> Verdict:
     places = [f"{path} ({version})" for path, version in snapshot.copies(row, name)]
     if not places:
         return Verdict("fail", "absent", near_miss(name, snapshot.members(row)), is_absent=True)
+    if row is families.PYTHON_PACKAGE and snapshot.value(families.PYTHON_STARTS) is False:
+        return Verdict("fail", "no working Python", is_absent=True)
     hint = f"It is in {', '.join(places):.300}, but not in the main one."
     if row is families.PYTHON_PACKAGE:
         hint += " Install it there, or pick another Python with --python."
@@ -60,6 +62,8 @@ def usable(verdict: Verdict, snapshot: Snapshot, id: str) -> Verdict:
 
 
 def presence(snapshot: Snapshot, row: Family, name: str) -> Verdict:
+    if row is families.TOOL and row + name not in snapshot.by_id and (found := mcp_tools(name, snapshot)):
+        return Verdict("pass", f"present as {found[0].id.partition(':')[2]}")
     finding = snapshot.lookup(row + name)
     if finding is None:
         return absent(snapshot, row, name)
@@ -74,6 +78,16 @@ def presence(snapshot: Snapshot, row: Family, name: str) -> Verdict:
             Verdict("unverified", f"in {finding.details.get('folder')}", hint), snapshot, finding.id
         )
     return usable(Verdict("pass", "present"), snapshot, finding.id)
+
+
+def mcp_tools(name: str, snapshot: Snapshot) -> list[Finding]:
+    """The MCP tools that a tool's name stands for: `write`, `files/write` or `mcp__files__write`."""
+    wanted = name.removeprefix("mcp__").replace("__", "/", 1) if name.startswith("mcp__") else name
+    return [
+        each
+        for path, each in snapshot.members(families.MCP_TOOL).items()
+        if wanted in (path, path.partition("/")[2])
+    ]
 
 
 def near_miss(name: str, names: Iterable[str]) -> str:

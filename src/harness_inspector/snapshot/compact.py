@@ -22,7 +22,7 @@ from harness_probes import families
 from harness_probes.families import Family
 from harness_probes.model import Finding, ProbeRecord, family, is_prefix, observed, unverified
 
-_LEFT_OUT = "details and host facts; # is a digest"
+_LEFT_OUT = "details and host facts"
 _FOLDED = [row for row in families.TABLE.values() if row.long]
 _LONGEST_TEXT = 24
 _EMPTY = f"#{digest({})[:8]}"
@@ -62,6 +62,8 @@ def _record(snapshot: Snapshot) -> dict[str, Any]:
         prefix = family(finding.id) if ":" in finding.id[:-1] else ""
         name = finding.id[len(prefix) :]
         number = numbers.get(f"{prefix.partition('.')[0]}:{name}")
+        if name == "*":  # a whole list's digest needs no group of its own
+            prefix, name = "", finding.id
         group = " ".join(map(_escaped, [prefix, *finding.details.get("seenIn", ())]))
         groups.setdefault(group, []).append((number or _escaped(name)) + _value_word(finding))
     covers = [cover for probe in snapshot.probes for cover in probe.covers if not is_host(cover)]
@@ -84,6 +86,9 @@ def _record(snapshot: Snapshot) -> dict[str, Any]:
         "searched": {places: " ".join(words) for places, words in searched.items()},
         "findings": {group: " ".join(words) for group, words in groups.items()},
     }
+    kind = snapshot.imported.get("target") or snapshot.target.get("kind")
+    if kind in ("python", "via", "image", "root"):
+        record["target"] = kind
     if withheld:
         record["withheld"] = " ".join(withheld)
     return {**record, "check": _checksum(record)}
@@ -182,6 +187,7 @@ def parse(data: dict[str, Any]) -> Snapshot:
         "intact": True,
         "probes": version,
     }
+    imported["target"] = expect(data, "target", str, None)
     captured_at, tool = timestamp(expect(data, "capturedAt", str)), expect(data, "tool", dict, of=str)
     return seal(captured_at, tool, {"kind": "a compact record"}, probes, findings.values(), imported=imported)
 

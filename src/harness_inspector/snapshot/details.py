@@ -13,7 +13,7 @@ _OF_ANY = {"seenIn": _TEXTS, "withheld": _TEXTS, "since": int}
 _TOOL = {"annotations": dict}
 # A list of one shape is a list of those, and a dictionary of shapes is an object that has those keys.
 _SHAPES: dict[str, dict[str, Any]] = {
-    families.PYTHON: {"executable": str, "chosenBy": str, "launch": _TEXTS},
+    families.PYTHON: {"executable": str, "chosenBy": str, "doubt": str, "launch": _TEXTS},
     families.PYTHON_STARTS: {"cause": str},
     families.PYTHON_ENVIRONMENT: {"imports": dict, "unpackaged": _TEXTS},
     families.PROGRAM_PROBLEM: {"notes": _TEXTS},

@@ -119,6 +119,9 @@ class Snapshot:
         row, name = families.of(id), id.partition(":")[2]
         if row in (families.PYTHON, families.PYTHON_PACKAGE) and self.value(families.PYTHON_STARTS) is False:
             return f"Python does not start. {self.detail(families.PYTHON_STARTS, 'cause') or ''}".strip()
+        is_the_commands = row in (families.PYTHON, families.PYTHON_PACKAGE) and "python" not in self.target
+        if is_the_commands and self.value(families.COMMAND_STARTS) is False:
+            return f"The image's command does not start. {self.detail(families.COMMAND_STARTS, 'cause') or ''}".strip()
         if row is families.PYTHON_PACKAGE and self.detail(id, "broken"):
             return " ".join(
                 self.detail(families.PYTHON_PROBLEM + name, "notes") or ["Its code cannot be used."]

@@ -31,7 +31,9 @@ class Ended(NamedTuple):
     def complaint(self) -> str:
         """The last of what it said, for an error message."""
         lines = (self.stderr.strip() or self.stdout.strip())[-4000:].decode(errors="replace").splitlines()
-        return scrub(" ".join(lines[-3:]))[-400:] or "it printed nothing"
+        # Python follows its own cause with a dump of its state.
+        fatal = [line for line in lines if line.startswith("Fatal Python error")]
+        return scrub(" ".join(fatal or lines[-3:]))[-400:] or "it printed nothing"
 
 
 def split(option: str, command: str) -> list[str]:

@@ -16,6 +16,7 @@ from harness_inspector.targets.interpreter import NoAnswer, ask
 from harness_inspector.targets.root import check_system, described, read_root, require_named_python
 from harness_probes import families
 from harness_probes.model import Finding, ProbeRecord, family, observed, unverified
+from harness_probes.python.installation import Choice
 from harness_probes.registry import PROBES
 from harness_probes.request import Request
 from harness_probes.runner import Collection
@@ -57,7 +58,7 @@ class _Image:
         if runtime.value is False or "launch" not in runtime.details:
             return _without_a_process(files, request)
         try:
-            return _merged(self._run_probes(runtime, request), files)
+            return _merged(self._run_probes(runtime, request), files, "user" in runtime.details)
         except NoAnswer as error:
             note(f"The probes did not run in {self._name}, so only its files were read. ({error})")
             return _without_a_process(self._with_failure(files, error), request)
@@ -78,7 +79,13 @@ class _Image:
 
     def _run_probes(self, runtime: Finding, request: Request) -> Collection:
         executable, *added = runtime.details["launch"]
-        choice = [executable, runtime.details["chosenBy"], added, runtime.details.get("since")]
+        choice = Choice(
+            executable,
+            runtime.details["chosenBy"],
+            added,
+            runtime.details.get("since"),
+            runtime.details.get("doubt", ""),
+        )
         request = request._replace(choice=choice, skipped=[*request.skipped, *_FROM_FILES])
         return self._ask([executable], [], request)
 
@@ -111,13 +118,15 @@ _INTERPRETER = next(probe.id for probe in PROBES if families.PYTHON in probe.cov
 _FROM_FILES = [probe.id for probe in PROBES if probe.sees_more_from_outside]
 
 
-def _merged(running: Collection, files: Collection) -> Collection:
+def _merged(running: Collection, files: Collection, switches_user: bool) -> Collection:
     """Each probe's answer comes from the process, unless the files give a fuller one."""
     records, findings = [], []
     for live, read in zip(running.probes, files.probes, strict=True):
         is_fuller = live.id in _FROM_FILES or (
             live.outcome in ("partial", "failed") and read.outcome == "complete"
         )
+        # The process ran as the image's user, and not as the one that its command switches to.
+        is_fuller |= switches_user and live.id.startswith("python.") and live.safety == "passive"
         record, source = (read, files) if is_fuller else (live, running)
         records.append(record)
         findings += _findings_of(record, source)

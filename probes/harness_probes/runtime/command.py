@@ -1,0 +1,16 @@
+"""Whether an image's own command would get as far as its program."""
+
+from __future__ import annotations
+
+from harness_probes import families
+from harness_probes.host import Host
+from harness_probes.model import Findings, NotVisible, observed
+from harness_probes.python.entrypoint import launch
+from harness_probes.redact import scrub
+
+
+def probe(host: Host) -> Findings:
+    if host.process or host.declared_env is None:
+        raise NotVisible("Only an image has a command of its own. Use an image archive, or --image.")
+    obstacle = launch(host).obstacle
+    yield observed(families.COMMAND_STARTS, not obstacle, cause=scrub(obstacle))

@@ -1,0 +1,1 @@
+"""Reads shell scripts. Nothing in them is run."""

@@ -1,0 +1,238 @@
+"""Goes through a script as a shell would, taking both ways wherever a condition cannot be told."""
+
+from __future__ import annotations
+
+import posixpath
+from abc import ABC, abstractmethod
+from fnmatch import fnmatchcase
+from typing import Any, Iterable, Mapping, NamedTuple, Sequence
+
+from harness_probes.host import Host
+from harness_probes.shell import conditions
+from harness_probes.shell.syntax import Branch, Case, Command, For, Function, Group, Node, parse
+from harness_probes.shell.words import UNKNOWN, expanded
+
+_MOST_STEPS = 20_000
+_MOST_WAYS = 64
+_LONGEST_VALUE = 16384
+_DECLARING = ("export", "local", "readonly", "declare")
+_WITHOUT_EFFECT = (
+    ":",
+    "echo",
+    "printf",
+    "set",
+    "shopt",
+    "trap",
+    "umask",
+    "ulimit",
+    "alias",
+    "hash",
+    "wait",
+    "read",
+)
+
+
+class TooIntricate(Exception):
+    """The script has too many steps or ways to follow."""
+
+
+class State(NamedTuple):
+    """Where one way through a script has got to."""
+
+    variables: Mapping[str, str]
+    folder: str
+    arguments: Sequence[str]  # from $0 on
+    succeeded: bool | None = True  # the last command; None if that cannot be told
+    left_by: str = ""  # "return" or "exit", once it has
+    outcome: Any = None  # whatever the subclass keeps of the programs that were started
+
+    def assigned(self, **variables: str) -> State:
+        return self._replace(variables={**self.variables, **variables})
+
+    def absolute(self, path: str) -> str:
+        return path if path[1:2] == ":" else posixpath.normpath(posixpath.join(self.folder, path))
+
+
+class Tracer(ABC):
+    """Knows the shell's own commands, and leaves the rest to `start`."""
+
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self.functions: dict[str, Node] = {}
+        self._steps = 0
+
+    @abstractmethod
+    def start(self, words: list[str], state: State) -> list[State]: ...
+
+    @abstractmethod
+    def output(self, words: list[str], state: State) -> str:
+        """What a program would print, or UNKNOWN."""
+
+    def step(self) -> None:
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
+            raise TooIntricate
+
+    def run(self, nodes: Sequence[Node], state: State, is_asked: bool = False) -> list[State]:
+        """With `is_asked`, whether a program works is the question. Otherwise it is taken to."""
+        states = [state]
+        for node in nodes:
+            states = _distinct(
+                after
+                for each in states
+                for after in ([each] if each.left_by else self._run_one(node, each, is_asked))
+            )
+        return states
+
+    def _run_one(self, node: Node, state: State, is_asked: bool) -> list[State]:
+        self.step()
+        if isinstance(node, Command):
+            return self._command(self._words(node.words, state), state, is_asked)
+        if isinstance(node, Branch):
+            asked = self.run(node.condition, state, is_asked or node.is_a_question)
+            ways = [
+                (body, each._replace(succeeded=succeeded))
+                for each in asked
+                for body, succeeded in ((node.then, True), (node.otherwise, False))
+                if each.succeeded in (succeeded, None)
+            ]
+            return [after for body, each in ways for after in self.run(body, each, is_asked)]
+        if isinstance(node, Case):
+            return self._case(node, state)
+        if isinstance(node, For):
+            states = [state]
+            for value in [
+                each for word in self._words(node.words, state) for each in self._matching(word, state)
+            ]:
+                states = _distinct(
+                    after
+                    for each in states
+                    for after in self.run(node.body, each.assigned(**{node.name: value}))
+                )
+            return states
+        if isinstance(node, Function):
+            self.functions[node.name] = node.body
+            return [state]
+        assert isinstance(node, Group)
+        states = self.run(node.body, state, is_asked)
+        return (
+            [state._replace(outcome=each.outcome, succeeded=each.succeeded) for each in states]
+            if node.is_subshell
+            else states
+        )
+
+    def _case(self, node: Case, state: State) -> list[State]:
+        word, states = self._expanded(node.word, state), []
+        for patterns, body in node.arms:
+            if UNKNOWN in word:
+                states += self.run(body, state)
+            elif any(fnmatchcase(word, self._expanded(each, state)) for each in patterns):
+                return self.run(body, state)
+        return [*states, state]
+
+    def _command(self, words: list[str], state: State, is_asked: bool) -> list[State]:
+        state = state._replace(succeeded=True)
+        words = words[1:] if words and words[0] in _DECLARING else words
+        while words and is_assignment(words[0]):
+            name, _, value = words.pop(0).partition("=")
+            state = state.assigned(**{name: value})
+        if not words or words[0] in _WITHOUT_EFFECT:
+            return [state]
+        name, *rest = words
+        if name in ("[", "[[", "test"):
+            return [
+                state._replace(
+                    succeeded=conditions.holds(self.host, state.folder, rest if name == "test" else rest[:-1])
+                )
+            ]
+        if name in ("true", "false"):
+            return [state._replace(succeeded=name == "true")]
+        if name in ("exit", "return"):
+            return [state._replace(left_by=name)]
+        if name == "cd":
+            return [state._replace(folder=state.absolute(rest[-1] if rest else state.variables["HOME"]))]
+        if name == "shift":
+            return [state._replace(arguments=[state.arguments[0], *state.arguments[2:]])]
+        if name == "unset":
+            return [state.assigned(**dict.fromkeys(rest, ""))]
+        if name == "exec":
+            return [each._replace(left_by="exit") for each in self.start(rest, state)] if rest else [state]
+        if name in self.functions:
+            return self.call([self.functions[name]], state, [state.arguments[0], *rest])
+        is_told = name in ("command", "type") or not is_asked
+        return [each if is_told else each._replace(succeeded=None) for each in self.start(words, state)]
+
+    def call(self, nodes: Sequence[Node], state: State, arguments: Sequence[str]) -> list[State]:
+        """Runs a function or a sourced file, which has arguments of its own and may `return`."""
+        states = self.run(nodes, state._replace(arguments=arguments))
+        return [
+            each._replace(arguments=state.arguments, left_by="exit" if each.left_by == "exit" else "")
+            for each in states
+        ]
+
+    def _words(self, written: Sequence[str], state: State) -> list[str]:
+        words: list[str] = []
+        for word in written:
+            if word.strip('"') in ("$@", "${@}", "$*"):
+                words += state.arguments[1:]
+            elif word.startswith("$"):  # with no quotes, it is split into words
+                words += self._expanded(word, state).split()
+            else:
+                words.append(self._expanded(word, state))
+        return words
+
+    def _expanded(self, word: str, state: State) -> str:
+        def variable(name: str) -> str:
+            own = {
+                "PWD": state.folder,
+                "#": str(len(state.arguments) - 1),
+                "@": " ".join(state.arguments[1:]),
+                "-": "",
+            }
+            if name.isdecimal():
+                return "".join(state.arguments[int(name) : int(name) + 1])
+            return own.get(name, state.variables.get(name, "" if name.isidentifier() else UNKNOWN))
+
+        return expanded(word, variable, lambda script: self._printed_by(script, state))[:_LONGEST_VALUE]
+
+    def _printed_by(self, script: str, state: State) -> str:
+        """Enough for the usual ways in which a script finds its own folder."""
+        self.step()
+        *before, last = parse(script) or [Command([], 0)]
+        if isinstance(last, Branch) and len(last.then) == 1:
+            before, last = [*before, *last.condition], last.then[0]
+        states = self.run(before, state)
+        if len(states) != 1 or not isinstance(last, Command):
+            return UNKNOWN
+        words = self._words(last.words, states[0])
+        name, *operands = [word for word in words if not word.startswith("-")] or [""]
+        if name == "pwd":
+            return states[0].folder
+        if name in ("dirname", "basename") and len(operands) == 1 and UNKNOWN not in operands[0]:
+            return (
+                (posixpath.dirname(operands[0]) or ".")
+                if name == "dirname"
+                else posixpath.basename(operands[0])
+            )
+        if name in ("realpath", "readlink") and len(operands) == 1:
+            return self.host.realpath(states[0].absolute(operands[0]))
+        return self.output(words, states[0])
+
+    def _matching(self, pattern: str, state: State) -> list[str]:
+        folder, name = posixpath.split(pattern)
+        names = self.host.names(state.absolute(folder)) if "*" in name else []
+        return [posixpath.join(folder, each) for each in names if fnmatchcase(each, name)] or [pattern]
+
+
+def is_assignment(word: str) -> bool:
+    return "=" in word and word.partition("=")[0].isidentifier()
+
+
+def _distinct(states: Iterable[State]) -> list[State]:
+    found: list[State] = []
+    for state in states:
+        if state not in found:
+            found.append(state)
+        if len(found) > _MOST_WAYS:
+            raise TooIntricate
+    return found
