@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import signal
 import subprocess
+import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -52,7 +53,7 @@ class Offspring:
         import psutil
 
         with suppress(OSError):
-            if self._has_own_session:
+            if sys.platform != "win32" and self._has_own_session:
                 os.killpg(self._process.pid, number)
             else:
                 self._process.send_signal(number)
