@@ -10,8 +10,8 @@ import textwrap
 import pytest
 
 from examples.generate import generated
-from harness_inspector.cli.app import COMMANDS
-from harness_inspector.policy import loading
+from harness_inspector.workstation.cli.app import COMMANDS
+from harness_inspector.workstation.policy import loading
 from tests.support import archives
 from tests.support.cli import Inspector
 from tests.support.files import Program, write_tree

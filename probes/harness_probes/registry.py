@@ -1,4 +1,4 @@
-"""Every probe. A probe is the function `probe` in the named module, which is imported only to run it."""
+"""Every probe. A probe is the function `probe` in the module that its id names, which is imported only to run it."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from harness_probes.request import Request
 
 class Probe(NamedTuple):
     id: str
-    module: str
     covers: Sequence[families.Family]
     reads: str
     version: int = 1
@@ -25,6 +24,10 @@ class Probe(NamedTuple):
     def group(self) -> str:
         return self.id.partition(".")[0]
 
+    @property
+    def module(self) -> str:
+        return "harness_probes." + self.id.replace("-", "_")
+
     def held_back(self, request: Request) -> str | None:
         """Why this request does not run it, if it does not."""
         if self.id in request.skipped:
@@ -36,39 +39,39 @@ class Probe(NamedTuple):
 
 # fmt: off
 PROBES = (
-    Probe("python.interpreter", "python.interpreter", [families.PYTHON, families.PYTHON_IMPLEMENTATION, families.PYTHON_STARTS], "The running interpreter, or the files of the one that an image would run", version=2, seconds=60),
-    Probe("python.packages", "python.packages", [families.PYTHON_PACKAGE, families.PYTHON_PROBLEM, families.PYTHON_MODULES, families.LEFT_OUT], "dist-info and egg-info metadata on the search path", version=2, seconds=60),
-    Probe("python.environments", "python.environments", [families.PYTHON_ENVIRONMENT], "In an image or root: every folder of installed packages, wherever it lies", seconds=120, sees_more_from_outside=True),
-    Probe("python.proofs", "python.proofs", [families.PYTHON_PROOF], "With --prove: has installed libraries make and read back files in a temp folder", safety="active-safe", seconds=240, needs_prove=True),
-    Probe("runtime.platform", "runtime.system", [families.OS, families.ARCHITECTURE, families.LIBC, families.DISTRIBUTION], "uname, os-release and the C library"),
-    Probe("runtime.user", "runtime.user", [families.ROOT_USER], "The user id and /etc/passwd"),
-    Probe("runtime.command", "runtime.command", [families.COMMAND_STARTS], "In an image: the files that its entrypoint and command would run", sees_more_from_outside=True),
-    Probe("runtime.folders", "runtime.folders", [families.TEMP_FOLDER, families.READ_ONLY_ROOT], "Permissions of the temp and working folders; mount flags"),
-    Probe("runtime.environment", "runtime.environment", [families.VARIABLES, families.PROXY, families.LOCALE, families.TIME_ZONE], "Names of environment variables; the locale; /etc/localtime"),
-    Probe("runtime.write", "runtime.write", [families.WRITE], "Creates and deletes one temp file", safety="active-safe"),
-    Probe("runtime.subprocess", "runtime.spawn", [families.SUBPROCESS], "Starts one Python process that prints a word", safety="active-safe"),
-    Probe("runtime.network", "runtime.network", [families.HTTPS], "Sends one HTTPS HEAD request to --https-target", safety="active-safe"),
-    Probe("agent.tools", "agent.tools", [families.TOOL, families.TOOL_SCHEMA, families.TOOL_DESCRIPTION, families.TOOL_OUTPUT, families.TOOL_ANNOTATIONS], "The list given to --tools", version=2),
-    Probe("agent.skills", "agent.skills", [families.SKILL, families.SKILL_INSTRUCTIONS, families.SKILL_FILES], "Skill folders of known harnesses, --skills-dir and --tools", seconds=60, version=2),
-    Probe("agent.mcp-servers", "agent.mcp_servers", [families.MCP_SERVER, families.MCP_CONFIG], "Allowlisted fields of known harnesses' MCP files, and --tools", version=2),
-    Probe("agent.mcp-tools", "agent.mcp_tools", [families.MCP_TOOL, families.MCP_SCHEMA, families.MCP_DESCRIPTION, families.MCP_OUTPUT, families.MCP_ANNOTATIONS], "The list given to --tools", version=2),
-    Probe("agent.harness", "agent.harness", [families.HARNESS], "Names of environment variables, and marker folders"),
-    Probe("system.packages", "system.packages", [families.SYSTEM_PACKAGE], "The dpkg, apk and rpm databases", seconds=60, sees_more_from_outside=True),
-    Probe("system.npm", "system.npm", [families.NPM_PACKAGE], "package.json of each global npm package; the prefix in npmrc", version=2, sees_more_from_outside=True),
-    Probe("system.npm-folders", "system.npm_folders", [families.NPM_FOLDER], "In an image or root: every folder of global npm packages", seconds=120, sees_more_from_outside=True),
-    Probe("system.conda", "system.conda", [families.CONDA_PACKAGE, families.CONDA_BUILD], "File names in conda-meta", seconds=60, sees_more_from_outside=True),
-    Probe("system.conda-environments", "system.conda_environments", [families.CONDA_ENVIRONMENT], "In an image or root: every conda-meta folder", seconds=120, sees_more_from_outside=True),
-    Probe("system.binaries", "system.binaries", [families.PROGRAM, families.PROGRAM_PROBLEM], "The folders on PATH; each program's permissions, #! line and, in an image, libraries", version=2, seconds=120, sees_more_from_outside=True),
-    Probe("system.fonts", "system.fonts", [families.FONT], "File names in the font folders"),
-    Probe("system.certificates", "system.certificates", [families.CERTIFICATES], "The system's CA bundle"),
-    Probe("system.ocr", "system.ocr", [families.OCR_LANGUAGE], "File names in Tesseract's data folders"),
-    Probe("system.office", "system.office", [families.OFFICE_PART], "File names beside LibreOffice's program", sees_more_from_outside=True),
-    Probe("system.programs", "system.programs", [families.PROGRAM_VERSION], "Asks each of 20 well-known programs on PATH for its version", safety="active-safe", seconds=90),
-    Probe("host.machine", "machine.hardware", [families.KERNEL, families.CORES, families.MEMORY, families.DISK], "uname, processor and memory counts, free space"),
-    Probe("host.cgroups", "machine.cgroups", [families.MEMORY_LIMIT, families.CPU_LIMIT, families.PROCESS_LIMIT], "/proc/self/cgroup and the cgroup v1 or v2 files that it names"),
-    Probe("host.rlimits", "machine.rlimits", [families.RLIMIT], "The process's resource limits"),
-    Probe("host.isolation", "machine.isolation", [families.ISOLATION], "Marker files, /proc and DMI strings"),
-    Probe("host.processes", "machine.processes", [families.PARENTS, families.PORTS], "With psutil: names of parent processes, and listening ports"),
+    Probe("python.interpreter", [families.PYTHON, families.PYTHON_IMPLEMENTATION, families.PYTHON_STARTS], "The running interpreter, or the files of the one that an image would run", version=2, seconds=60),
+    Probe("python.packages", [families.PYTHON_PACKAGE, families.PYTHON_PROBLEM, families.PYTHON_MODULES, families.LEFT_OUT], "dist-info and egg-info metadata on the search path", version=2, seconds=60),
+    Probe("python.environments", [families.PYTHON_ENVIRONMENT], "In an image or root: every folder of installed packages, wherever it lies", seconds=120, sees_more_from_outside=True),
+    Probe("python.proofs", [families.PYTHON_PROOF], "With --prove: has installed libraries make and read back files in a temp folder", safety="active-safe", seconds=240, needs_prove=True),
+    Probe("runtime.platform", [families.OS, families.ARCHITECTURE, families.LIBC, families.DISTRIBUTION], "uname, os-release and the C library"),
+    Probe("runtime.user", [families.ROOT_USER], "The user id and /etc/passwd"),
+    Probe("runtime.command", [families.COMMAND_STARTS], "In an image: the files that its entrypoint and command would run", sees_more_from_outside=True),
+    Probe("runtime.folders", [families.TEMP_FOLDER, families.READ_ONLY_ROOT], "Permissions of the temp and working folders; mount flags"),
+    Probe("runtime.environment", [families.VARIABLES, families.PROXY, families.LOCALE, families.TIME_ZONE], "Names of environment variables; the locale; /etc/localtime"),
+    Probe("runtime.write", [families.WRITE], "Creates and deletes one temp file", safety="active-safe"),
+    Probe("runtime.subprocess", [families.SUBPROCESS], "Starts one Python process that prints a word", safety="active-safe"),
+    Probe("runtime.network", [families.HTTPS], "Sends one HTTPS HEAD request to --https-target", safety="active-safe"),
+    Probe("agent.tools", [families.TOOL, families.TOOL_SCHEMA, families.TOOL_DESCRIPTION, families.TOOL_OUTPUT, families.TOOL_ANNOTATIONS], "The list given to --tools", version=2),
+    Probe("agent.skills", [families.SKILL, families.SKILL_INSTRUCTIONS, families.SKILL_FILES], "Skill folders of known harnesses, --skills-dir and --tools", seconds=60, version=2),
+    Probe("agent.mcp-servers", [families.MCP_SERVER, families.MCP_CONFIG], "Allowlisted fields of known harnesses' MCP files, and --tools", version=2),
+    Probe("agent.mcp-tools", [families.MCP_TOOL, families.MCP_SCHEMA, families.MCP_DESCRIPTION, families.MCP_OUTPUT, families.MCP_ANNOTATIONS], "The list given to --tools", version=2),
+    Probe("agent.harness", [families.HARNESS], "Names of environment variables, and marker folders"),
+    Probe("system.packages", [families.SYSTEM_PACKAGE], "The dpkg, apk and rpm databases", seconds=60, sees_more_from_outside=True),
+    Probe("system.npm", [families.NPM_PACKAGE], "package.json of each global npm package; the prefix in npmrc", version=2, sees_more_from_outside=True),
+    Probe("system.npm-folders", [families.NPM_FOLDER], "In an image or root: every folder of global npm packages", seconds=120, sees_more_from_outside=True),
+    Probe("system.conda", [families.CONDA_PACKAGE, families.CONDA_BUILD], "File names in conda-meta", seconds=60, sees_more_from_outside=True),
+    Probe("system.conda-environments", [families.CONDA_ENVIRONMENT], "In an image or root: every conda-meta folder", seconds=120, sees_more_from_outside=True),
+    Probe("system.binaries", [families.PROGRAM, families.PROGRAM_PROBLEM], "The folders on PATH; each program's permissions, #! line and, in an image, libraries", version=2, seconds=120, sees_more_from_outside=True),
+    Probe("system.fonts", [families.FONT], "File names in the font folders"),
+    Probe("system.certificates", [families.CERTIFICATES], "The system's CA bundle"),
+    Probe("system.ocr", [families.OCR_LANGUAGE], "File names in Tesseract's data folders"),
+    Probe("system.office", [families.OFFICE_PART], "File names beside LibreOffice's program", sees_more_from_outside=True),
+    Probe("system.programs", [families.PROGRAM_VERSION], "Asks each of 20 well-known programs on PATH for its version", safety="active-safe", seconds=90),
+    Probe("host.machine", [families.KERNEL, families.CORES, families.MEMORY, families.DISK], "uname, processor and memory counts, free space"),
+    Probe("host.cgroups", [families.MEMORY_LIMIT, families.CPU_LIMIT, families.PROCESS_LIMIT], "/proc/self/cgroup and the cgroup v1 or v2 files that it names"),
+    Probe("host.rlimits", [families.RLIMIT], "The process's resource limits"),
+    Probe("host.isolation", [families.ISOLATION], "Marker files, /proc and DMI strings"),
+    Probe("host.processes", [families.PARENTS, families.PORTS], "With psutil: names of parent processes, and listening ports"),
 )
 # fmt: on
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import sys
 
-from harness_probes.host import Host
-from harness_probes.live import LiveHost
+from harness_probes.hosts.live import LiveHost
+from harness_probes.hosts.passive import Host
 from harness_probes.request import Request
 from harness_probes.runner import collect
 
@@ -25,7 +25,7 @@ def main(request_json: str, marker: str) -> None:
 def _host(request: Request) -> Host:
     if request.image is None:
         return LiveHost(request)
-    from harness_probes.rooted import DirectoryHost
+    from harness_probes.hosts.rooted import DirectoryHost
 
     host = DirectoryHost(request, "/")
     host.configure(request.image)

@@ -6,7 +6,7 @@ import threading
 from importlib import import_module
 from typing import NamedTuple, Sequence
 
-from harness_probes.host import Host
+from harness_probes.hosts.passive import Host
 from harness_probes.model import (
     Finding,
     Gap,
@@ -81,7 +81,7 @@ def _listen(probe: Probe, host: Host) -> list[Finding | Gap | Searched | _Stop]:
     def work() -> None:
         try:
             door = host.activated() if probe.safety == "active-safe" else host
-            for item in import_module(f"harness_probes.{probe.module}").probe(door):
+            for item in import_module(probe.module).probe(door):
                 said.append(item)
         except NotVisible as error:
             said.append(_Stop("not-visible", str(error)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from harness_probes.host import Host, once_per_host
+from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.model import Gap, NotVisible
 
 NOT_SEARCHED = "A running sandbox is not searched for other installations. Use --root or --image for that."
@@ -40,7 +40,7 @@ def is_surveyed(host: Host) -> bool:
 def survey(host: Host) -> Survey:
     if not is_surveyed(host):
         raise NotVisible(NOT_SEARCHED)
-    from harness_probes.rooted import RootedHost
+    from harness_probes.hosts.rooted import RootedHost
 
     assert isinstance(host, RootedHost)
     found = Survey([], [], [], [], [])
@@ -73,7 +73,7 @@ def survey(host: Host) -> Survey:
 
 def _is_cached(host: Host, path: str, folders: list[str], others: list[str]) -> bool:
     """An installer's cache outlives an uninstall, and nothing runs from it. uvx keeps whole venvs there."""
-    if "info" in folders and host.shows(f"{path}/info/index.json"):
+    if "info" in folders and host.is_visible(f"{path}/info/index.json"):
         return "conda-meta" not in folders
     if path.endswith(_VIRTUALENV_CACHE):
         return True

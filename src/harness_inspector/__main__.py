@@ -7,7 +7,7 @@ from harness_probes import startup
 
 def _run() -> None:
     startup.prefer_own_libraries()
-    from harness_inspector.cli.app import run
+    from harness_inspector.workstation.cli.app import run
 
     run(sys.argv[1:])
 

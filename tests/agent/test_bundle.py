@@ -147,8 +147,8 @@ def test_it_imports_nothing_of_the_sandbox_and_writes_nothing_into_its_folder(tm
 def test_the_bundle_has_the_installed_commands_flags():
     import typer
 
-    from harness_inspector.cli.app import build
-    from harness_inspector.sandbox_cli.main import VERBS
+    from harness_inspector.commands.bundle_front import VERBS
+    from harness_inspector.workstation.cli.app import build
 
     targets = {"--python", "--via", "--image", "--engine", "--root", "--timeout"}
     for verb, words in VERBS.items():

@@ -5,8 +5,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness_inspector.agent import allowlist, observations
-from harness_inspector.agent.schema import normalise_input
+from harness_inspector.capture.agent import allowlist, observations
+from harness_inspector.capture.agent.schema import normalise_input
 from tests.support.cli import values
 
 SCHEMA = {

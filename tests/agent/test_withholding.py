@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from harness_inspector.agent import allowlist
-from harness_inspector.agent.schema import normalise
+from harness_inspector.capture.agent import allowlist
+from harness_inspector.capture.agent.schema import normalise
 from tests.support.files import write_tree
 
 

@@ -4,8 +4,9 @@ import json
 import pytest
 
 from harness_inspector import __version__
-from harness_inspector.snapshot import loading, native
+from harness_inspector.snapshot import loading
 from harness_inspector.snapshot.fingerprint import tampering
+from harness_inspector.snapshot.formats import native
 from harness_probes.model import observed, unverified
 from tests.support import rigs
 from tests.support.snapshots import explorer_file, make

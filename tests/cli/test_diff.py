@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from harness_inspector.snapshot import native
+from harness_inspector.snapshot.formats import native
 from tests.support import rigs
 from tests.support.files import distribution, write_tree
 from tests.support.snapshots import make, save

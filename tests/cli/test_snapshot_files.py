@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness_inspector.snapshot import loading, native
+from harness_inspector.snapshot import loading
+from harness_inspector.snapshot.formats import native
 from tests.support.snapshots import make, save
 
 GOOD = native.dump(make({"python.runtime": "3.12.9", "host.kernel": "6.1", "tool:caf\xe9": True}))

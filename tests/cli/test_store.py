@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from harness_inspector.commands.opening import open_snapshot
 from harness_inspector.errors import InputError
 from harness_inspector.reports.formats import Renditions
-from harness_inspector.snapshot import native
+from harness_inspector.snapshot.formats import native
 from harness_inspector.snapshot.model import TIME_FORMAT
 from harness_inspector.store import folder
 from tests.support.files import write_tree

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness_inspector.diff.compare import compare
-from harness_inspector.snapshot import compact, loading
+from harness_inspector.snapshot import loading
+from harness_inspector.snapshot.formats import compact
 from harness_inspector.snapshot.values import canonical_json, is_host
 from harness_probes.model import family, observed, unverified
 from tests.support.snapshots import make

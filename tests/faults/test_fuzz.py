@@ -8,20 +8,21 @@ from contextlib import suppress
 
 import pytest
 
-from harness_inspector.agent import observations
+from harness_inspector.capture.agent import observations
+from harness_inspector.capture.taking import CaptureOptions, Target, take
 from harness_inspector.catalog import libraries
-from harness_inspector.commands.looking import Look, Target, take
 from harness_inspector.diff.compare import compare
 from harness_inspector.document import formats
 from harness_inspector.errors import InputError
 from harness_inspector.fit import judging, sources, views
-from harness_inspector.policy import loading as policies
-from harness_inspector.policy import results
-from harness_inspector.policy.starter import starter
 from harness_inspector.reports import diff_data, diff_report, recommendation
 from harness_inspector.reports.formats import FORMATS, Renditions
-from harness_inspector.snapshot import compact, loading, native
-from harness_inspector.targets.root import read_root
+from harness_inspector.snapshot import loading
+from harness_inspector.snapshot.formats import compact, native
+from harness_inspector.workstation.policy import loading as policies
+from harness_inspector.workstation.policy import results
+from harness_inspector.workstation.policy.starter import starter
+from harness_inspector.workstation.targets.root import read_root
 from harness_probes.model import observed
 from harness_probes.request import Request
 from harness_probes.runner import collect
@@ -141,7 +142,7 @@ def test_what_the_probes_read(tmp_path, name):
     original = ROOT[name] if isinstance(ROOT[name], bytes) else ROOT[name].encode()
     for data in damaged_bytes(original, fraction=5):
         (tmp_path / name).write_bytes(data)
-        snapshot = take(Look(target))
+        snapshot = take(CaptureOptions(target))
         assert "crashed" not in repr(snapshot.probes), data
         assert loading.parse(native.dump(snapshot).encode(), "x").fingerprint == snapshot.fingerprint
 

@@ -6,8 +6,8 @@ import json
 import pytest
 
 from harness_inspector.errors import InputError
-from harness_inspector.snapshot import native
-from harness_probes.host import MIB
+from harness_inspector.snapshot.formats import native
+from harness_probes.hosts.passive import MIB
 from tests.support import archives
 from tests.support.cli import need
 from tests.support.snapshots import make, save

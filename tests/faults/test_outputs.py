@@ -9,7 +9,7 @@ import pytest
 from harness_inspector.errors import InputError
 from harness_inspector.files.claims import Clash, reserved
 from harness_inspector.files.reading import read_bytes
-from harness_inspector.snapshot import compact, native
+from harness_inspector.snapshot.formats import compact, native
 from harness_inspector.snapshot.outputs import write_output
 from tests.support import archives
 from tests.support.files import write_tree

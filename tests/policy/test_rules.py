@@ -3,7 +3,7 @@ import re
 import pytest
 
 from harness_inspector.errors import InputError
-from harness_inspector.policy import loading, results
+from harness_inspector.workstation.policy import loading, results
 from harness_probes.model import observed, unverified
 from tests.support.files import write_tree
 from tests.support.snapshots import make

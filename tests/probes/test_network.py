@@ -9,8 +9,8 @@ from contextlib import suppress
 import pytest
 import trustme
 
-from harness_probes import https
-from harness_probes.addresses import is_metadata_address
+from harness_probes.hosts import https
+from harness_probes.hosts.addresses import is_metadata_address
 
 ID = "runtime.network:https"
 

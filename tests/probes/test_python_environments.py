@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness_probes.live import LiveHost
+from harness_probes.hosts.live import LiveHost
 from harness_probes.python.metadata import normalise
 from harness_probes.request import Request
 from tests.support import rigs

@@ -13,8 +13,8 @@ from tests.support.files import look, make_host
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     def run(function, **fields):
-        monkeypatch.setitem(sys.modules, "harness_probes.trial", types.SimpleNamespace(probe=function))
-        trial = Probe("x.trial", "trial", ["x.one", "x.two", "x.many:"], "Nothing", **fields)
+        monkeypatch.setitem(sys.modules, "harness_probes.x.trial", types.SimpleNamespace(probe=function))
+        trial = Probe("x.trial", ["x.one", "x.two", "x.many:"], "Nothing", **fields)
         user = next(each for each in PROBES if each.id == "runtime.user")
         probes, findings = collect(make_host(tmp_path, user="0"), [trial, user])
         found = {each.id: each for each in findings}

@@ -2,9 +2,9 @@
 
 import json
 
-from harness_inspector.snapshot import explorer_format as explorer
-from harness_inspector.snapshot import native
 from harness_inspector.snapshot.fingerprint import seal
+from harness_inspector.snapshot.formats import explorer_format as explorer
+from harness_inspector.snapshot.formats import native
 from harness_probes.model import Finding, ProbeRecord, family, observed
 
 

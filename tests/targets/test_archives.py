@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from harness_inspector.targets.archive import headers, sources
+from harness_inspector.workstation.targets.archive import headers, sources
 from tests.support.archives import HardLink, docker_archive, oci_archive, tar
 from tests.support.cli import need, values
 from tests.support.files import Program, Symlink, distribution, write_tree

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness_probes import families
-from harness_probes.host import NEEDS_ENVIRONMENT, Host
+from harness_probes.hosts.passive import NEEDS_ENVIRONMENT, Host
 from harness_probes.model import Findings, NotVisible, observed
 
 # Any one sign is enough. A sign is the name of a variable, or folders that must all exist.
@@ -38,7 +38,7 @@ def probe(host: Host) -> Findings:
         evidence = [
             f"has {sign.replace(' ', ' and ')}" if sign[0] == "/" else f"{sign} is set"
             for sign in signs
-            if (all(map(host.shows, sign.split())) if sign[0] == "/" else host.env.get(sign))
+            if (all(map(host.is_visible, sign.split())) if sign[0] == "/" else host.env.get(sign))
         ]
         if evidence:
             yield observed(families.HARNESS + name, True, evidence=evidence)

@@ -10,7 +10,7 @@ from harness_probes import families
 from harness_probes.agent import reported
 from harness_probes.agent.mcp_files import CLAUDE_SETTINGS, CLAUDE_STATE, FILES, MAY_BE_A_BARE_MAP, MORE_FILES
 from harness_probes.agent.places import Location, expand, locate, project_folders, project_place
-from harness_probes.host import Host
+from harness_probes.hosts.passive import Host
 from harness_probes.model import Finding, Findings, Gap, observed
 from harness_probes.redact import scrub
 

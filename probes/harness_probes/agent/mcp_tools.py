@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from harness_probes import families
 from harness_probes.agent.tools import MCP_PARTS, tool_findings
-from harness_probes.host import Host
+from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from typing import Iterable, Iterator, NamedTuple
 
-from harness_probes.host import Host
+from harness_probes.hosts.passive import Host
 from harness_probes.redact import well_formed
 
 # A variable, the paths that it moves, and the start of them that it stands for.
@@ -68,7 +68,7 @@ def project_place(host: Host, folder: str) -> str:
 def project_folders(host: Host) -> list[str]:
     """The working folder, and those above it as far as the root of its repository."""
     folders = [host.working_folder] if host.working_folder else []
-    while folders and not host.shows(posixpath.join(folders[-1], ".git")):
+    while folders and not host.is_visible(posixpath.join(folders[-1], ".git")):
         parent = posixpath.dirname(folders[-1])
         if parent in (folders[-1], ""):
             return folders[:1]

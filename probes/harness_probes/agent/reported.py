@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Iterator, Mapping
 
-from harness_probes.host import Host
+from harness_probes.hosts.passive import Host
 from harness_probes.model import Gap, NotVisible, Searched
 
 AGENT = "agent"

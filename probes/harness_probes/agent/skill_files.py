@@ -8,7 +8,7 @@ import re
 from stat import S_ISDIR, S_ISREG
 
 from harness_probes.agent.skill_text import without_credentials
-from harness_probes.host import FILE_LIMIT, Host
+from harness_probes.hosts.passive import FILE_LIMIT, Host
 from harness_probes.redact import well_formed
 
 # Using a skill or looking at it leaves these behind.
@@ -257,7 +257,7 @@ class BundledFiles:
 
     def _link(self, key: str, target: str) -> str | None:
         """A folder outside the skill is not entered, since it could be anything on the machine."""
-        if not self._host.shows(target):
+        if not self._host.is_visible(target):
             return None
         if f"{target}/".startswith(f"{self._real}/"):
             return LINK + well_formed(target[len(self._real) + 1 :] or ".")

@@ -10,7 +10,7 @@ from harness_probes import families
 from harness_probes.agent import skill_text
 from harness_probes.agent.places import Location
 from harness_probes.agent.skill_files import DEPENDENCIES, DIGEST_LENGTH, LITTER, BundledFiles
-from harness_probes.host import Host
+from harness_probes.hosts.passive import Host
 from harness_probes.model import Finding, observed, unverified
 from harness_probes.redact import scrub
 
@@ -57,7 +57,7 @@ class Skill:
             lines=len(self._text.splitlines()),
             # The probes have no YAML parser. Whoever receives this reads it, and takes it out.
             rawFrontmatter=frontmatter is not None and scrub(frontmatter or "\n"),
-            self=self.name == _OWN_NAME and self._host.shows(f"{self._folder}/scripts/run.py"),
+            self=self.name == _OWN_NAME and self._host.is_visible(f"{self._folder}/scripts/run.py"),
         )
 
     @property

@@ -9,7 +9,7 @@ from harness_probes import families
 from harness_probes.agent import reported
 from harness_probes.agent.places import MANAGED_CLAUDE, MANAGED_OPENCODE, Location, expand, locate
 from harness_probes.agent.skill_folder import NOT_CONTENT, Skill, files_finding
-from harness_probes.host import Host
+from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, Gap, not_visible, observed
 
 _IN_PROJECT_AND_HOME = (".agents", ".claude", ".codex", ".cursor", ".gemini")
@@ -43,7 +43,7 @@ _NOT_ON_DISK = "The agent named this skill, and its folder was not found. Name w
 def probe(host: Host) -> Findings:
     named = [Location(each, each, f"folder {host.tilde(each)}") for each in host.request.skills_dirs]
     documented = [*locate(host, _FOLDERS), *locate(host, _FOLDERS_SINCE_2, since=2)]
-    unread = {each.place for each in named if not host.shows(each.path)}
+    unread = {each.place for each in named if not host.is_visible(each.path)}
     yield from (Gap(f"There is no {place}. Check --skills-dir.") for place in sorted(unread))
 
     roots = []

@@ -6,7 +6,7 @@ from typing import Any, Mapping, NamedTuple
 
 from harness_probes import families
 from harness_probes.agent import reported
-from harness_probes.host import Host
+from harness_probes.hosts.passive import Host
 from harness_probes.model import Finding, Findings, not_visible, observed, unverified
 
 

@@ -6,7 +6,7 @@ import json
 import re
 from typing import Any
 
-from harness_probes.host import MIB, Host, once_per_host
+from harness_probes.hosts.passive import MIB, Host, once_per_host
 from harness_probes.python import metadata
 from harness_probes.python.imports import Folder, declared_names, find_imports, names_in_source_folder
 from harness_probes.redact import public_url, scrub, well_formed

@@ -6,9 +6,9 @@ import posixpath
 import re
 from typing import NamedTuple, Sequence
 
-from harness_probes.accounts import find_account
-from harness_probes.executables import interpreter_line, obstacle, which
-from harness_probes.host import MIB, Host, once_per_host
+from harness_probes.executables.finding import interpreter_line, obstacle, which
+from harness_probes.hosts.accounts import find_account
+from harness_probes.hosts.passive import MIB, Host, once_per_host
 from harness_probes.python import managers
 from harness_probes.python.installation import Choice
 from harness_probes.shell.syntax import parse
@@ -237,7 +237,7 @@ class _Follower(Tracer):
         home = state.variables["HOME"]
         if "l" in options:
             own = (f"{home}/{name}" for name in (".bash_profile", ".bash_login", ".profile"))
-            return ["/etc/profile", *[*filter(self.host.shows, own)][:1]]
+            return ["/etc/profile", *[*filter(self.host.is_visible, own)][:1]]
         return [f"{home}/.bashrc"] if "i" in options else [*filter(None, [state.variables.get("BASH_ENV")])]
 
     def _source(self, words: list[str], state: State) -> list[State]:
@@ -247,7 +247,7 @@ class _Follower(Tracer):
         path = (
             state.absolute(script) if "/" in script else self._which(script, state) or state.absolute(script)
         )
-        if not self.host.shows(path):
+        if not self.host.is_visible(path):
             return [state._replace(succeeded=False)]
         if posixpath.basename(path) == "activate":
             # conda's takes the name of an environment.

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 
 from harness_probes import families
-from harness_probes.host import Host
+from harness_probes.hosts.passive import Host
 from harness_probes.model import SEVERAL, Findings, Unverified, observed
 from harness_probes.python.distribution import Distribution, read_folder
 from harness_probes.python.locate import locate
@@ -65,8 +65,8 @@ def _environment(host: Host, prefix: str, folders: list[str], is_main: bool) -> 
 
 
 def _kind(host: Host, prefix: str, folders: list[str]) -> str:
-    if host.shows(f"{prefix}/pyvenv.cfg"):
+    if host.is_visible(f"{prefix}/pyvenv.cfg"):
         return "venv"
-    if host.shows(f"{prefix}/conda-meta"):
+    if host.is_visible(f"{prefix}/conda-meta"):
         return "conda"
     return "folder" if prefix in folders else "user site" if prefix.endswith("/.local") else "interpreter"

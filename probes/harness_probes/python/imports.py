@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from harness_probes.host import MIB, Host
+from harness_probes.hosts.passive import MIB, Host
 from harness_probes.python.metadata import module_name, namespace_members, top_level_entries
 
 RECORD_LIMIT = 64 * MIB

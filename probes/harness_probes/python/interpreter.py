@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from harness_probes import families
-from harness_probes.host import Host
+from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, Unverified, observed, unverified
 from harness_probes.python.installation import Choice
 from harness_probes.python.locate import choose, locate
@@ -27,7 +27,7 @@ def probe(host: Host) -> Findings:
         **_of_choice(host, python.choice),
         "readFromDisk": not python.running,
         # An entry that is no real path is only the value of a variable, and those are never recorded.
-        "searchPath": [host.tilde(entry) for entry in python.search_path if host.shows(entry)],
+        "searchPath": [host.tilde(entry) for entry in python.search_path if host.is_visible(entry)],
     }
     obstacle = python.obstacle and host.tilde(python.obstacle)
     if not python.search_path:
@@ -54,5 +54,5 @@ def _of_choice(host: Host, choice: Choice) -> dict[str, Any]:
         "user": choice.user,
     }
     if host.process is None and choice.executable.startswith("/"):
-        return {**details, "launch": [choice.executable, *filter(host.shows, choice.folders)]}
+        return {**details, "launch": [choice.executable, *filter(host.is_visible, choice.folders)]}
     return details

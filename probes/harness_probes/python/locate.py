@@ -7,8 +7,8 @@ import re
 from itertools import chain
 from typing import Sequence
 
-from harness_probes.executables import which
-from harness_probes.host import Host, once_per_host
+from harness_probes.executables.finding import which
+from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.model import Unverified
 from harness_probes.python.installation import Choice, Installation
 
@@ -80,7 +80,7 @@ def as_its_user(host: Host, choice: Choice) -> Host:
 
 @once_per_host
 def _switched(host: Host, user: str) -> Host:
-    from harness_probes.rooted import RootedHost
+    from harness_probes.hosts.rooted import RootedHost
 
     assert isinstance(host, RootedHost)
     return host.as_user(user)
@@ -97,7 +97,7 @@ def _name_on_path(host: Host, path: Sequence[str]) -> str | None:
     versioned = (
         name
         for folder in folders
-        if host.shows(folder)
+        if host.is_visible(folder)
         for name in host.names(folder)
         if _VERSIONED_NAME.fullmatch(name)
     )
@@ -121,7 +121,7 @@ def _last_resort(host: Host) -> Choice | None:
     from harness_probes.survey import survey
 
     programs = [f"{folder}/python3" for folder in survey(host).program_folders]
-    found = [each for each in programs if host.shows(each)]
+    found = [each for each in programs if host.is_visible(each)]
     if len(found) > 1 or (not found and survey(host).gaps):
         listed = f"It has {', '.join(found[:5])}." if found else survey(host).gaps[0].reason
         raise Unverified(f"A bare root does not say which Python it runs. {listed} Name one with --python.")
@@ -134,7 +134,7 @@ def _first_on_path(host: Host) -> str | None:
         for name in ("python3", "python", "python.exe")
         for folder in users_program_folders(host)
     )
-    return next((path for path in paths if host.shows(path) and host.is_executable(path)), None)
+    return next((path for path in paths if host.is_visible(path) and host.is_executable(path)), None)
 
 
 def _identity(host: Host, executable: str) -> tuple[str, str]:

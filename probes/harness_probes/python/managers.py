@@ -6,8 +6,8 @@ import posixpath
 import re
 from typing import Iterator, Mapping, Sequence
 
-from harness_probes.executables import which
-from harness_probes.host import Host
+from harness_probes.executables.finding import which
+from harness_probes.hosts.passive import Host
 from harness_probes.survey import is_surveyed, survey
 
 _APPLES_PYTHONS = ("/Applications/Xcode.app/Contents/Developer", "/Library/Developer/CommandLineTools")
@@ -36,7 +36,7 @@ def environment_of(
     if program in _SHARED_VENVS and is_surveyed(host):
         sites = [each for each in survey(host).python_folders if _SHARED_VENVS[program] in each]
         venvs += [each.rpartition("/lib/")[0] for each in sites]
-    return next((each for each in venvs if host.shows(f"{each}/pyvenv.cfg")), None)
+    return next((each for each in venvs if host.is_visible(f"{each}/pyvenv.cfg")), None)
 
 
 def conda_prefix(host: Host, name: str, variables: Mapping[str, str]) -> str | None:
@@ -58,7 +58,7 @@ def behind_pyenvs_shim(
         return None
     shims, name = posixpath.split(path)
     files = [*(posixpath.join(each, ".python-version") for each in _upwards(folder)), f"{root[1]}/version"]
-    from_file = next((host.text(each) for each in files if host.shows(each)), "")
+    from_file = next((host.text(each) for each in files if host.is_visible(each)), "")
     selected = variables.get("PYENV_VERSION", "").replace(":", " ") or re.sub("#.*", "", from_file)
     installed = sorted(
         host.names(f"{root[1]}/versions"), key=lambda each: [*map(int, re.findall(r"\d{1,9}", each))]

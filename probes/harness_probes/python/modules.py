@@ -6,7 +6,7 @@ import sys
 from typing import Iterable, Iterator, Sequence
 
 from harness_probes import families
-from harness_probes.host import MIB, Host
+from harness_probes.hosts.passive import MIB, Host
 from harness_probes.model import Finding, observed
 from harness_probes.python.distribution import Distribution
 from harness_probes.python.imports import Folder
@@ -99,7 +99,7 @@ def _left_out(host: Host, python: Installation, standard: list[Folder]) -> Itera
     elsewhere = {compiled for compiled in _COMPILED.values() if compiled not in on_disk}
     missing = elsewhere - _built_in(host, python, elsewhere)
     if host.is_an_image and not python.obstacle:
-        from harness_probes.libraries import loading_fault
+        from harness_probes.executables.libraries import loading_fault
 
         files = [
             (name, f"{each.path}/{each.importable[name][0]}")

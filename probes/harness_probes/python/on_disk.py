@@ -5,8 +5,8 @@ from __future__ import annotations
 import posixpath
 import re
 
-from harness_probes.executables import obstacle
-from harness_probes.host import MIB, READ, Host
+from harness_probes.executables.finding import obstacle
+from harness_probes.hosts.passive import MIB, READ, Host
 from harness_probes.model import Unverified
 from harness_probes.python.installation import Choice, Installation
 from harness_probes.python.site_hooks import SearchPath

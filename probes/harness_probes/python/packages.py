@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Iterator
 
 from harness_probes import families
-from harness_probes.host import Host
+from harness_probes.hosts.passive import Host
 from harness_probes.model import Finding, Findings, Gap, observed, unverified
 from harness_probes.python.distribution import Distribution, is_metadata, read_folder
 from harness_probes.python.installation import Installation

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness_probes import families
-from harness_probes.active import ActiveHost
+from harness_probes.hosts.active import ActiveHost
 from harness_probes.model import Findings, Unverified, observed, unverified
 from harness_probes.python.locate import locate
 from harness_probes.redact import scrub

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 
-from harness_probes.host import READ, Host
+from harness_probes.hosts.passive import READ, Host
 
 _TOUCHES_THE_PATH = re.compile(r"sys\.path\b(?!_)|addsitedir|from sys import.*\bpath\b")
 _ADDS_A_FOLDER = re.compile(
@@ -39,7 +39,7 @@ class SearchPath:
             self._read_code(path, self._host.text(path))
 
     def _is_readable(self, path: str) -> bool:
-        return self._host.shows(path) and not self._host.denies(path, READ)
+        return self._host.is_visible(path) and not self._host.denies(path, READ)
 
     def _read_code(self, path: str, code: str) -> None:
         if any(sign in code for sign in _HARMLESS):

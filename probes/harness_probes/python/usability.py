@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Iterator
 
-from harness_probes.host import READ, RUN
+from harness_probes.hosts.passive import READ, RUN
 from harness_probes.python.distribution import Distribution
 from harness_probes.python.imports import INCIDENTAL, RECORD_LIMIT
 
@@ -29,10 +29,10 @@ def _closed_path(distribution: Distribution) -> str | None:
     host, folder = distribution.host, distribution.folder
     tops = {name.partition(".")[0] for name in distribution.details.get("imports", ())}
     pending = [f"{folder.path}/{entry}" for top in sorted(tops) for entry in folder.importable.get(top, ())]
-    pending += filter(host.shows, [f"{distribution.info}/METADATA"])
+    pending += filter(host.is_visible, [f"{distribution.info}/METADATA"])
     for path in pending:
-        is_folder = not path.endswith(_CODE) and host.shows(path) and host.is_dir(path)
-        if host.shows(path) and host.denies(path, READ | RUN if is_folder else READ):
+        is_folder = not path.endswith(_CODE) and host.is_visible(path) and host.is_dir(path)
+        if host.is_visible(path) and host.denies(path, READ | RUN if is_folder else READ):
             return path
         names = host.names(path) if is_folder and not host.is_link(path) else []
         for name in names if host.is_an_image else {"__init__.py"} & set(names):

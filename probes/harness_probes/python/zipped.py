@@ -9,7 +9,7 @@ import stat
 import zipfile
 import zlib
 
-from harness_probes.host import MIB, Host
+from harness_probes.hosts.passive import MIB, Host
 
 _ZIP_LIMIT = 256 * MIB
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, NotImplementedError)

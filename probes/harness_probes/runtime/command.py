@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness_probes import families
-from harness_probes.host import Host
+from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, NotVisible, observed
 from harness_probes.python.entrypoint import launch
 from harness_probes.redact import scrub

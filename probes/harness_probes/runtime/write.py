@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness_probes import families
-from harness_probes.active import ActiveHost
+from harness_probes.hosts.active import ActiveHost
 from harness_probes.model import Findings, observed
 from harness_probes.runtime.folders import temp_folder
 

@@ -6,7 +6,7 @@ import operator
 import posixpath
 from fnmatch import fnmatchcase
 
-from harness_probes.host import Host
+from harness_probes.hosts.passive import Host
 from harness_probes.shell.words import UNKNOWN
 
 _OF_NUMBERS = {
@@ -54,4 +54,4 @@ def _of_one(host: Host, folder: str, sign: str, word: str) -> bool | None:
         "-r": host.exists,
     }
     path = posixpath.join(folder, word)
-    return bool(word) and host.shows(path) and questions[sign](path) if sign in questions else None
+    return bool(word) and host.is_visible(path) and questions[sign](path) if sign in questions else None

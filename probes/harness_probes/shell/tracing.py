@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from fnmatch import fnmatchcase
 from typing import Any, Iterable, Mapping, NamedTuple, Sequence
 
-from harness_probes.host import Host
+from harness_probes.hosts.passive import Host
 from harness_probes.shell import conditions
 from harness_probes.shell.syntax import Branch, Case, Command, For, Function, Group, Node, parse
 from harness_probes.shell.words import UNKNOWN, expanded

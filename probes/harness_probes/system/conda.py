@@ -6,7 +6,7 @@ import posixpath
 from contextlib import suppress
 
 from harness_probes import families
-from harness_probes.host import Host
+from harness_probes.hosts.passive import Host
 from harness_probes.model import SEVERAL, Findings, Unverified, observed, unverified
 from harness_probes.python.locate import locate
 from harness_probes.survey import is_surveyed, survey
@@ -38,7 +38,7 @@ def main_prefix(host: Host) -> str | None:
         if python:
             folder = posixpath.dirname(host.realpath(python.executable))
             candidates[:0] = [folder, posixpath.dirname(folder)]
-    found = [each for each in candidates if each and host.shows(f"{each}/conda-meta")]
+    found = [each for each in candidates if each and host.is_visible(f"{each}/conda-meta")]
     if not found and is_surveyed(host):
         found = [each for each in survey(host).conda_prefixes if packages_in(host, each)]
         return found[0] if len(found) == 1 else None

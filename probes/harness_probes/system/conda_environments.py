@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness_probes import families
-from harness_probes.host import Host
+from harness_probes.hosts.passive import Host
 from harness_probes.model import SEVERAL, Findings, observed
 from harness_probes.survey import survey
 from harness_probes.system.conda import main_prefix, packages_in

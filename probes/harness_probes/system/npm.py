@@ -8,8 +8,8 @@ import re
 from typing import Iterator
 
 from harness_probes import families
-from harness_probes.executables import which
-from harness_probes.host import READ, Host, once_per_host
+from harness_probes.executables.finding import which
+from harness_probes.hosts.passive import READ, Host, once_per_host
 from harness_probes.model import Finding, Findings, observed, unverified
 
 _DEBIAN_FOLDERS = ("/usr/share/nodejs", "/usr/lib/nodejs")
@@ -81,7 +81,7 @@ def _configured_prefixes(host: Host) -> Iterator[str]:
     ]
     for file in filter(None, [*files, *(f"{prefix}/etc/npmrc" for prefix in of_node), "/etc/npmrc"]):
         # An npmrc holds tokens too. Only this one setting is taken from it.
-        text = host.text(file) if host.shows(file) and not host.denies(file, READ) else ""
+        text = host.text(file) if host.is_visible(file) and not host.denies(file, READ) else ""
         for value in re.findall(r"(?m)^[ \t]*prefix[ \t]*=(.*)", text)[-1:]:
             value = re.sub(r"\$\{(\w+)\}", lambda name: _variable(host, name[1]), value.strip().strip("\"'"))
             yield host.slashed(f"{host.home}{value[1:]}" if value.startswith("~") else value)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import posixpath
 
 from harness_probes import families
-from harness_probes.executables import which
-from harness_probes.host import Host
+from harness_probes.executables.finding import which
+from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, Unverified, observed
 
 _LIBRARIES = {"writer": "swlo", "calc": "sclo", "impress": "sdlo"}

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Callable, Iterator
 
 from harness_probes import families
-from harness_probes.host import MIB, Host
+from harness_probes.hosts.passive import MIB, Host
 from harness_probes.model import Findings, Gap, NotVisible, observed, unverified
 from harness_probes.system.package_lists import Package, parse_apk, parse_dpkg, parse_rpm_manifest
 
@@ -38,7 +38,9 @@ def probe(host: Host) -> Findings:
                 yield Gap(f"Could not read {path}: {error}. Ask the {manager} program there instead.")
         found_any |= bool(packages)
         yield from _findings(manager, packages)
-    unread = [manager for manager, path in _OTHER_MANAGERS.items() if host.shows(path) and host.names(path)]
+    unread = [
+        manager for manager, path in _OTHER_MANAGERS.items() if host.is_visible(path) and host.names(path)
+    ]
     for manager in unread:
         yield Gap(f"The database of {manager} is not read. Ask {manager} there for its packages.")
     if not found_any and not unread:

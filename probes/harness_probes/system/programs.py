@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from harness_probes import families
-from harness_probes.active import ActiveHost
+from harness_probes.hosts.active import ActiveHost
 from harness_probes.model import Finding, Findings, observed, unverified
 
 # Launchers that may download a toolchain on first use, such as go, rustc and dotnet, are left out.
@@ -25,7 +25,7 @@ def probe(host: ActiveHost) -> Findings:
     for flag, names in _ASKED_WITH.items():
         for name in names.split():
             paths = (f"{folder}/{name}{'.exe' * host.windows}" for folder in host.program_folders)
-            path = next((each for each in paths if host.shows(each) and host.is_executable(each)), None)
+            path = next((each for each in paths if host.is_visible(each) and host.is_executable(each)), None)
             if path and not (host.live().system == "Darwin" and path in _MACOS_STUBS):
                 yield _version(host, families.PROGRAM_VERSION + name, [path, flag])
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from harness_inspector.commands.console import Result, note
-from harness_inspector.commands.delivery import comma_list
 from harness_inspector.commands.filing import DEFAULT_FORMATS, file_existing, refresh_index
 from harness_inspector.commands.opening import open_snapshot
+from harness_inspector.commands.output import comma_list
 from harness_inspector.document.model import Code, Document, Facts, Paragraph
 from harness_inspector.reports.formats import Renditions
-from harness_inspector.reports.glance import edit_warning
+from harness_inspector.reports.summary import edit_warning
 from harness_inspector.reports.wording import dated
 from harness_inspector.snapshot.fingerprint import require_intact, short
 from harness_inspector.store import baseline as pointer

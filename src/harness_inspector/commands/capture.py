@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from harness_inspector.capture.taking import CaptureOptions, take
 from harness_inspector.catalog import libraries
 from harness_inspector.commands.console import Result
-from harness_inspector.commands.delivery import choose, comma_list, format_of, write_file
 from harness_inspector.commands.filing import DEFAULT_FORMATS, file_existing, file_new
-from harness_inspector.commands.looking import Look, take
 from harness_inspector.commands.opening import open_snapshot
+from harness_inspector.commands.output import choose, comma_list, format_of, write_file
 from harness_inspector.errors import InputError, shown
 from harness_inspector.reports.formats import Renditions
 from harness_inspector.reports.snapshot_report import summary
@@ -17,7 +17,7 @@ from harness_inspector.store import folder, references
 
 
 def capture(
-    look: Look,
+    look: CaptureOptions,
     *,
     out: Sequence[str] = (),
     out_dir: str | None = None,

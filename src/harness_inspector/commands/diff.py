@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from harness_inspector.capture.recapture import OpenRoot, recapture
+from harness_inspector.capture.taking import CaptureOptions
 from harness_inspector.commands.console import FAILED, OK, UNVERIFIED, Result
-from harness_inspector.commands.delivery import VIEW_FORMATS, choose, choose_format, deliver, present
-from harness_inspector.commands.looking import Look
-from harness_inspector.commands.looking_again import OpenRoot, look_again
 from harness_inspector.commands.opening import open_snapshot
+from harness_inspector.commands.output import VIEW_FORMATS, choose, choose_format, deliver, present
 from harness_inspector.diff.compare import compare
 from harness_inspector.diff.model import Diff
 from harness_inspector.errors import InputError
@@ -18,7 +18,7 @@ FAIL_ON = ("any", "breaking", "host", "never")
 
 
 def diff(
-    look: Look,
+    look: CaptureOptions,
     old: str,
     new: str | None = None,
     *,
@@ -39,7 +39,7 @@ def diff(
         look.refuse_with("two snapshots")
     before = open_snapshot(old, store)
     found = compare(
-        before, look_again(before, look, open_root) if new is None else open_snapshot(new, store), ignore
+        before, recapture(before, look, open_root) if new is None else open_snapshot(new, store), ignore
     )
     if format == "md":
         return Result(deliver(diff_report.as_comment(found), out, force), exit_code(found, fail_on))

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from harness_inspector.capture.taking import CaptureOptions
 from harness_inspector.catalog import libraries
 from harness_inspector.commands.console import EXIT_CODES, Result
-from harness_inspector.commands.delivery import VIEW_FORMATS, choose_format, deliver, present
-from harness_inspector.commands.looking import Look
 from harness_inspector.commands.opening import open_or_take
+from harness_inspector.commands.output import VIEW_FORMATS, choose_format, deliver, present
 from harness_inspector.fit import judging, sources, views
 from harness_inspector.snapshot.fingerprint import require_intact
 
 
 def fit(
-    look: Look,
+    look: CaptureOptions,
     paths: Sequence[str],
     *,
     store: str,

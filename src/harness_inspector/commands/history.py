@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from harness_inspector.commands.console import Result, note
-from harness_inspector.commands.delivery import VIEW_FORMATS, choose_format, deliver, present
+from harness_inspector.commands.output import VIEW_FORMATS, choose_format, deliver, present
 from harness_inspector.errors import InputError
 from harness_inspector.reports import history_report
 from harness_inspector.snapshot.loading import load

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from harness_inspector.capture.taking import CaptureOptions, take
 from harness_inspector.commands.console import note
-from harness_inspector.commands.looking import Look, take
 from harness_inspector.files.claims import claim_input
 from harness_inspector.files.resources import resource
 from harness_inspector.snapshot.loading import load, parse
@@ -24,7 +24,7 @@ def open_snapshot(reference: str, store: str) -> Snapshot:
     return snapshot
 
 
-def open_or_take(reference: str | None, look: Look, store: str) -> Snapshot:
+def open_or_take(reference: str | None, look: CaptureOptions, store: str) -> Snapshot:
     """The snapshot that a verdict will rest on: the named one, or else a new one."""
     if reference is None:
         return take(look)

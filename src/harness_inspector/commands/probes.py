@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from harness_inspector.commands.console import Result
-from harness_inspector.commands.delivery import choose, present
+from harness_inspector.commands.output import choose, present
 from harness_inspector.document.model import Code, Document, Paragraph, Table, joined
 from harness_probes.registry import PROBES
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from harness_inspector.catalog import libraries
 from harness_inspector.commands.console import Result
-from harness_inspector.commands.delivery import choose_format, deliver
 from harness_inspector.commands.opening import open_snapshot
+from harness_inspector.commands.output import choose_format, deliver
 from harness_inspector.reports.formats import FORMATS, Renditions
-from harness_inspector.snapshot.native import within_limit
+from harness_inspector.snapshot.formats.native import within_limit
 
 _SNAPSHOT_FORMATS = ("json", "compact", "explorer")
 

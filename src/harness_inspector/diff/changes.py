@@ -19,7 +19,7 @@ def changes_between(old: Snapshot, new: Snapshot) -> tuple[list[Change], list[No
     """The changes, and the differences that are set aside because they may lie in the inspector's release."""
     wholes = old, new
     if old.is_compact or new.is_compact:
-        from harness_inspector.snapshot.compact import reduced
+        from harness_inspector.snapshot.formats.compact import reduced
 
         old, new = reduced(old), reduced(new)
     changes, set_aside = [], []

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from harness_inspector.diff.inside import changed_lines, changed_parts
 from harness_inspector.diff.model import Change, Diff
+from harness_inspector.diff.value_diff import changed_lines, changed_parts
 from harness_inspector.snapshot.model import Snapshot
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from harness_inspector.diff.inside import changed_lines, changed_parts, is_prose
 from harness_inspector.diff.model import Change, Diff, Kind, NotCompared
+from harness_inspector.diff.value_diff import changed_lines, changed_parts, is_prose
 from harness_inspector.document import formats
 from harness_inspector.document.model import (
     Bad,
@@ -25,7 +25,7 @@ from harness_inspector.document.model import (
     Verbatim,
     counted,
 )
-from harness_inspector.reports.glance import edit_warning
+from harness_inspector.reports.summary import edit_warning
 from harness_inspector.reports.wording import brief, provenance, some_ids
 from harness_inspector.snapshot.model import is_digest
 from harness_probes import families

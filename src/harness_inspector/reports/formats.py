@@ -13,11 +13,11 @@ from harness_inspector.snapshot.model import Snapshot
 
 # Modules with a `dump(snapshot)`, imported only when asked for.
 _DATA_FORMATS = {
-    "json": "snapshot.native",
-    "compact": "snapshot.compact",
-    "explorer": "snapshot.explorer_export",
-    "requirements": "snapshot.pins",
-    "cyclonedx": "snapshot.cyclonedx",
+    "json": "native",
+    "compact": "compact",
+    "explorer": "explorer_export",
+    "requirements": "pins",
+    "cyclonedx": "cyclonedx",
 }
 FORMATS = (*formats.RENDERERS, *_DATA_FORMATS)
 
@@ -37,5 +37,7 @@ class Renditions:
     def render(self, format: str) -> str:
         if format in formats.RENDERERS:
             return formats.render(self.document, format)
-        dump: Callable[[Snapshot], str] = import_module(f"harness_inspector.{_DATA_FORMATS[format]}").dump
+        dump: Callable[[Snapshot], str] = import_module(
+            f"harness_inspector.snapshot.formats.{_DATA_FORMATS[format]}"
+        ).dump
         return dump(self.snapshot)

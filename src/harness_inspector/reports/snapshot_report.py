@@ -8,7 +8,7 @@ from harness_inspector.catalog import tasks
 from harness_inspector.catalog.libraries import Catalog
 from harness_inspector.document.model import Block, Code, Document, Facts, Paragraph, Section, counted, joined
 from harness_inspector.reports import abilities, environments, packages, skills, system, tools, unknowns
-from harness_inspector.reports.glance import edit_warning, glance
+from harness_inspector.reports.summary import edit_warning, glance
 from harness_inspector.reports.wording import findings_table
 from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.snapshot.model import Snapshot

@@ -7,8 +7,9 @@ from typing import Any
 
 from harness_inspector.errors import InputError
 from harness_inspector.files.reading import check_nesting, display_name, parse_json, read_bytes, too_deep
-from harness_inspector.snapshot import checksum, native
+from harness_inspector.snapshot import checksum
 from harness_inspector.snapshot.fields import Malformed, Mangled
+from harness_inspector.snapshot.formats import native
 from harness_inspector.snapshot.model import COMPACT_FORMAT, FORMAT, Snapshot
 from harness_probes import families
 
@@ -100,11 +101,11 @@ def _parse_known(data: Any, content: bytes, name: str) -> Snapshot:
         snapshot.checksum = checksum.checked(snapshot, data, content)
         return snapshot
     elif data.get("format") == COMPACT_FORMAT:
-        from harness_inspector.snapshot import compact
+        from harness_inspector.snapshot.formats import compact
 
         return _converted(compact.parse(data))
     elif "schemaVersion" in data and ("pythonLibraries" in data or "capabilities" in data):
-        from harness_inspector.snapshot import explorer_import
+        from harness_inspector.snapshot.formats import explorer_import
 
         return _converted(explorer_import.parse(data))
     elif re.fullmatch(r"harness-inspector[\w-]*/\d+", str(data.get("format"))):

@@ -7,7 +7,7 @@ import os
 from harness_inspector.errors import InputError, shown
 from harness_inspector.files.reading import read_bytes
 from harness_inspector.files.writing import replace_file
-from harness_probes.host import MIB
+from harness_probes.hosts.passive import MIB
 
 NAME = "baseline.txt"
 

@@ -13,8 +13,9 @@ from typing import NamedTuple
 from harness_inspector.errors import InputError, shown
 from harness_inspector.files.reading import read_start
 from harness_inspector.files.writing import create_file, make_folder
-from harness_inspector.snapshot import loading, native
+from harness_inspector.snapshot import loading
 from harness_inspector.snapshot.fields import Malformed
+from harness_inspector.snapshot.formats import native
 from harness_inspector.snapshot.model import FORMAT, TIME_FORMAT, Snapshot
 from harness_inspector.store import names
 from harness_inspector.store.names import Place

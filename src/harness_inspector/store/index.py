@@ -10,7 +10,7 @@ from harness_inspector.document.markdown import escape
 from harness_inspector.files.writing import replace_file
 from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.store import baseline, folder
-from harness_probes.live import read_regular_file
+from harness_probes.hosts.live import read_regular_file
 
 NAME = "index.md"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from harness_inspector.agent.schema import ANCHOR
+from harness_inspector.capture.agent.schema import ANCHOR
 from harness_inspector.snapshot.model import Snapshot, is_digest
 from harness_inspector.snapshot.values import canonical_json, digest, same_value
 from harness_probes import families

@@ -1,0 +1,1 @@
+"""Programs as files: where one is found, and whether it would start."""

@@ -1,0 +1,86 @@
+"""Finds a program as a shell would, and tells from its files what would keep it from starting."""
+
+from __future__ import annotations
+
+import posixpath
+from typing import NamedTuple, Sequence
+
+from harness_probes.hosts.passive import READ, RUN, Host, once_per_host
+
+_DEEPEST_INTERPRETER = 4  # as in Linux
+_LONGEST_FIRST_LINE = 256
+
+
+class Obstacle(NamedTuple):
+    kind: str  # not-permitted, no-interpreter or cannot-load
+    note: str
+
+
+def which(host: Host, name: str, folders: Sequence[str]) -> str | None:
+    """The first that the user may run, or else the first that is there."""
+    paths = (f"{folder}/{name}" for folder in folders)
+    present = [path for path in paths if host.is_visible(path) and host.is_executable(path)]
+    return next((path for path in present if not host.denies(path, RUN)), present[0] if present else None)
+
+
+def interpreter_line(host: Host, path: str) -> list[str]:
+    """The words after `#!`. Linux takes a carriage return there as part of the name."""
+    start = host.head(path, _LONGEST_FIRST_LINE) or b""
+    if not start.startswith(b"#!"):
+        return []
+    line = start[2:].partition(b"\n")[0].decode(errors="replace")
+    return [word for word in line.replace("\t", " ").split(" ") if word]
+
+
+def obstacle(host: Host, path: str, with_libraries: bool, depth: int = 0) -> Obstacle | None:
+    """The path is that of an executable file. OSError means that the inspector cannot read it."""
+    if host.denies(path, RUN):
+        return Obstacle("not-permitted", f"The user {host.user_name} may not run {_with_target(host, path)}.")
+    try:
+        words = interpreter_line(host, path)
+    except PermissionError:
+        if host.process:
+            return None  # a binary runs without being read
+        raise
+    if not words:
+        return _of_binary(host, path) if with_libraries else None
+    if host.denies(path, READ):
+        return Obstacle("not-permitted", f"The user {host.user_name} may not read the script {path}.")
+    # With an option or an assignment, env may look elsewhere.
+    by_env = words[0].endswith("/env") and len(words) > 1 and words[1][0] != "-" and "=" not in words[1]
+    named = words[1] if by_env else words[0]
+    if by_env and host.declared_env is None:
+        return None  # files alone do not say what is on PATH
+    interpreter = _interpreter(host, named, by_env)
+    if interpreter is None:
+        return Obstacle(
+            "no-interpreter", f"The #! line of {path} names {named!r:.120}, which cannot be found."
+        )
+    return (
+        _of_interpreter(host, interpreter, with_libraries, depth + 1)
+        if depth < _DEEPEST_INTERPRETER
+        else None
+    )
+
+
+_of_interpreter = once_per_host(obstacle)
+
+
+@once_per_host
+def _interpreter(host: Host, named: str, by_env: bool) -> str | None:
+    if by_env and "/" not in named:
+        return which(host, named, host.program_folders)
+    path = posixpath.join(host.working_folder or "/", named)
+    return path if host.is_visible(path) and host.is_executable(path) else None
+
+
+def _with_target(host: Host, path: str) -> str:
+    real = host.realpath(path)
+    return f"{path}, which leads to {real}" if host.is_link(path) else path
+
+
+def _of_binary(host: Host, path: str) -> Obstacle | None:
+    from harness_probes.executables.libraries import loading_fault
+
+    fault = loading_fault(host, path)
+    return Obstacle("cannot-load", f"{path} cannot be loaded: {fault}.") if fault else None

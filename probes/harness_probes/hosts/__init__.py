@@ -1,0 +1,1 @@
+"""The doors from a probe to the outside."""

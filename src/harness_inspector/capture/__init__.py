@@ -1,0 +1,1 @@
+"""Takes a snapshot: the options, the target, and what the agent reports of itself."""

@@ -1,1 +1,0 @@
-"""The command line of the skill bundle, where there is no typer. It calls the same commands."""

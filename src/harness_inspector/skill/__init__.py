@@ -1,1 +1,0 @@
-"""Packs the inspector as an agent skill."""

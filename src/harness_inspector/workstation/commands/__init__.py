@@ -1,0 +1,1 @@
+"""The verbs that only the installed command has."""

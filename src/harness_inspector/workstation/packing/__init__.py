@@ -1,0 +1,1 @@
+"""Packs modules as plain source, for the skill bundle and for `--via`."""

@@ -1,0 +1,109 @@
+"""Reads a policy file into rules, or says everything that is wrong with it at once."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import ValidationError
+
+from harness_inspector.errors import InputError
+from harness_inspector.files.reading import display_name, read_bytes
+from harness_inspector.files.yaml_reading import SIZE_LIMIT, Path, YamlError, YamlFile
+from harness_inspector.requirements import files
+from harness_inspector.requirements.verdict import near_miss
+from harness_inspector.workstation.policy.model import Policy
+from harness_inspector.workstation.policy.rules import Rule, empty_file_rule, requirement_rule, rules_of
+
+_EXPECTED = {
+    "model_type": "should be keys with values",
+    "dict_type": "should be keys with values",
+    "list_type": "should be a list",
+    "string_type": "should be text",
+    "bool_type": "should be true or false",
+    "bool_parsing": "should be true or false",
+    "missing": "is missing",
+}
+
+
+def load(path: str) -> list[Rule]:
+    name = display_name(path)
+    try:
+        document = YamlFile(read_bytes(path, SIZE_LIMIT), name)
+    except YamlError as error:
+        hint = ' A range that starts with > needs quotes: ">=3.11".' * ("chomping" in error.problem)
+        raise InputError(f"{error}{hint}") from None
+
+    def line_of(place: Path) -> int:
+        return next(
+            document.lines[place[:end]] for end in range(len(place), -1, -1) if place[:end] in document.lines
+        )
+
+    problems = [(line, f"the key {key} appears twice") for line, key in document.repeated_keys]
+    rules: list[Rule] = []
+    try:
+        policy = Policy.model_validate({} if document.value is None else document.value)
+    except ValidationError as error:
+        problems += [(line_of(each["loc"]), _in_words(each)) for each in error.errors()]
+    else:
+        for start, section in (((), policy), (("warn",), policy.warn)):
+            for place, rule in rules_of(section):
+                rules.append(rule._replace(where=f"{name}:{line_of((*start, *place))}", warning=bool(start)))
+    for section_start, place, file in _requirements_files(document.value):
+        try:
+            lines = list(files.read(os.path.join(os.path.dirname(path), file).replace(os.sep, "/"), _read))
+        except InputError as error:
+            problems.append((line_of(place), str(error).rstrip(".")))
+            continue
+        problems += [
+            (line_of(place), f"{each.file}:{each.number}: {each.problem}") for each in lines if each.problem
+        ]
+        of_file = [*map(requirement_rule, lines)] or [empty_file_rule(file)]
+        rules += [each._replace(warning=bool(section_start)) for each in of_file]
+    if problems:
+        raise InputError(
+            f"{name} is not a valid policy:"
+            + "".join(f"\n  line {line}: {text}." for line, text in sorted(problems))
+        )
+    if not rules:
+        raise InputError(
+            f"{name} is an empty policy: with no rule, it could never fail. `policy init` writes a starter."
+        )
+    return rules
+
+
+def _read(path: str) -> bytes:
+    return read_bytes(path, SIZE_LIMIT)
+
+
+def _requirements_files(data: Any) -> Iterator[tuple[Path, Path, str]]:
+    """Taken from the raw data, so that their errors are told along with the policy's own."""
+    for start in ((), ("warn",)):
+        place, value = (*start, "packages", "requirements"), data
+        for key in place:
+            value = value.get(key) if isinstance(value, dict) else None
+        for index, file in enumerate(value if isinstance(value, list) else [value]):
+            if isinstance(file, str):
+                yield start, (*place, index), file
+
+
+def _in_words(error: Any) -> str:
+    place = (
+        "".join(
+            f"[{each}]" if isinstance(each, int) else f".{each}" for each in error["loc"] if each != "[key]"
+        )[1:]
+        or "the policy"
+    )
+    if error["type"] == "extra_forbidden":
+        model: Any = Policy
+        for key in error["loc"][:-1]:
+            model = model.model_fields[key].annotation
+        hint = (
+            near_miss(error["loc"][-1], model.model_fields)
+            or f"The keys here are {', '.join(model.model_fields)}"
+        )
+        return f"{place} is an unknown key. {hint}"
+    if error["input"] is None:
+        return f"{place} is empty"
+    return f"{place} {_EXPECTED.get(error['type']) or error['msg'].removeprefix('Value error, ')}"

@@ -1,0 +1,179 @@
+"""Turns a policy's entries into rules that can be held against a snapshot."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from packaging.requirements import Requirement
+
+from harness_inspector.files.yaml_reading import Path
+from harness_inspector.reports.wording import brief
+from harness_inspector.requirements import python
+from harness_inspector.requirements.files import Line
+from harness_inspector.requirements.verdict import (
+    Verdict,
+    absent,
+    judged,
+    near_miss,
+    presence,
+    unknown,
+    usable,
+)
+from harness_inspector.snapshot.model import Snapshot
+from harness_inspector.snapshot.values import same_value
+from harness_inspector.versions.ranges import Range, parse_range
+from harness_inspector.versions.schemes import scheme_of
+from harness_inspector.workstation.policy.forbidding import Copy, forbid, forbid_as_typed
+from harness_inspector.workstation.policy.model import SECTIONS, Rules, as_typed, python_range
+from harness_probes import families
+from harness_probes.families import Family
+from harness_probes.model import Finding, observed
+from harness_probes.python.metadata import normalise
+
+_WORDS_FOR_BOOLEANS = {"yes": True, "on": True, "no": False, "off": False, "true": True, "false": False}
+
+Judge = Callable[[Snapshot], Verdict]
+
+
+class Rule(NamedTuple):
+    name: str
+    # Most rules expect one thing. `consistent` has a pair for each complaint.
+    apply: Callable[[Snapshot], list[tuple[str, Verdict]]]
+    where: str = ""
+    warning: bool = False
+    program: str = ""  # the one that it requires, which a capture then looks into
+
+
+def _rule(name: str, expected: str, judge: Judge, where: str = "") -> Rule:
+    return Rule(name, lambda snapshot: [(expected, judge(snapshot))], where)
+
+
+def rules_of(rules: Rules) -> Iterator[tuple[Path, Rule]]:
+    """Each rule, and its place in the file."""
+    if rules.python is not None:
+        specifier = python_range(rules.python)
+        yield ("python",), _rule("python", str(specifier), partial(python.judge_python, specifier))
+    for section in SECTIONS:
+        for verb in ("require", "forbid"):
+            for index, text in enumerate(getattr(getattr(rules, section), verb)):
+                yield (section, verb, index), _listed(section, verb, text)
+    if rules.packages.consistent:
+        yield ("packages", "consistent"), Rule("packages.consistent", _consistent)
+    if rules.user is not None:
+        yield (
+            ("user", "root"),
+            _rule("user.root", "root" if rules.user.root else "not root", partial(_root, rules.user.root)),
+        )
+    for typed, expected in rules.findings.items():
+        id = families.spelled(typed)
+        yield (
+            ("findings", typed),
+            _rule(f"findings {id}", brief(as_typed(expected)), partial(_finding, id, expected)),
+        )
+
+
+def requirement_rule(line: Line) -> Rule:
+    where = f"{line.file}:{line.number}"
+    expected = python.shown(line.requirement) if line.requirement else where
+    return _rule("packages.requirements", expected, partial(python.judge_line, line), where)
+
+
+def empty_file_rule(path: str) -> Rule:
+    hint = "The file names no requirement, so nothing was checked. Fill it, or take it out of the policy."
+    return _rule("packages.requirements", path, lambda snapshot: Verdict("unverified", "empty", hint), path)
+
+
+def _listed(section: str, verb: str, text: str) -> Rule:
+    row, is_required = SECTIONS[section], verb == "require"
+    judge: Judge
+    if row is families.PYTHON_PACKAGE:
+        requirement = Requirement(text)
+        text = python.shown(requirement)
+        judge = partial(python.judge if is_required else _forbid_python, requirement)
+    elif row.order:
+        judge = partial(_require_range if is_required else _forbid_range, row, parse_range(text))
+    else:
+        judge = partial(_require_name, row, text) if is_required else partial(forbid_as_typed, row, text)
+    rule = _rule(f"{section}.{verb}", text if is_required else f"no {text}", judge)
+    return rule._replace(program=text) if row is families.PROGRAM and is_required else rule
+
+
+def _require_name(row: Family, name: str, snapshot: Snapshot) -> Verdict:
+    return presence(snapshot, row, name)
+
+
+def _forbid_python(requirement: Requirement, snapshot: Snapshot) -> Verdict:
+    def matches(copy: Copy) -> bool | None:
+        status = python.judge_version(requirement.specifier, observed("", copy.version)).status
+        return None if status == "unverified" else status == "pass"
+
+    return python.by_marker(requirement, snapshot) or forbid_as_typed(
+        families.PYTHON_PACKAGE,
+        normalise(requirement.name),
+        snapshot,
+        matches if requirement.specifier else None,
+    )
+
+
+def _forbid_range(row: Family, wanted: Range, snapshot: Snapshot) -> Verdict:
+    def matches(copy: Copy) -> bool | None:
+        return _contains(wanted, copy.finding or observed(row, None), copy.version)
+
+    return forbid_as_typed(row, wanted.name, snapshot, matches if wanted.clauses else None)
+
+
+def _consistent(snapshot: Snapshot) -> list[tuple[str, Verdict]]:
+    return list(python.inconsistencies(snapshot)) or [
+        ("every package's requirements", Verdict("pass", "all met"))
+    ]
+
+
+def _require_range(row: Family, wanted: Range, snapshot: Snapshot) -> Verdict:
+    name, _, architecture = wanted.name.partition(":")
+    is_native = snapshot.detail(row + name, "architecture") == architecture
+    finding = snapshot.lookup(row + (name if is_native else wanted.name))
+    if finding is None:
+        return absent(snapshot, row, wanted.name)
+    if finding.status != "observed":
+        return unknown(finding)
+    versions = [str(finding.value), *finding.details.get("alsoInstalled", ())]
+    answers = [_contains(wanted, finding, each) for each in versions]
+    if None in answers and not any(answers):
+        hint = f"Cannot compare it with {wanted.text}. Spell the range as the version is spelled."
+        return Verdict("unverified", versions[0], hint)
+    return usable(judged(any(answers), ", ".join(versions)), snapshot, finding.id)
+
+
+def _contains(wanted: Range, finding: Finding, version: str) -> bool | None:
+    try:
+        return wanted.contains(scheme_of(finding) or "dpkg", version) if version else None
+    except ValueError:
+        return None
+
+
+def _root(expected: bool, snapshot: Snapshot) -> Verdict:
+    verdict = _finding(families.ROOT_USER, expected, snapshot)
+    if verdict.status == "unverified":
+        return verdict
+    found = "root" if snapshot.value(families.ROOT_USER) else "not root"
+    return judged(verdict.status == "pass", found, "" if expected else "Add a USER line to the Dockerfile.")
+
+
+def _finding(id: str, expected: Any, snapshot: Snapshot) -> Verdict:
+    finding = snapshot.lookup(id)
+    if isinstance(expected, str) and (finding is None or isinstance(finding.value, bool)):
+        expected = _WORDS_FOR_BOOLEANS.get(expected.lower(), expected)
+    row = families.of(id)
+    if expected in (False, "false", "no", "off") and type(expected) is not int and row in SECTIONS.values():
+        return forbid(row, id[len(row) :], snapshot)
+    if finding is None:
+        return judged(expected is False, "absent", near_miss(id, snapshot.by_id))
+    if finding.status != "observed":
+        misspelt = "" if id in snapshot.by_id or snapshot.covers(id) else near_miss(id, snapshot.by_id)
+        return unknown(finding)._replace(hint=misspelt or finding.reason or "")
+    found = finding.value
+    if type(found) in (int, float) and isinstance(expected, (int, float)) and not isinstance(expected, bool):
+        return judged(found == expected, brief(found))
+    return judged(same_value(found, as_typed(expected) if isinstance(found, str) else expected), brief(found))

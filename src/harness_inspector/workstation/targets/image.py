@@ -1,0 +1,153 @@
+"""`--image`: reads the image's files, and then runs the probes in the Python that the image would run."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from typing import Any
+
+from harness_inspector.capture.taking import Target
+from harness_inspector.commands.console import note
+from harness_inspector.errors import InputError, shown
+from harness_inspector.files.reading import parse_json
+from harness_inspector.workstation.targets.engine import Engine
+from harness_inspector.workstation.targets.interpreter import NoAnswer, ask
+from harness_inspector.workstation.targets.root import (
+    check_system,
+    described,
+    read_root,
+    require_named_python,
+)
+from harness_probes import families
+from harness_probes.model import Finding, ProbeRecord, family, observed, unverified
+from harness_probes.python.installation import Choice
+from harness_probes.registry import PROBES
+from harness_probes.request import Request
+from harness_probes.runner import Collection
+
+# All that is needed to pick the main Python and judge what the image's user may do.
+_SETTINGS = ("Env", "User", "WorkingDir", "Entrypoint", "Cmd")
+# Root's power to read any file, and no other. -I and -S keep the image's start-up code from running.
+_TO_READ_FILES = ["--user", "0:0", "--cap-drop", "ALL", "--cap-add", "DAC_OVERRIDE", "--workdir", "/"]
+_ENGINE_FAILED = (125, 126, 127)
+
+
+def image_target(name: str, engine: str | None, seconds: float, python: str | None) -> Target:
+    if not re.fullmatch(r"[\w\[][\w.:/\[\]-]*(?:@\w+:[0-9a-f]+)?", name):
+        raise InputError(f"--image {shown(name)!r} is no image name.")
+    return Target(described("image", name, python), _Image(name, Engine(engine, seconds), python).collect)
+
+
+class _Image:
+    def __init__(self, name: str, engine: Engine, python: str | None) -> None:
+        self._name, self._engine, self._python = name, engine, python
+        self._has_run = False
+        self._config: dict[str, Any] = {}
+
+    def collect(self, request: Request) -> Collection:
+        # This also tells a missing image from one with no Python. Nothing is ever pulled.
+        printed = self._engine.call(
+            self._name, "image", "inspect", "--format", "{{.Os}} {{json .Config}}", self._name
+        )
+        system, _, settings = printed.partition(b" ")
+        check_system(self._name, system.decode(errors="replace").strip())
+        config = parse_json(settings, "The image's configuration") or {}
+        self._config = {key: config.get(key) for key in _SETTINGS}
+        # Which Python to start is told by this probe, so it runs even where it was left out.
+        skipped = [each for each in request.skipped if each != _INTERPRETER]
+        passive = request._replace(skipped=skipped, python_on_disk=self._python, active_safe=False)
+        files = self._read_files(passive)
+        require_named_python(files, self._python)
+        runtime = next(each for each in files.findings if each.id == families.PYTHON)
+        if runtime.value is False or "launch" not in runtime.details:
+            return _without_a_process(files, request)
+        try:
+            return _merged(self._run_probes(runtime, request), files, "user" in runtime.details)
+        except NoAnswer as error:
+            note(f"The probes did not run in {self._name}, so only its files were read. ({error})")
+            return _without_a_process(self._with_failure(files, error), request)
+
+    def _read_files(self, request: Request) -> Collection:
+        """Any Python in the image can do it. With none that starts, the image is exported."""
+        for python in ("python3", "python"):
+            try:
+                found = self._ask([python, "-I", "-S"], _TO_READ_FILES, request._replace(image=self._config))
+            except NoAnswer:
+                continue
+            self._has_run = True
+            return found
+        with tempfile.TemporaryDirectory(prefix="harness-inspector-") as folder:
+            tarball = os.path.join(folder, "root.tar")
+            self._engine.export(self._name, tarball)
+            return read_root(tarball, request, self._config)
+
+    def _run_probes(self, runtime: Finding, request: Request) -> Collection:
+        executable, *added = runtime.details["launch"]
+        choice = Choice(
+            executable,
+            runtime.details["chosenBy"],
+            added,
+            runtime.details.get("since"),
+            runtime.details.get("doubt", ""),
+        )
+        request = request._replace(choice=choice, skipped=[*request.skipped, *_FROM_FILES])
+        return self._ask([executable], [], request)
+
+    def _ask(self, python: list[str], options: list[str], request: Request) -> Collection:
+        declared = self._config["Env"] or ()
+        with self._engine.running(self._name, python[0], options, declared, network=request.active_safe) as (
+            command,
+            env,
+        ):
+            return ask([*command, *python[1:], "-B", "-"], request, self._engine.seconds, env)
+
+    def _with_failure(self, files: Collection, error: NoAnswer) -> Collection:
+        if error.is_too_old:
+            return files
+        said_so = any(each.id == families.PYTHON_STARTS and each.value is False for each in files.findings)
+        cause = f"It ended with exit code {error.exit_code}: {error.complaint}"
+        # The engine may be unable to run anything, or anything for this processor.
+        may_be_the_engine = (
+            error.exit_code in _ENGINE_FAILED or "exec format error" in error.complaint.lower()
+        )
+        if may_be_the_engine and not (said_so or self._has_run):
+            starts = unverified(families.PYTHON_STARTS, f"The engine could not run it. {cause}")
+        else:
+            starts = observed(families.PYTHON_STARTS, False, cause=cause)
+        return files._replace(findings=[starts if each.id == starts.id else each for each in files.findings])
+
+
+_INTERPRETER = next(probe.id for probe in PROBES if families.PYTHON in probe.covers)
+# The image's user may be unable to see what these look for.
+_FROM_FILES = [probe.id for probe in PROBES if probe.sees_more_from_outside]
+
+
+def _merged(running: Collection, files: Collection, switches_user: bool) -> Collection:
+    """Each probe's answer comes from the process, unless the files give a fuller one."""
+    records, findings = [], []
+    for live, read in zip(running.probes, files.probes, strict=True):
+        is_fuller = live.id in _FROM_FILES or (
+            live.outcome in ("partial", "failed") and read.outcome == "complete"
+        )
+        # The process ran as the image's user, and not as the one that its command switches to.
+        is_fuller |= switches_user and live.id.startswith("python.") and live.safety == "passive"
+        record, source = (read, files) if is_fuller else (live, running)
+        records.append(record)
+        findings += _findings_of(record, source)
+    return Collection(records, findings)
+
+
+def _findings_of(probe: ProbeRecord, collection: Collection) -> list[Finding]:
+    covers = {probe.id, *probe.covers}
+    return [each for each in collection.findings if each.id in covers or family(each.id) in covers]
+
+
+def _without_a_process(files: Collection, request: Request) -> Collection:
+    """The files were read passively, which is not why the active checks have no answer."""
+    held = [each for each in files.probes if each.safety == "active-safe" and request.active_safe]
+    for probe in held:
+        probe.reason = "No Python ran in the image, so nothing could be tried there."
+        for finding in _findings_of(probe, files):
+            finding.reason = probe.reason
+    return files
