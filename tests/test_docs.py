@@ -10,7 +10,7 @@ import textwrap
 import pytest
 
 from examples.generate import generated
-from harness_inspector.workstation.cli.app import COMMANDS
+from harness_inspector.workstation.cli.app import VERBS
 from harness_inspector.workstation.policy import loading
 from tests.support import archives
 from tests.support.cli import Inspector
@@ -57,7 +57,7 @@ def test_a_pages_commands_succeed_in_order(desk, page):
             run(desk, line, [0])
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", [each.split()[0] for each in VERBS])
 def test_help_has_examples_that_run(desk, tmp_path, bare_python, command):
     for _ in range(2):
         desk(

@@ -144,20 +144,6 @@ def test_it_imports_nothing_of_the_sandbox_and_writes_nothing_into_its_folder(tm
     assert sorted(folder.rglob("*")) == before and list((tmp_path / "harness-snapshots").glob("*.json"))
 
 
-def test_the_bundle_has_the_installed_commands_flags():
-    import typer
-
-    from harness_inspector.commands.bundle_front import VERBS
-    from harness_inspector.workstation.cli.app import build
-
-    targets = {"--python", "--via", "--image", "--engine", "--root", "--timeout"}
-    for verb, words in VERBS.items():
-        parameters = typer.main.get_command(build()).commands[verb].params
-        assert {name for each in parameters for name in each.opts} - targets == set(
-            re.findall(r"[\w-]+", words)
-        ), verb
-
-
 @pytest.mark.parametrize(
     ("platform", "skills", "uploads"),
     [

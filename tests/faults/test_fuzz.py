@@ -9,7 +9,9 @@ from contextlib import suppress
 import pytest
 
 from harness_inspector.capture.agent import observations
-from harness_inspector.capture.taking import CaptureOptions, Target, take
+from harness_inspector.capture.options import CaptureOptions
+from harness_inspector.capture.taking import take
+from harness_inspector.capture.target import Target
 from harness_inspector.catalog import libraries
 from harness_inspector.diff.compare import compare
 from harness_inspector.document import formats

@@ -3,39 +3,39 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 
-from harness_inspector.capture.taking import ON_THIS_MACHINE, CaptureOptions, Target, local_target, take
+from harness_inspector.capture.options import CaptureOptions
+from harness_inspector.capture.taking import take
+from harness_inspector.capture.target import ON_THIS_MACHINE, Target, local_target
 from harness_inspector.errors import InputError
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes.registry import PROBES
 
-# The skill bundle has no code to read a root.
-OpenRoot = Callable[[str, str | None], Target | None]
 
-
-def recapture(old: Snapshot, look: CaptureOptions, open_root: OpenRoot | None) -> Snapshot:
+def recapture(old: Snapshot, options: CaptureOptions) -> Snapshot:
     """What the user names now wins over what the snapshot remembers."""
-    if old.imported.get("target") and not look.target:
+    if old.imported.get("target") and not options.target:
         kind = old.imported["target"]
         raise InputError(
             f"This compact record came from --{kind}. Give --{kind} again, or name a new snapshot."
         )
-    if not look.only and not look.skip:
-        look = look._replace(skip=[probe.id for probe in PROBES if probe.id in old.options.get("skip", ())])
-    look = look._replace(
-        target=look.target or _same_target(old.target, open_root),
-        skill_text=look.skill_text or old.options.get("skillText") is True,
+    if not options.only and not options.skip:
+        options = options._replace(
+            skip=[probe.id for probe in PROBES if probe.id in old.options.get("skip", ())]
+        )
+    options = options._replace(
+        target=options.target or _same_target(old.target, options),
+        skill_text=options.skill_text or old.options.get("skillText") is True,
     )
     remembered = [os.path.expanduser(each) for each in old.options.get("skillsDirs", ())]
     # A folder that is gone is left out, so that its skills come out as no longer verified.
     folders = [
         each for each in remembered if old.target.get("kind") not in ON_THIS_MACHINE or os.path.isdir(each)
     ]
-    return take(look._replace(skills_dir=look.skills_dir or folders))
+    return take(options._replace(skills_dir=options.skills_dir or folders))
 
 
-def _same_target(description: dict[str, str], open_root: OpenRoot | None) -> Target | None:
+def _same_target(description: dict[str, str], options: CaptureOptions) -> Target | None:
     # A snapshot is data from anywhere, so no program that it names is ever run.
     kind, name = description.get("kind"), os.path.expanduser(description.get("name", ""))
     if kind == "python":
@@ -44,8 +44,8 @@ def _same_target(description: dict[str, str], open_root: OpenRoot | None) -> Tar
                 f"The old snapshot is of {name}, which is not here. Give --python, or a new snapshot."
             )
         return local_target(description, python_on_disk=name)
-    if kind == "root" and open_root:
-        return open_root(name, description.get("python"))
+    if kind == "root" and options.open_root:
+        return options.open_root(name, description.get("python"))
     if kind in ("via", "image", "root"):
         raise InputError(f"This snapshot came from --{kind}. Give --{kind} again, or name a new snapshot.")
     return None

@@ -1,60 +1,26 @@
-"""Takes a new snapshot of a target. `capture`, `diff` and `check` all look through here."""
+"""Takes a new snapshot of a target."""
 
 from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from harness_inspector import __version__
-from harness_inspector.commands.console import note
-from harness_inspector.commands.output import comma_list
+from harness_inspector.capture.options import CaptureOptions
+from harness_inspector.capture.target import ON_THIS_MACHINE, Target, home_as_tilde, local_target
+from harness_inspector.declaration import comma_list
 from harness_inspector.errors import InputError, shown
+from harness_inspector.notices import note
 from harness_inspector.snapshot.fingerprint import seal
 from harness_inspector.snapshot.model import TIME_FORMAT, Snapshot
 from harness_probes import families, registry
-from harness_probes.hosts.live import LiveHost
 from harness_probes.redact import origin
 from harness_probes.request import DEFAULT_HTTPS_TARGET, Request
-from harness_probes.runner import Collection, collect
-
-ON_THIS_MACHINE = ("local", "python")
 
 
-class Target(NamedTuple):
-    description: dict[str, str]
-    collect: Callable[[Request], Collection]
-
-
-def local_target(description: dict[str, str], python_on_disk: str | None = None) -> Target:
-    return Target(
-        description, lambda request: collect(LiveHost(request._replace(python_on_disk=python_on_disk)))
-    )
-
-
-class CaptureOptions(NamedTuple):
-    """The options that decide what a capture sees."""
-
-    target: Target | None = None  # None is the sandbox that this runs in
-    only: Sequence[str] = ()
-    skip: Sequence[str] = ()
-    tools: Sequence[str] = ()
-    skills_dir: Sequence[str] = ()
-    skill_text: bool = False
-    active_safe: bool = False
-    https_target: str | None = None
-    prove: bool = False
-    programs: Sequence[str] = ()  # those that a policy requires
-
-    def refuse_with(self, instead: str) -> None:
-        if any(self._replace(programs=())):
-            raise InputError(f"With {instead} nothing is captured, so leave out the options that say how.")
-
-
-def take(look: CaptureOptions, label: str | None = None) -> Snapshot:
-    target = look.target or local_target({"kind": "local"})
-    request = _request(look, target)
+def take(options: CaptureOptions, label: str | None = None) -> Snapshot:
+    target = options.target or local_target({"kind": "local"})
+    request = _request(options, target)
     _announce(request)
     captured_at = time.strftime(TIME_FORMAT, time.gmtime())
     probes, findings = target.collect(request)
@@ -65,8 +31,7 @@ def take(look: CaptureOptions, label: str | None = None) -> Snapshot:
 
             read_frontmatter(finding, texts.get(families.SKILL_INSTRUCTIONS + finding.id.partition(":")[2]))
     skills_dirs = [home_as_tilde(each) for each in request.skills_dirs]
-    options = {"skip": request.skipped, "skillsDirs": skills_dirs, "skillText": request.skill_text}
-    options = {key: value for key, value in options.items() if value}
+    asked = {"skip": request.skipped, "skillsDirs": skills_dirs, "skillText": request.skill_text}
     return seal(
         captured_at,
         {"version": __version__},
@@ -74,38 +39,33 @@ def take(look: CaptureOptions, label: str | None = None) -> Snapshot:
         probes,
         findings,
         label=label,
-        options=options,
+        options={key: value for key, value in asked.items() if value},
     )
 
 
-def home_as_tilde(path: str) -> str:
-    host = LiveHost(Request())
-    return host.tilde(host.slashed(path))
-
-
-def _request(look: CaptureOptions, target: Target) -> Request:
+def _request(options: CaptureOptions, target: Target) -> Request:
     try:
-        skipped = registry.left_out(comma_list(look.only), comma_list(look.skip))
+        skipped = registry.left_out(comma_list(options.only), comma_list(options.skip))
     except LookupError as error:
         raise InputError(error) from None
-    if look.prove and not look.active_safe:
+    if options.prove and not options.active_safe:
         raise InputError("--prove runs installed libraries, so it needs --active-safe too.")
-    if look.https_target is not None:
-        _check_https_target(look.https_target)
+    if options.https_target is not None:
+        _check_https_target(options.https_target)
     agent_report = {}
-    if look.tools:
+    if options.tools:
         from harness_inspector.capture.agent import observations
 
-        agent_report = observations.read(look.tools)
+        agent_report = observations.read(options.tools)
     on_this_machine = target.description["kind"] in ON_THIS_MACHINE
     return Request(
         skipped,
-        look.active_safe,
-        look.https_target or DEFAULT_HTTPS_TARGET,
-        look.prove,
-        programs=look.programs,
-        skills_dirs=[_local_folder(each) if on_this_machine else each for each in look.skills_dir],
-        skill_text=look.skill_text,
+        options.active_safe,
+        options.https_target or DEFAULT_HTTPS_TARGET,
+        options.prove,
+        programs=options.programs,
+        skills_dirs=[_local_folder(each) if on_this_machine else each for each in options.skills_dir],
+        skill_text=options.skill_text,
         agent_report=agent_report,
     )
 

@@ -1,1 +1,1 @@
-"""One function for each verb. The typer commands and the skill's script both call these."""
+"""One file for each verb, whose function's signature declares its options. Both command lines call these."""

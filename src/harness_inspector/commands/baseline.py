@@ -1,27 +1,34 @@
-"""`baseline`: set or show the snapshot that later ones are held against."""
-
-from __future__ import annotations
-
 import os
+from typing import Annotated
 
-from harness_inspector.commands.console import Result, note
+from harness_inspector.commands.console import Result
 from harness_inspector.commands.filing import DEFAULT_FORMATS, file_existing, refresh_index
 from harness_inspector.commands.opening import open_snapshot
-from harness_inspector.commands.output import comma_list
+from harness_inspector.commands.options import ANY_SNAPSHOT, Store
+from harness_inspector.commands.output import Output
+from harness_inspector.declaration import Option
 from harness_inspector.document.model import Code, Document, Facts, Paragraph
+from harness_inspector.notices import note
 from harness_inspector.reports.formats import Renditions
 from harness_inspector.reports.summary import edit_warning
-from harness_inspector.reports.wording import dated
+from harness_inspector.reports.wording import dated, identity
 from harness_inspector.snapshot.fingerprint import require_intact, short
 from harness_inspector.store import baseline as pointer
 from harness_inspector.store import references
+from harness_inspector.store.folder import DEFAULT_STORE
+
+EXAMPLES = ("baseline latest", "baseline")
 
 
-def baseline(snapshot: str | None = None, *, store: str) -> Result:
+def baseline(
+    output: Output,
+    snapshot: Annotated[str | None, Option("SNAPSHOT", ANY_SNAPSHOT)] = None,
+    store: Store = DEFAULT_STORE,
+) -> Result:
+    """Make a snapshot the baseline, or show which one is."""
     if snapshot is None and pointer.file_name(store) is None:
-        return Result(
-            Document("Baseline", [Paragraph(["None is set. Set one with ", Code("baseline latest"), "."])])
-        )
+        advice = Paragraph(["None is set. Set one with ", Code("baseline latest"), "."])
+        return output.give(lambda: Document("Baseline", [advice]), lambda: {"status": "unset"})
     path = (
         snapshot
         if snapshot == references.REFERENCE_SNAPSHOT
@@ -31,10 +38,13 @@ def baseline(snapshot: str | None = None, *, store: str) -> Result:
     if snapshot is not None:
         require_intact(loaded, "the baseline")
         if os.path.realpath(os.path.dirname(path)) != os.path.realpath(store) or not path.endswith(".json"):
-            path = file_existing(store, Renditions(loaded), comma_list([DEFAULT_FORMATS]))[0]
+            path = file_existing(store, Renditions(loaded), DEFAULT_FORMATS)[0]
         pointer.point_at(store, path)
         refresh_index(store)
     facts = Facts(
         [("Captured", dated(loaded)), ("Fingerprint", Code(short(loaded.known_as))), ("File", Code(path))]
     )
-    return Result(Document("Baseline", [*edit_warning(loaded), facts]))
+    return output.give(
+        lambda: Document("Baseline", [*edit_warning(loaded), facts]),
+        lambda: {"status": "set", "file": path, "snapshot": identity(loaded)},
+    )

@@ -1,75 +1,71 @@
-"""Parses the bundle's arguments. Each verb is the function of that name in `commands`."""
+"""The bundle's command line, built with argparse from the verbs' declarations."""
 
 from __future__ import annotations
 
-from argparse import SUPPRESS, ArgumentParser
-from importlib import import_module
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from typing import Any, NoReturn
 
 from harness_inspector import __version__
+from harness_inspector.commands import verbs
 from harness_inspector.commands.console import Result, finish
 from harness_inspector.commands.destinations import guarded
 from harness_inspector.commands.output_folder import default_store
 from harness_inspector.errors import shown
 
-_LOOK = "--tools* --skills-dir* --skill-text! --only* --skip* --active-safe! --https-target --prove!"
-_OUTPUT = "--format --out --force!"
-_STORE = "--store|--out-dir"
-# A * repeats, a + takes several, a ? may be left out, and a ! takes no value.
-VERBS = {
-    "capture": f"--out* --out-dir|--store --formats --label --snapshot --catalog --force! {_LOOK}",
-    "report": f"snapshot --catalog {_OUTPUT} {_STORE}",
-    "diff": f"old new? --markdown! --ignore* --fail-on {_OUTPUT} {_STORE} {_LOOK}",
-    "fit": f"paths+ --snapshot --catalog {_OUTPUT} {_STORE} {_LOOK}",
-    "recommend": f"words+ --snapshot --catalog --format {_STORE} {_LOOK}",
-    "history": f"id? {_OUTPUT} {_STORE}",
-    "baseline": f"snapshot? {_STORE}",
-    "verify": f"snapshot {_STORE}",
-    "probes": "--format",
-}
-_MARKS: dict[str, dict[str, Any]] = {
-    "*": {"action": "append"},
-    "+": {"nargs": "+"},
-    "?": {"nargs": "?"},
-    "!": {"action": "store_true"},
-}
+_PROGRAM = "run.py"
 
 
 def main(arguments: list[str], skill_folder: str) -> NoReturn:
-    verb = arguments[0] if arguments else ""
-    if verb not in VERBS:
-        parser = ArgumentParser(
-            "run.py", description="See what this sandbox really has. SKILL.md has examples."
-        )
-        parser.add_argument("--version", action="version", version=f"harness-inspector {__version__}")
-        parser.add_argument("verb", choices=list(VERBS))
-        parser.parse_args(arguments)
-        parser.error("the verb comes first")
-    parser = ArgumentParser(f"run.py {verb}", argument_default=SUPPRESS, allow_abbrev=False)
-    for word in VERBS[verb].split():
-        parser.add_argument(*word.rstrip("*+?!").split("|"), **_MARKS.get(word[-1], {}))
-    options, unknown = parser.parse_known_intermixed_args(arguments[1:])
+    if not arguments or arguments[0] not in verbs.PORTABLE:
+        _explain(arguments)
+    verb = verbs.load(arguments[0])
+    parser = _parser(arguments[0], verb)
+    # Only the first lets options stand between arguments, and only the second heeds `--`.
+    parse = parser.parse_known_intermixed_args if "--" not in arguments else parser.parse_known_args
+    parsed, unknown = parse(arguments[1:])
     if unknown:
         # What follows an unknown option may be its secret value.
         parser.error(f"unrecognized arguments: {shown(unknown[0].partition('=')[0])}")
-    finish(lambda: _run(verb, vars(options), skill_folder))
+    finish(lambda: _run(verb, vars(parsed), skill_folder))
 
 
-def _run(verb: str, options: dict[str, Any], skill_folder: str) -> Result:
-    if _STORE in VERBS[verb]:
-        options.setdefault("store", default_store(skill_folder))
-    elif verb == "capture" and "out" not in options:
-        options.setdefault("out_dir", default_store(skill_folder))
-    with guarded(options):
-        return _call(verb, options)
+def _explain(arguments: list[str]) -> NoReturn:
+    parser = ArgumentParser(_PROGRAM, description="See what this sandbox really has. SKILL.md has examples.")
+    parser.add_argument("--version", action="version", version=f"harness-inspector {__version__}")
+    listing = parser.add_subparsers(title="verbs", metavar="VERB", required=True)
+    for name in verbs.PORTABLE:
+        listing.add_parser(name, help=verbs.load(name).function.__doc__)
+    parser.parse_args([shown(each) for each in arguments[:1]])
+    parser.error("the verb comes first")
 
 
-def _call(verb: str, options: dict[str, Any]) -> Result:
-    if _LOOK in VERBS[verb]:
-        from harness_inspector.capture.taking import CaptureOptions
+def _parser(name: str, verb: verbs.Verb) -> ArgumentParser:
+    parser = ArgumentParser(
+        f"{_PROGRAM} {name}",
+        description=verb.function.__doc__,
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    for each in verbs.declared_by(verb.function):
+        settings: dict[str, Any] = {"action": "store_true"}
+        if each.type is not bool:
+            settings = {"type": each.type, "metavar": each.option.placeholder}
+        if each.option.flags:
+            settings |= {"dest": each.name, "action": "append"} if each.repeats else {"dest": each.name}
+        elif each.repeats or not each.is_required:
+            settings["nargs"] = "+" if each.repeats else "?"
+        parser.add_argument(*each.option.flags or [each.name], help=each.option.description, **settings)
+    known = {flag for each in verbs.declared_by(verb.function) for flag in each.option.flags}
+    usable = [line for line in verb.examples if {word for word in line.split() if word[:2] == "--"} <= known]
+    parser.epilog = "\n  ".join(["examples:", *(f"{_PROGRAM} {line}" for line in usable)])
+    return parser
 
-        options["look"] = CaptureOptions(
-            **{name: options.pop(name) for name in CaptureOptions._fields if name in options}
-        )
-    result: Result = getattr(import_module(f"harness_inspector.commands.{verb}"), verb)(**options)
+
+def _run(verb: verbs.Verb, given: dict[str, Any], skill_folder: str) -> Result:
+    # `capture` files nothing in a store if --out names its files.
+    for name in ("store",) if given.get("out") else ("store", "out_dir"):
+        if name in given and given[name] is None:
+            given[name] = default_store(skill_folder)
+    with guarded(given):
+        result: Result = verbs.call(verb.function, given)
     return result

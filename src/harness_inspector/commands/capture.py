@@ -1,32 +1,36 @@
-"""`capture`: look, and write down what was seen."""
-
-from __future__ import annotations
-
 from collections.abc import Sequence
+from typing import Annotated
 
-from harness_inspector.capture.taking import CaptureOptions, take
+from harness_inspector.capture.options import CaptureOptions
+from harness_inspector.capture.taking import take
 from harness_inspector.catalog import libraries
 from harness_inspector.commands.console import Result
 from harness_inspector.commands.filing import DEFAULT_FORMATS, file_existing, file_new
 from harness_inspector.commands.opening import open_snapshot
-from harness_inspector.commands.output import choose, comma_list, format_of, write_file
+from harness_inspector.commands.options import Force, OwnCatalog
+from harness_inspector.commands.output import format_of, write_file
+from harness_inspector.declaration import Option, choose, comma_list
 from harness_inspector.errors import InputError, shown
 from harness_inspector.reports.formats import Renditions
 from harness_inspector.reports.snapshot_report import summary
 from harness_inspector.store import folder, references
 
+EXAMPLES = ("capture", "capture --python .venv/bin/python --out snapshot.json --out report.md")
 
+
+# fmt: off
 def capture(
-    look: CaptureOptions,
-    *,
-    out: Sequence[str] = (),
-    out_dir: str | None = None,
-    formats: str = DEFAULT_FORMATS,
-    label: str | None = None,
-    snapshot: str | None = None,
-    catalog: str | None = None,
-    force: bool = False,
+    options: CaptureOptions,
+    out: Annotated[Sequence[str], Option("--out FILE", "Write this file, in the format of its extension. - is JSON on standard output.")] = (),
+    out_dir: Annotated[str | None, Option("--out-dir --store DIR", f"The folder of dated snapshots. Default: {folder.DEFAULT_STORE}.")] = None,
+    formats: Annotated[str, Option("--formats LIST", "What to put in that folder, separated by commas.")] = ",".join(DEFAULT_FORMATS),
+    label: Annotated[str | None, Option("--label NAME", "A name to refer to the snapshot by.")] = None,
+    snapshot: Annotated[str | None, Option("--snapshot FILE", "File this snapshot under its own time, and take none.")] = None,
+    catalog: OwnCatalog = None,
+    force: Force = False,
 ) -> Result:
+    # fmt: on
+    """Take a fingerprinted snapshot. It is passive unless you give --active-safe."""
     # Every mistake that can be seen beforehand is reported before any probe runs.
     named = {path: _format_for(path) for path in out}
     store = out_dir or (None if out else folder.DEFAULT_STORE)
@@ -36,9 +40,9 @@ def capture(
         references.check_label(label)
 
     if snapshot is None:
-        taken = take(look, label)
+        taken = take(options, label)
     else:
-        look.refuse_with("--snapshot")
+        options.refuse_with("--snapshot")
         taken = open_snapshot(snapshot, store or folder.DEFAULT_STORE)
         taken.label = label or taken.label
     renditions = Renditions(taken, known)

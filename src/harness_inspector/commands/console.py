@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from typing import NamedTuple, NoReturn
 
+from harness_inspector import notices
 from harness_inspector.document.ci_logs import inert
 from harness_inspector.document.model import Document, printable_lines
 from harness_inspector.errors import InputError
@@ -23,7 +24,7 @@ class Result(NamedTuple):
     exit_code: int = OK
 
 
-def note(message: str) -> None:
+def _tell(message: str) -> None:
     print(inert("\n".join(printable_lines(message))), file=sys.stderr)
 
 
@@ -39,17 +40,18 @@ def finish(command: Callable[[], Result], show: Callable[[Document], None] = sho
         sys.stdout.reconfigure(errors="backslashreplace")
     # CI stops a job with SIGTERM. Treating it as Ctrl-C removes temp files and containers.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    notices.listeners[:] = [_tell]
     try:
         result = command()
         _print(result.output, show)
         sys.exit(result.exit_code)
     except KeyboardInterrupt as interruption:
-        note(explained(interruption))
+        _tell(explained(interruption))
         sys.exit(_INTERRUPTED)
     except Exception as error:
         if os.environ.get("HARNESS_INSPECTOR_DEBUG") and not isinstance(error, InputError):
             raise
-        note(f"Error: {explained(error)}")
+        _tell(f"Error: {explained(error)}")
     sys.exit(BAD_INPUT)
 
 

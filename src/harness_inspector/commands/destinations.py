@@ -17,7 +17,7 @@ _FILES = ("out", "junit")
 _STORES = ("store", "out_dir")
 # What probes read. Every other input is claimed as it is opened.
 _INSPECTED = ("root", "skills_dir")
-_TITLES = rb"Harness snapshot|Snapshot diff|Policy check|Fit|History"
+_TITLES = rb"Harness snapshot|Snapshot diff|Policy check|Fit|History|Baseline|Verification|Probes"
 _OUR_REPORT = (
     rb"\A(?:# )?(?:%b)\b|<title>(?:%b)\b|\"harness-inspector[\w/-]*\"|\A\{\s*\"(?:identical|status)\""
     % (_TITLES, _TITLES)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from harness_inspector.commands.console import note
 from harness_inspector.errors import InputError
 from harness_inspector.files.claims import Clash
+from harness_inspector.notices import note
 from harness_inspector.reports.formats import Renditions
 from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.loading import load
@@ -15,7 +15,7 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.store import folder, index
 from harness_inspector.store.names import Place
 
-DEFAULT_FORMATS = "json,md,html"
+DEFAULT_FORMATS = ("json", "md", "html")
 
 
 def file_new(store: str, renditions: Renditions, formats: Sequence[str]) -> list[str]:

@@ -1,34 +1,35 @@
-"""`fit`: whether a skill or script would run in a sandbox, told without running it."""
-
-from __future__ import annotations
-
 from collections.abc import Sequence
+from typing import Annotated
 
-from harness_inspector.capture.taking import CaptureOptions
+from harness_inspector.capture.options import CaptureOptions
 from harness_inspector.catalog import libraries
 from harness_inspector.commands.console import EXIT_CODES, Result
 from harness_inspector.commands.opening import open_or_take
-from harness_inspector.commands.output import VIEW_FORMATS, choose_format, deliver, present
+from harness_inspector.commands.options import OwnCatalog, SavedSnapshot, Store
+from harness_inspector.commands.output import Output
+from harness_inspector.declaration import Option
 from harness_inspector.fit import judging, sources, views
 from harness_inspector.snapshot.fingerprint import require_intact
+from harness_inspector.store.folder import DEFAULT_STORE
+
+EXAMPLES = ("fit my-skill --snapshot copilot-studio", "fit requirements.txt --image my-agent:latest")
+
+_PATHS = Option("PATH", "A skill's folder or zip, a script, a requirements file or a pyproject.toml.")
 
 
 def fit(
-    look: CaptureOptions,
-    paths: Sequence[str],
-    *,
-    store: str,
-    snapshot: str | None = None,
-    catalog: str | None = None,
-    format: str | None = None,
-    out: str | None = None,
-    force: bool = False,
+    options: CaptureOptions,
+    output: Output,
+    paths: Annotated[Sequence[str], _PATHS],
+    snapshot: SavedSnapshot = None,
+    catalog: OwnCatalog = None,
+    store: Store = DEFAULT_STORE,
 ) -> Result:
-    format = choose_format(format, out, VIEW_FORMATS)
+    """Tell whether code would run in a sandbox, without running it. Exit 1 if not, and 3 if unsure."""
     projects = [project for path in paths for project in sources.open_path(path)]
     known = libraries.load(catalog)
-    seen = open_or_take(snapshot, look, store)
+    seen = open_or_take(snapshot, options, store)
     require_intact(seen, "judged")
     items = judging.judge(projects, seen, known)
-    content = present(format, lambda: views.document(items, seen), lambda: views.data(items, seen))
-    return Result(deliver(content, out, force), EXIT_CODES[judging.overall(items)])
+    exit_code = EXIT_CODES[judging.overall(items)]
+    return output.give(lambda: views.document(items, seen), lambda: views.data(items, seen), exit_code)

@@ -1,27 +1,26 @@
-"""`history`: the store as a timeline, of everything or of one id."""
-
-from __future__ import annotations
-
 from collections.abc import Iterator
+from typing import Annotated
 
-from harness_inspector.commands.console import Result, note
-from harness_inspector.commands.output import VIEW_FORMATS, choose_format, deliver, present
+from harness_inspector.commands.console import Result
+from harness_inspector.commands.options import Store
+from harness_inspector.commands.output import Output
+from harness_inspector.declaration import Option
 from harness_inspector.errors import InputError
+from harness_inspector.notices import note
 from harness_inspector.reports import history_report
 from harness_inspector.snapshot.loading import load
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.store import baseline, folder, timeline
 
+EXAMPLES = ("history", "history python.runtime")
+
 
 def history(
-    id: str | None = None,
-    *,
-    store: str,
-    format: str | None = None,
-    out: str | None = None,
-    force: bool = False,
+    output: Output,
+    id: Annotated[str | None, Option("ID", "An id, or the name of a package or tool.")] = None,
+    store: Store = folder.DEFAULT_STORE,
 ) -> Result:
-    format = choose_format(format, out, VIEW_FORMATS)
+    """Show what changed from each capture to the next, or when one thing changed."""
     entries, unreadable, _ = folder.listing(store)
     for message in unreadable:
         note(f"Left out: {message}")
@@ -36,12 +35,6 @@ def history(
 
     if id is None:
         steps = timeline.steps(snapshots(), (baseline.file_name(store) or "").removesuffix(".json"))
-        content = present(
-            format, lambda: history_report.of_store(store, steps), lambda: history_report.data(steps)
-        )
-    else:
-        states = timeline.states(id, snapshots())
-        content = present(
-            format, lambda: history_report.of_id(id, states), lambda: history_report.data(states)
-        )
-    return Result(deliver(content, out, force))
+        return output.give(lambda: history_report.of_store(store, steps), lambda: history_report.data(steps))
+    states = timeline.states(id, snapshots())
+    return output.give(lambda: history_report.of_id(id, states), lambda: history_report.data(states))

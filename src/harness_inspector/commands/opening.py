@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from harness_inspector.capture.taking import CaptureOptions, take
-from harness_inspector.commands.console import note
+from harness_inspector.capture.options import CaptureOptions
+from harness_inspector.capture.taking import take
 from harness_inspector.files.claims import claim_input
 from harness_inspector.files.resources import resource
+from harness_inspector.notices import note
 from harness_inspector.snapshot.loading import load, parse
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.store import references
@@ -24,11 +25,11 @@ def open_snapshot(reference: str, store: str) -> Snapshot:
     return snapshot
 
 
-def open_or_take(reference: str | None, look: CaptureOptions, store: str) -> Snapshot:
+def open_or_take(reference: Snapshot | str | None, options: CaptureOptions, store: str) -> Snapshot:
     """The snapshot that a verdict will rest on: the named one, or else a new one."""
     if reference is None:
-        return take(look)
-    look.refuse_with("--snapshot")
-    snapshot = open_snapshot(reference, store)
+        return take(options)
+    options.refuse_with("--snapshot")
+    snapshot = open_snapshot(reference, store) if isinstance(reference, str) else reference
     snapshot.require_whole("judged")
     return snapshot

@@ -1,20 +1,17 @@
 """Turns `--format` and `--out` into output."""
 
-from __future__ import annotations
-
 import json
 import os
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
+from typing import Annotated, Any, NamedTuple
 
-from harness_inspector.commands.console import note
+from harness_inspector.commands.console import OK, Result
+from harness_inspector.commands.options import Force, Out, format_option
 from harness_inspector.document import formats
 from harness_inspector.document.ci_logs import inert
 from harness_inspector.document.model import Document
-from harness_inspector.errors import InputError, shown
 from harness_inspector.files.writing import is_stream
-
-VIEW_FORMATS = (*formats.RENDERERS, "json")
+from harness_inspector.notices import note
 
 _BY_EXTENSION = {
     ".json": "json",
@@ -26,19 +23,30 @@ _BY_EXTENSION = {
 }
 
 
+class Output(NamedTuple):
+    """The options of a verb that prints a report."""
+
+    format: Annotated[str | None, format_option((*formats.RENDERERS, "json"))] = None
+    out: Out = None
+    force: Force = False
+
+    @property
+    def chosen_format(self) -> str:
+        return self.format or format_of(self.out or "") or "text"
+
+    def give(self, document: Callable[[], Document], data: Callable[[], Any], exit_code: int = OK) -> Result:
+        format = self.chosen_format
+        content: Document | str
+        if format == "json":
+            content = json.dumps(data(), indent=2) + "\n"
+        else:
+            # Text stays a document, since a terminal shows it richly.
+            content = document() if format == "text" else formats.render(document(), format)
+        return Result(deliver(content, self.out, self.force), exit_code)
+
+
 def format_of(path: str) -> str | None:
     return _BY_EXTENSION.get(os.path.splitext(path)[1].lower())
-
-
-def choose(option: str, value: str, choices: Sequence[str]) -> str:
-    if value not in choices:
-        raise InputError(f"Unknown {option} {shown(value)!r}. Choose from: {', '.join(choices)}.")
-    return value
-
-
-def choose_format(format: str | None, out: str | None, choices: Sequence[str]) -> str:
-    """The format that was named, or else the one that the output's extension implies."""
-    return choose("format", format or format_of(out or "") or "text", choices)
 
 
 def deliver(content: Document | str, out: str | None, force: bool = False) -> Document | str:
@@ -54,14 +62,3 @@ def write_file(path: str, content: str, force: bool) -> None:
     from harness_inspector.snapshot.outputs import write_output
 
     write_output(path, inert(content) if is_stream(path) else content, force)
-
-
-def present(format: str, document: Callable[[], Document], data: Callable[[], Any]) -> Document | str:
-    """Text stays a document, since a terminal shows it richly."""
-    if format == "json":
-        return json.dumps(data(), indent=2) + "\n"
-    return document() if format == "text" else formats.render(document(), format)
-
-
-def comma_list(values: Sequence[str]) -> list[str]:
-    return [item.strip() for value in values for item in value.split(",") if item.strip()]

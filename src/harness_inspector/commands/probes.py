@@ -1,17 +1,16 @@
-"""`probes`: the registry, as a reference."""
-
-from __future__ import annotations
-
 from harness_inspector.commands.console import Result
-from harness_inspector.commands.output import choose, present
+from harness_inspector.commands.output import Output
 from harness_inspector.document.model import Code, Document, Paragraph, Table, joined
 from harness_probes.registry import PROBES
+
+EXAMPLES = ("probes", "probes --format json")
 
 _LEAD = "Passive probes start no process, open no socket and write no file. The others run only with "
 
 
-def probes(*, format: str = "text") -> Result:
-    return Result(present(choose("format", format, ("text", "md", "json")), _document, _data))
+def probes(output: Output) -> Result:
+    """List the probes, with their safety level and what each reads."""
+    return output.give(_document, _data)
 
 
 def _document() -> Document:

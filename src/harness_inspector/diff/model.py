@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
+from harness_inspector.declaration import choose
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes.model import Finding
 
 Kind = Literal["added", "removed", "changed", "newly-observed", "no-longer-verified"]
+FAIL_ON = ("any", "breaking", "host", "never")
 REAL_KINDS = ("removed", "changed", "added")
 
 
@@ -84,3 +86,20 @@ class Diff(NamedTuple):
     def identical(self) -> bool:
         all_was_read = self.compared_sandbox and all(each.is_usual for each in self.not_compared)
         return all_was_read and not (self.changes or self.edited or self.ignored)
+
+    def status(self, fail_on: str = "any") -> Literal["pass", "fail", "unverified"]:
+        """Whether it lets a build through. `fail_on` is one of `FAIL_ON`."""
+        if choose("fail-on", fail_on, FAIL_ON) == "never":
+            return "pass"
+        changes = self.changes + (self.host_changes if fail_on == "host" else [])
+        if self.edited or any(
+            each.impact.breaking if fail_on == "breaking" else each.is_real for each in changes
+        ):
+            return "fail"
+        compared_any = self.compared_sandbox or (fail_on == "host" and self.compared_host)
+        unsure = any(each.kind == "no-longer-verified" or each.impact.undecided for each in changes)
+        return "unverified" if unsure or not compared_any else "pass"
+
+    def __bool__(self) -> bool:
+        # `assert compare(old, new)` would else pass whatever changed.
+        raise TypeError("A diff is neither true nor false. Use its status() or identical.")

@@ -1,1 +1,1 @@
-"""The typer command line. Each module declares one command's options and imports its work late."""
+"""The installed command line, built with typer from the verbs' declarations."""

@@ -3,32 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from harness_inspector import __version__
-from harness_inspector.workstation.cli.running import runnable
+from harness_inspector.commands import verbs
+from harness_inspector.workstation.cli.command import typer_function
 from harness_inspector.workstation.cli.usage import CarefulCommand
 
-# Each is a module here with a `command` function and its `EXAMPLES`.
-COMMANDS = (
-    "capture",
-    "report",
-    "diff",
-    "check",
-    "fit",
-    "recommend",
-    "history",
-    "baseline",
-    "verify",
-    "probes",
-    "schema",
-    "policy",
-    "skill",
-)
-_SUBCOMMANDS = {"policy": "init", "skill": "build"}
+_OWN_VERBS = ("check", "policy init", "skill build", "schema")
+VERBS = (*verbs.PORTABLE, *_OWN_VERBS)
 
 
 def _print_version(asked: bool) -> None:
@@ -48,7 +33,7 @@ def _root(
     """
 
 
-def build(names: Sequence[str] = COMMANDS) -> typer.Typer:
+def build(names: Sequence[str] = VERBS) -> typer.Typer:
     app = typer.Typer(
         no_args_is_help=True,
         pretty_exceptions_enable=False,
@@ -57,18 +42,22 @@ def build(names: Sequence[str] = COMMANDS) -> typer.Typer:
     )
     app.callback()(_root)
     for name in names:
-        module = import_module(f"harness_inspector.workstation.cli.{name}")
-        epilog = "\n\n".join(["Examples:", *(f"harness-inspector {line}" for line in module.EXAMPLES)])
-        if name in _SUBCOMMANDS:
-            group = typer.Typer(no_args_is_help=True, help=module.command.__doc__, epilog=epilog)
-            app.add_typer(group, name=name)
-            group.command(_SUBCOMMANDS[name], cls=CarefulCommand, epilog=epilog)(runnable(module.command))
-        else:
-            app.command(name, cls=CarefulCommand, epilog=epilog)(runnable(module.command))
+        verb = (
+            verbs.load(name, "harness_inspector.workstation.commands")
+            if name in _OWN_VERBS
+            else verbs.load(name)
+        )
+        epilog = "\n\n".join(["Examples:", *(f"harness-inspector {line}" for line in verb.examples)])
+        group_name, _, last_word = name.rpartition(" ")
+        group = app
+        if group_name:
+            group = typer.Typer(no_args_is_help=True, help=verb.function.__doc__, epilog=epilog)
+            app.add_typer(group, name=group_name)
+        group.command(last_word, cls=CarefulCommand, epilog=epilog)(typer_function(verb))
     return app
 
 
 def run(arguments: list[str]) -> None:
     # Building a command takes milliseconds, so only the one that was asked for is built.
-    asked = [name for name in arguments[:1] if name in COMMANDS]
-    build(asked or COMMANDS)(arguments, prog_name="harness-inspector", windows_expand_args=False)
+    asked = [name for name in VERBS if name.split()[:1] == arguments[:1]]
+    build(asked or VERBS)(arguments, prog_name="harness-inspector", windows_expand_args=False)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Sequence
+from typing import Any, TextIO, cast
 
 from rich import box, table
 from rich.console import Console, Group, RenderableType
@@ -11,6 +13,7 @@ from rich.rule import Rule
 from rich.text import Text
 
 from harness_inspector.document import text
+from harness_inspector.document.ci_logs import inert
 from harness_inspector.document.model import (
     Badge,
     Block,
@@ -33,8 +36,18 @@ _TONES = {"good": "green", "bad": "bold red", "unknown": "yellow", "neutral": "b
 _MOST_ROWS_LAID_OUT = 300
 
 
+class _InertStream:
+    """CI jobs have terminals too, and only what rich writes shows where its lines start."""
+
+    def write(self, text: str) -> int:
+        return sys.stdout.write(inert(text))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(sys.stdout, name)
+
+
 def show(document: Document) -> None:
-    console = Console(highlight=False)
+    console = Console(file=cast(TextIO, _InertStream()), highlight=False)
     console.print(Text(printable(document.title), "bold"), *_blocks(document.lead), sep="\n")
     for section in document.sections:
         console.print()

@@ -1,40 +1,40 @@
-"""`check`: the gate."""
+from typing import Annotated
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-
-from harness_inspector.capture.taking import CaptureOptions
+from harness_inspector.capture.options import CaptureOptions
 from harness_inspector.commands.console import EXIT_CODES, Result
 from harness_inspector.commands.opening import open_or_take, open_snapshot
-from harness_inspector.commands.output import VIEW_FORMATS, choose_format, deliver, present, write_file
-from harness_inspector.diff.compare import compare
+from harness_inspector.commands.options import Ignore, SavedSnapshot, Store
+from harness_inspector.commands.output import Output, write_file
+from harness_inspector.declaration import Option
 from harness_inspector.errors import InputError
-from harness_inspector.workstation.policy import loading, results, views
+from harness_inspector.store.folder import DEFAULT_STORE
+
+EXAMPLES = (
+    "check policy.yaml --image my-agent:latest --junit results.xml",
+    "check policy.yaml --root image.tar --baseline approved.json",
+)
 
 
 def check(
-    look: CaptureOptions,
-    policy: str,
-    *,
-    snapshot: str | None,
-    baseline: str | None,
-    ignore: Sequence[str],
-    format: str | None,
-    junit: str | None,
-    out: str | None,
-    force: bool,
-    store: str,
+    options: CaptureOptions,
+    output: Output,
+    policy: Annotated[str, Option("POLICY", "A YAML file. `policy init` writes a first one.")],
+    snapshot: SavedSnapshot = None,
+    baseline: Annotated[str | None, Option("--baseline SNAPSHOT", "Also fail on drift from this.")] = None,
+    ignore: Ignore = (),
+    junit: Annotated[str | None, Option("--junit FILE", "Also write JUnit XML here.")] = None,
+    store: Store = DEFAULT_STORE,
 ) -> Result:
-    format = choose_format(format, out, VIEW_FORMATS)
+    """Hold a target against a policy. Exit 1 if a rule fails, and 3 if one cannot be verified."""
+    from harness_inspector.workstation.policy import loading, results, views
+
     if ignore and baseline is None:
         raise InputError("--ignore goes with --baseline.")
     rules = loading.load(policy)
     approved = None if baseline is None else open_snapshot(baseline, store)
-    look = look._replace(programs=[each.program for each in rules if each.program])
-    seen = open_or_take(snapshot, look, store)
-    outcomes = results.apply(rules, seen, compare(approved, seen, ignore) if approved else None)
+    seen = open_or_take(snapshot, results.asking_for(rules, options), store)
+    outcomes = results.apply(rules, seen, approved, ignore)
     if junit:
-        write_file(junit, views.junit(outcomes, seen).decode(), force)
-    content = present(format, lambda: views.document(outcomes, seen), lambda: views.data(outcomes, seen))
-    return Result(deliver(content, out, force), EXIT_CODES[results.overall(outcomes)])
+        write_file(junit, views.junit(outcomes, seen).decode(), output.force)
+    exit_code = EXIT_CODES[results.overall(outcomes)]
+    return output.give(lambda: views.document(outcomes, seen), lambda: views.data(outcomes, seen), exit_code)

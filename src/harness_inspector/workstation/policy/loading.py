@@ -28,9 +28,13 @@ _EXPECTED = {
 
 
 def load(path: str) -> list[Rule]:
-    name = display_name(path)
+    return parse(_read(path), display_name(path), os.path.dirname(path))
+
+
+def parse(content: bytes, name: str, folder: str = "") -> list[Rule]:
+    """The files that the policy names are in `folder`."""
     try:
-        document = YamlFile(read_bytes(path, SIZE_LIMIT), name)
+        document = YamlFile(content, name)
     except YamlError as error:
         hint = ' A range that starts with > needs quotes: ">=3.11".' * ("chomping" in error.problem)
         raise InputError(f"{error}{hint}") from None
@@ -52,7 +56,7 @@ def load(path: str) -> list[Rule]:
                 rules.append(rule._replace(where=f"{name}:{line_of((*start, *place))}", warning=bool(start)))
     for section_start, place, file in _requirements_files(document.value):
         try:
-            lines = list(files.read(os.path.join(os.path.dirname(path), file).replace(os.sep, "/"), _read))
+            lines = list(files.read(os.path.join(folder, file).replace(os.sep, "/"), _read))
         except InputError as error:
             problems.append((line_of(place), str(error).rstrip(".")))
             continue

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from harness_inspector.capture.options import CaptureOptions
+from harness_inspector.diff.compare import compare
 from harness_inspector.diff.model import Diff
 from harness_inspector.reports.diff_report import change_in_words, not_compared_in_words
 from harness_inspector.requirements.verdict import Status, worst
@@ -23,7 +25,14 @@ class Outcome(NamedTuple):
     warning: bool = False
 
 
-def apply(rules: Sequence[Rule], snapshot: Snapshot, drift: Diff | None = None) -> list[Outcome]:
+def asking_for(rules: Sequence[Rule], options: CaptureOptions) -> CaptureOptions:
+    """The options, with what a capture must also look at to answer these rules."""
+    return options._replace(programs=[each.program for each in rules if each.program])
+
+
+def apply(
+    rules: Sequence[Rule], snapshot: Snapshot, baseline: Snapshot | None = None, ignore: Sequence[str] = ()
+) -> list[Outcome]:
     outcomes = [
         Outcome(rule.name, verdict.status, expected, verdict.found, verdict.hint, rule.where, rule.warning)
         for rule in rules
@@ -33,7 +42,7 @@ def apply(rules: Sequence[Rule], snapshot: Snapshot, drift: Diff | None = None) 
     outcomes += (
         [Outcome("snapshot", "fail", "intact", "edited", f"After capture: {evidence}.")] if evidence else []
     )
-    return outcomes + (list(_of_drift(drift)) if drift else [])
+    return outcomes + (list(_of_drift(compare(baseline, snapshot, ignore))) if baseline else [])
 
 
 def overall(outcomes: Sequence[Outcome]) -> Status:

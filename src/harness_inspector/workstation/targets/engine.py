@@ -8,8 +8,8 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from harness_inspector.commands.console import note
 from harness_inspector.errors import InputError
+from harness_inspector.notices import note
 from harness_inspector.workstation.targets import child
 
 _SECONDS_TO_REMOVE = 60

@@ -7,10 +7,10 @@ import re
 import tempfile
 from typing import Any
 
-from harness_inspector.capture.taking import Target
-from harness_inspector.commands.console import note
+from harness_inspector.capture.target import Target
 from harness_inspector.errors import InputError, shown
 from harness_inspector.files.reading import parse_json
+from harness_inspector.notices import note
 from harness_inspector.workstation.targets.engine import Engine
 from harness_inspector.workstation.targets.interpreter import NoAnswer, ask
 from harness_inspector.workstation.targets.root import (

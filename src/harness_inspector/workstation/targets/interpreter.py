@@ -7,7 +7,7 @@ import os
 import shutil
 from collections.abc import Mapping, Sequence
 
-from harness_inspector.capture.taking import Target, home_as_tilde
+from harness_inspector.capture.target import Target, home_as_tilde
 from harness_inspector.errors import InputError, shown
 from harness_inspector.files.reading import parse_json
 from harness_inspector.snapshot.fields import Malformed, expect

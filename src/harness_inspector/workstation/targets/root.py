@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from harness_inspector.capture.taking import Target, home_as_tilde
+from harness_inspector import notices
+from harness_inspector.capture.target import Target, home_as_tilde
 from harness_inspector.errors import InputError, shown
 from harness_probes import families
 from harness_probes.hosts.passive import Host
@@ -124,7 +125,7 @@ def _open_archive(path: str, request: Request, config: Any, open_files: ExitStac
 
 @contextmanager
 def _progress(size: int | None) -> Iterator[Callable[[int], None]]:
-    if not sys.stderr.isatty():
+    if not (notices.listeners and sys.stderr.isatty()):
         yield lambda offset: None
         return
     from rich.console import Console

@@ -1,26 +1,22 @@
 import os
-from typing import Annotated
 
-from typer import Option
-
-from harness_inspector.capture.taking import CaptureOptions
+from harness_inspector.capture.options import CaptureOptions
 from harness_inspector.commands.console import Result
 from harness_inspector.commands.opening import open_or_take
+from harness_inspector.commands.options import Force, Out, SavedSnapshot, Store
 from harness_inspector.commands.output import deliver
 from harness_inspector.errors import InputError
 from harness_inspector.snapshot.fingerprint import require_intact
 from harness_inspector.store.folder import DEFAULT_STORE
-from harness_inspector.workstation.cli.options import Out, SnapshotOption, Store
-from harness_probes.hosts.passive import MIB
 
 EXAMPLES = ("policy init --image my-agent:latest --out policy.yaml", "policy init --snapshot latest")
 
 
-def command(
-    look: CaptureOptions,
-    snapshot: SnapshotOption = None,
+def policy_init(
+    options: CaptureOptions,
+    snapshot: SavedSnapshot = None,
     out: Out = None,
-    force: Annotated[bool, Option("--force", help="Let --out replace a file.")] = False,
+    force: Force = False,
     store: Store = DEFAULT_STORE,
 ) -> Result:
     """Write a starter policy that the target passes today."""
@@ -29,12 +25,12 @@ def command(
 
     if out and os.path.isfile(out) and not force:
         raise InputError(f"{out} exists. Choose another name, or replace it with --force.")
-    seen = open_or_take(snapshot, look, store)
+    seen = open_or_take(snapshot, options, store)
     require_intact(seen, "the start of a policy")
     policy = starter(seen)
     if len(policy.encode(errors="backslashreplace")) > SIZE_LIMIT:
         raise InputError(
-            f"The starter policy would be larger than the limit of {SIZE_LIMIT // MIB} MiB for a policy."
+            f"The starter policy would be larger than the limit of {SIZE_LIMIT >> 20} MiB for a policy."
             " Start from a smaller capture, with --only or --skip."
         )
     return Result(deliver(policy, out, force))

@@ -1,0 +1,22 @@
+"""Options that several verbs share."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from harness_inspector.declaration import Option
+from harness_inspector.store.references import KINDS
+
+ANY_SNAPSHOT = f"It may be {KINDS}."
+
+# fmt: off
+Out = Annotated[str | None, Option("--out FILE", "Write to this file, not to standard output.")]
+Force = Annotated[bool, Option("--force", "Let --out replace a snapshot, or a file that is no earlier report.")]
+Store = Annotated[str, Option("--store --out-dir DIR", "The folder of dated snapshots.")]
+Ignore = Annotated[Sequence[str], Option("--ignore GLOB", "Leave out changes to ids that match.")]
+OwnCatalog = Annotated[str | None, Option("--catalog FILE", "Your own descriptions of libraries, as YAML.")]
+SavedSnapshot = Annotated[str | None, Option("--snapshot SNAPSHOT", f"Capture nothing, and use {KINDS}.")]
+# fmt: on
+
+
+def format_option(choices: Sequence[str]) -> Option:
+    return Option("--format FORMAT", "By default it follows the extension of --out, or is text.", choices)
