@@ -64,11 +64,6 @@ _NAME_HINTS = ("pass", "pw", "secret", "token", "cred", "key", "auth", "_pat", "
 _VALUE_HINTS = ("=", ":", "--", " -", "</", "|", " is ", "ENV ", "ARG ", "set", '",', "',", *"0123456789")
 
 
-def well_formed(text: str) -> str:
-    """A file name that is not UTF-8 arrives with lone surrogates, which strict JSON readers refuse."""
-    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
-
-
 def scrub(text: str) -> str:
     """Free text without credential shapes, and with URLs cut back to what cannot hold one."""
     if "://" in text:

@@ -25,7 +25,7 @@ def main(request_json: str, marker: str) -> None:
 def _host(request: Request) -> Host:
     if request.image is None:
         return LiveHost(request)
-    from harness_probes.hosts.rooted import DirectoryHost
+    from harness_probes.hosts.directory import DirectoryHost
 
     host = DirectoryHost(request, "/")
     host.configure(request.image)

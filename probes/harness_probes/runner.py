@@ -6,7 +6,9 @@ import threading
 from importlib import import_module
 from typing import NamedTuple, Sequence
 
-from harness_probes.hosts.passive import Host
+from harness_probes.encoding import well_formed
+from harness_probes.hosts.live import LiveHost
+from harness_probes.hosts.passive import NEEDS_PROCESS, Host
 from harness_probes.model import (
     Finding,
     Gap,
@@ -18,7 +20,7 @@ from harness_probes.model import (
     Unverified,
     is_prefix,
 )
-from harness_probes.redact import scrub, well_formed
+from harness_probes.redact import scrub
 from harness_probes.registry import PROBES, Probe
 
 _MOST_GAPS_NAMED = 3
@@ -61,7 +63,9 @@ def _run(probe: Probe, host: Host) -> tuple[ProbeRecord, list[Finding]]:
     if gaps and (not stop or stop.outcome == "not-visible"):
         gaps += [stop.reason] if stop else []
         unnamed = len(gaps) - _MOST_GAPS_NAMED
-        stop = _Stop("partial", " ".join(gaps[:_MOST_GAPS_NAMED]) + (f" And {unnamed} more." * (unnamed > 0)))
+        stop = _Stop(
+            "partial", " ".join(gaps[:_MOST_GAPS_NAMED]) + (f" And {unnamed} more." if unnamed > 0 else "")
+        )
 
     record = ProbeRecord(probe.id, probe.version, probe.safety, "complete", [*map(str, probe.covers)])
     if not doubt:
@@ -75,13 +79,21 @@ def _run(probe: Probe, host: Host) -> tuple[ProbeRecord, list[Finding]]:
     return record, findings
 
 
+def _active_host(host: Host) -> Host:
+    if not isinstance(host, LiveHost):
+        raise NotVisible(NEEDS_PROCESS)
+    from harness_probes.hosts.active import ActiveHost
+
+    return ActiveHost(host.request)
+
+
 def _listen(probe: Probe, host: Host) -> list[Finding | Gap | Searched | _Stop]:
     said: list[Finding | Gap | Searched | _Stop] = []
 
     def work() -> None:
         try:
-            door = host.activated() if probe.safety == "active-safe" else host
-            for item in import_module(probe.module).probe(door):
+            given = _active_host(host) if probe.safety == "active-safe" else host
+            for item in import_module(probe.module).probe(given):
                 said.append(item)
         except NotVisible as error:
             said.append(_Stop("not-visible", str(error)))

@@ -40,9 +40,9 @@ def is_surveyed(host: Host) -> bool:
 def survey(host: Host) -> Survey:
     if not is_surveyed(host):
         raise NotVisible(NOT_SEARCHED)
-    from harness_probes.hosts.rooted import RootedHost
+    from harness_probes.hosts.directory import FileTreeHost
 
-    assert isinstance(host, RootedHost)
+    assert isinstance(host, FileTreeHost)
     found = Survey([], [], [], [], [])
     vendoring = "\0"  # the installed package that the walk is inside
     for listing in host.walk():

@@ -9,7 +9,7 @@ from skills_ref.validator import validate
 
 from harness_inspector.capture.agent.skill_spec import _plain_fields
 from harness_inspector.diff.compare import compare
-from harness_probes.hosts.passive import FILE_LIMIT
+from harness_probes.hosts.files import FILE_LIMIT
 from tests.support import files
 from tests.support.cli import values
 from tests.support.files import Symlink, write_tree

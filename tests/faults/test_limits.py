@@ -7,7 +7,7 @@ import pytest
 
 from harness_inspector.errors import InputError
 from harness_inspector.snapshot.formats import native
-from harness_probes.hosts.passive import MIB
+from harness_probes.hosts.files import MIB
 from tests.support import archives
 from tests.support.cli import need
 from tests.support.snapshots import make, save

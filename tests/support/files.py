@@ -4,8 +4,8 @@ from pathlib import Path
 
 from harness_inspector.snapshot.fingerprint import seal
 from harness_probes import registry
+from harness_probes.hosts.directory import DirectoryHost
 from harness_probes.hosts.process import Process
-from harness_probes.hosts.rooted import DirectoryHost
 from harness_probes.request import Request
 from harness_probes.runner import collect
 

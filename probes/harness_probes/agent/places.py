@@ -5,8 +5,8 @@ from __future__ import annotations
 import posixpath
 from typing import Iterable, Iterator, NamedTuple
 
+from harness_probes.encoding import well_formed
 from harness_probes.hosts.passive import Host
-from harness_probes.redact import well_formed
 
 # A variable, the paths that it moves, and the start of them that it stands for.
 _MOVED_BY = (

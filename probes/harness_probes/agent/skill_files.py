@@ -8,8 +8,9 @@ import re
 from stat import S_ISDIR, S_ISREG
 
 from harness_probes.agent.skill_text import without_credentials
-from harness_probes.hosts.passive import FILE_LIMIT, Host
-from harness_probes.redact import well_formed
+from harness_probes.encoding import decode, well_formed
+from harness_probes.hosts.files import FILE_LIMIT
+from harness_probes.hosts.passive import Host
 
 # Using a skill or looking at it leaves these behind.
 LITTER = ("__pycache__", ".git", ".DS_Store")
@@ -303,7 +304,7 @@ def _looks_secret(path: str) -> bool:
 def _holds_guessable_secret(key: str, data: bytes) -> bool:
     if len(data) > _GUESSABLE_BYTES or not (_kind(key) in _DATA or _looks_secret(key)):
         return False
-    text = data.decode(errors="replace")
+    text = decode(data)
     is_bare_secret = _looks_secret(key) and len(text.split()) == 1
     return is_bare_secret or without_credentials(text) != text
 

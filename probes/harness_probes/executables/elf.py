@@ -5,6 +5,8 @@ from __future__ import annotations
 import struct
 from typing import Callable, Iterator, NamedTuple
 
+from harness_probes.encoding import decode_path
+
 MAGIC = b"\x7fELF"
 
 _LOAD, _DYNAMIC, _INTERPRETER = 1, 2, 3
@@ -101,4 +103,4 @@ def _chain(data: bytes, at: int, layout: str) -> Iterator[tuple[int, list[int]]]
 
 
 def _text(strings: bytes, at: int) -> str:
-    return strings[at : strings.index(0, at)].decode(errors="surrogateescape")
+    return decode_path(strings[at : strings.index(0, at)])

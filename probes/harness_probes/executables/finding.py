@@ -5,7 +5,9 @@ from __future__ import annotations
 import posixpath
 from typing import NamedTuple, Sequence
 
-from harness_probes.hosts.passive import READ, RUN, Host, once_per_host
+from harness_probes.encoding import decode
+from harness_probes.hosts.files import READ, RUN
+from harness_probes.hosts.passive import Host, once_per_host
 
 _DEEPEST_INTERPRETER = 4  # as in Linux
 _LONGEST_FIRST_LINE = 256
@@ -28,7 +30,7 @@ def interpreter_line(host: Host, path: str) -> list[str]:
     start = host.head(path, _LONGEST_FIRST_LINE) or b""
     if not start.startswith(b"#!"):
         return []
-    line = start[2:].partition(b"\n")[0].decode(errors="replace")
+    line = decode(start[2:].partition(b"\n")[0])
     return [word for word in line.replace("\t", " ").split(" ") if word]
 
 

@@ -6,7 +6,8 @@ import posixpath
 import re
 
 from harness_probes.executables.elf import Elf, parse_elf
-from harness_probes.hosts.passive import READ, Host, once_per_host
+from harness_probes.hosts.files import READ
+from harness_probes.hosts.passive import Host, once_per_host
 
 _MOST_TABLES_END_BY = 32768
 _PARTS_OF_MUSL = ("libc.", "libm.", "libdl.", "librt.", "libpthread.", "libutil.", "libxnet.")

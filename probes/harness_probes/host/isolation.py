@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from harness_probes import families
+from harness_probes.encoding import decode
 from harness_probes.host.mounts import parse_mountinfo
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Finding, Findings, not_visible, observed
@@ -40,7 +41,7 @@ def probe(host: Host) -> Findings:
 def _peek(host: Host, path: str) -> str:
     """Evidence that is closed to this user is simply not there to weigh."""
     try:
-        return (host.head(path, 1 << 18) or b"").decode(errors="replace").strip()
+        return decode(host.head(path, 1 << 18) or b"").strip()
     except OSError:
         return ""
 
@@ -116,7 +117,7 @@ def _sandbox_signs(host: Host) -> list[tuple[str, str]]:
     first = _peek(host, "/proc/1/comm")
     name = {"bwrap": "bubblewrap", "firejail": "firejail", "nsjail": "nsjail"}.get(first)
     signs = [(name, f"process 1 is {first}")] if name else []
-    return signs + [("flatpak", "/.flatpak-info exists")] * host.is_visible("/.flatpak-info")
+    return [*signs, ("flatpak", "/.flatpak-info exists")] if host.is_visible("/.flatpak-info") else signs
 
 
 def _process_confinement(host: Host) -> Findings:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from contextlib import suppress
 
 from harness_probes import families
-from harness_probes.hosts.passive import MIB, Host
+from harness_probes.hosts.files import MIB
+from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, not_visible, observed
 
 

@@ -7,6 +7,7 @@ import tempfile
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, NamedTuple, Sequence
 
+from harness_probes.encoding import decode
 from harness_probes.hosts.live import LiveHost
 
 if TYPE_CHECKING:
@@ -38,8 +39,8 @@ class ActiveHost(LiveHost):
                 timeout=seconds,
             )
         except subprocess.TimeoutExpired as expired:
-            return Finished(None, (expired.output or b"").decode(errors="replace"))
-        return Finished(done.returncode, done.stdout.decode(errors="replace"))
+            return Finished(None, decode(expired.output or b""))
+        return Finished(done.returncode, decode(done.stdout))
 
     def https_head(self, url: str, seconds: float) -> Reply:
         from harness_probes.hosts import https

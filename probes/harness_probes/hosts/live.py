@@ -6,14 +6,10 @@ import errno
 import os
 from contextlib import suppress
 from stat import S_ISREG
-from typing import TYPE_CHECKING
 
 from harness_probes.hosts.passive import Host
 from harness_probes.hosts.process import Process
 from harness_probes.request import Request
-
-if TYPE_CHECKING:
-    from harness_probes.hosts.active import ActiveHost
 
 # Without O_NONBLOCK, a FIFO put in a file's place would block the open for ever.
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -46,11 +42,6 @@ class LiveHost(Host):
 
     def is_link(self, path: str) -> bool:
         return os.path.islink(path)
-
-    def activated(self) -> ActiveHost:
-        from harness_probes.hosts.active import ActiveHost
-
-        return ActiveHost(self.request)
 
 
 def read_regular_file(path: str, count: int, offset: int = 0) -> bytes:

@@ -6,10 +6,12 @@ import json
 import re
 from typing import Any
 
-from harness_probes.hosts.passive import MIB, Host, once_per_host
+from harness_probes.encoding import well_formed
+from harness_probes.hosts.files import MIB
+from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.python import metadata
 from harness_probes.python.imports import Folder, declared_names, find_imports, names_in_source_folder
-from harness_probes.redact import public_url, scrub, well_formed
+from harness_probes.redact import public_url, scrub
 
 # The headers come first. The description after them is not needed, and can be huge.
 _METADATA_START = 2 * MIB

@@ -6,9 +6,11 @@ import posixpath
 import re
 from typing import NamedTuple, Sequence
 
+from harness_probes.encoding import decode
 from harness_probes.executables.finding import interpreter_line, obstacle, which
 from harness_probes.hosts.accounts import find_account
-from harness_probes.hosts.passive import MIB, Host, once_per_host
+from harness_probes.hosts.files import MIB
+from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.python import managers
 from harness_probes.python.installation import Choice
 from harness_probes.shell.syntax import parse
@@ -262,7 +264,7 @@ class _Follower(Tracer):
         )
 
     def _text(self, path: str, state: State) -> str:
-        text = (self.host.head(state.absolute(path), MIB // 4) or b"").decode(errors="replace")
+        text = decode(self.host.head(state.absolute(path), MIB // 4) or b"")
         # pip starts a script so when the path of its Python is long or has a space. Python code follows.
         return text.partition("\n' '''")[0] if "\n'''exec'" in text else text
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from harness_probes.hosts.passive import MIB, Host
+from harness_probes.hosts.files import MIB
+from harness_probes.hosts.passive import Host
 from harness_probes.python.metadata import module_name, namespace_members, top_level_entries
 
 RECORD_LIMIT = 64 * MIB

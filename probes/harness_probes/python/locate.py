@@ -80,9 +80,9 @@ def as_its_user(host: Host, choice: Choice) -> Host:
 
 @once_per_host
 def _switched(host: Host, user: str) -> Host:
-    from harness_probes.hosts.rooted import RootedHost
+    from harness_probes.hosts.directory import FileTreeHost
 
-    assert isinstance(host, RootedHost)
+    assert isinstance(host, FileTreeHost)
     return host.as_user(user)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 
+from harness_probes.encoding import decode
 from harness_probes.redact import origin
 
 _WANTED_HEADER = re.compile(
@@ -25,7 +26,7 @@ def normalise(name: str) -> str:
 def parse_headers(data: bytes) -> dict[str, list[str]]:
     """The headers that the inventory uses, by lower-case name. The email package is far slower."""
     head = (b"\n" + data[: data.find(b"\n\n") + 1 or None].lstrip(codecs.BOM_UTF8)).partition(b"\n\n")[0]
-    text = head.partition(b"\n\r\n")[0].decode(errors="replace")
+    text = decode(head.partition(b"\n\r\n")[0])
     headers: dict[str, list[str]] = {}
     for name, value in _WANTED_HEADER.findall(text):
         headers.setdefault(name.lower(), []).append(
@@ -47,7 +48,8 @@ def parse_requires_txt(text: str) -> list[str]:
     for line in filter(None, map(str.strip, text.splitlines())):
         if line.startswith("["):
             extra, _, condition = line.strip("[]").partition(":")
-            clauses = [f"({condition})"] * bool(condition) + [f'extra == "{extra}"'] * bool(extra)
+            clauses = [f"({condition})"] if condition else []
+            clauses += [f'extra == "{extra}"'] if extra else []
             marker = " ; " + " and ".join(clauses) if clauses else ""
         elif not line.startswith("#"):
             requirements.append(line + marker)

@@ -6,7 +6,8 @@ import sys
 from typing import Iterable, Iterator, Sequence
 
 from harness_probes import families
-from harness_probes.hosts.passive import MIB, Host
+from harness_probes.hosts.files import MIB
+from harness_probes.hosts.passive import Host
 from harness_probes.model import Finding, observed
 from harness_probes.python.distribution import Distribution
 from harness_probes.python.imports import Folder

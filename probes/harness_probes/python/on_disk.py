@@ -6,7 +6,8 @@ import posixpath
 import re
 
 from harness_probes.executables.finding import obstacle
-from harness_probes.hosts.passive import MIB, READ, Host
+from harness_probes.hosts.files import MIB, READ
+from harness_probes.hosts.passive import Host
 from harness_probes.model import Unverified
 from harness_probes.python.installation import Choice, Installation
 from harness_probes.python.site_hooks import SearchPath

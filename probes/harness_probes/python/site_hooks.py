@@ -5,7 +5,8 @@ from __future__ import annotations
 import posixpath
 import re
 
-from harness_probes.hosts.passive import READ, Host
+from harness_probes.hosts.files import READ
+from harness_probes.hosts.passive import Host
 
 _TOUCHES_THE_PATH = re.compile(r"sys\.path\b(?!_)|addsitedir|from sys import.*\bpath\b")
 _ADDS_A_FOLDER = re.compile(

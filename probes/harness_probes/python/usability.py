@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Iterator
 
-from harness_probes.hosts.passive import READ, RUN
+from harness_probes.hosts.files import READ, RUN
 from harness_probes.python.distribution import Distribution
 from harness_probes.python.imports import INCIDENTAL, RECORD_LIMIT
 

@@ -9,7 +9,8 @@ import stat
 import zipfile
 import zlib
 
-from harness_probes.hosts.passive import MIB, Host
+from harness_probes.hosts.files import MIB
+from harness_probes.hosts.passive import Host
 
 _ZIP_LIMIT = 256 * MIB
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, NotImplementedError)

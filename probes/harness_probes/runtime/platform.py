@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from harness_probes import families
-from harness_probes.hosts.passive import MIB, NEEDS_PROCESS, Host
+from harness_probes.hosts.files import MIB
+from harness_probes.hosts.passive import NEEDS_PROCESS, Host
 from harness_probes.model import Finding, Findings, not_visible, observed, unverified
 
 # ELF e_machine numbers, with the names that uname gives them.

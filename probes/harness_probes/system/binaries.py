@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from harness_probes import families
 from harness_probes.executables.finding import obstacle
-from harness_probes.hosts.passive import RUN, Host
+from harness_probes.hosts.files import RUN
+from harness_probes.hosts.passive import Host
 from harness_probes.model import Finding, Findings, Gap, Searched, observed, unverified
 from harness_probes.python.locate import users_program_folders
 from harness_probes.survey import is_surveyed, survey

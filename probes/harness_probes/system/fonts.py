@@ -13,7 +13,7 @@ _EXTENSIONS = (".ttf", ".otf", ".ttc", ".otc", ".pfb")
 
 def probe(host: Host) -> Findings:
     pending = [*_FOLDERS, *(f"{host.home}/{each}" for each in _IN_HOME if host.home)]
-    pending += [f"{host.slashed(host.env.get('WINDIR', 'C:/Windows'))}/Fonts"] * host.windows
+    pending += [f"{host.slashed(host.env.get('WINDIR', 'C:/Windows'))}/Fonts"] if host.windows else []
     seen = set()
     while pending:
         folder = pending.pop()

@@ -9,7 +9,8 @@ from typing import Iterator
 
 from harness_probes import families
 from harness_probes.executables.finding import which
-from harness_probes.hosts.passive import READ, Host, once_per_host
+from harness_probes.hosts.files import READ
+from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.model import Finding, Findings, observed, unverified
 
 _DEBIAN_FOLDERS = ("/usr/share/nodejs", "/usr/lib/nodejs")

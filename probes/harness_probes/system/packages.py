@@ -6,7 +6,8 @@ from collections import Counter
 from typing import Callable, Iterator
 
 from harness_probes import families
-from harness_probes.hosts.passive import MIB, Host
+from harness_probes.hosts.files import MIB
+from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, Gap, NotVisible, observed, unverified
 from harness_probes.system.package_lists import Package, parse_apk, parse_dpkg, parse_rpm_manifest
 

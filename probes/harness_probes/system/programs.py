@@ -24,7 +24,7 @@ _SECONDS = 10
 def probe(host: ActiveHost) -> Findings:
     for flag, names in _ASKED_WITH.items():
         for name in names.split():
-            paths = (f"{folder}/{name}{'.exe' * host.windows}" for folder in host.program_folders)
+            paths = (f"{folder}/{name}{'.exe' if host.windows else ''}" for folder in host.program_folders)
             path = next((each for each in paths if host.is_visible(each) and host.is_executable(each)), None)
             if path and not (host.live().system == "Darwin" and path in _MACOS_STUBS):
                 yield _version(host, families.PROGRAM_VERSION + name, [path, flag])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 from typing import Iterator
 
+from harness_probes.encoding import decode
 from harness_probes.system.package_lists import Package
 from harness_probes.system.sqlite_file import SqliteFile
 
@@ -27,9 +28,9 @@ def _parse_header(header: bytes) -> Package:
     offsets = {tag: values_start + at for tag, _, at, _ in struct.iter_unpack(">4I", header[8:values_start])}
 
     def text(tag: int) -> str:
-        return header[offsets[tag] : header.index(0, offsets[tag])].decode(errors="replace")
+        return decode(header[offsets[tag] : header.index(0, offsets[tag])])
 
     epoch = struct.unpack_from(">I", header, offsets[_EPOCH])[0] if _EPOCH in offsets else 0
-    version = f"{epoch}:" * bool(epoch) + f"{text(_VERSION)}-{text(_RELEASE)}"
+    version = (f"{epoch}:" if epoch else "") + f"{text(_VERSION)}-{text(_RELEASE)}"
     architecture, source = (text(tag) if tag in offsets else "" for tag in (_ARCHITECTURE, _SOURCE))
     return Package(text(_NAME), version, architecture, source)

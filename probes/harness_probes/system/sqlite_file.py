@@ -43,7 +43,7 @@ class SqliteFile:
         pending = [root]
         while pending:
             number = pending.pop()
-            page, start = self._page(number), 100 * (number == 1)
+            page, start = self._page(number), 100 if number == 1 else 0
             kind, _, count = struct.unpack_from(">BHH", page, start)
             cells = struct.unpack_from(f">{count}H", page, start + (12 if kind == _INTERIOR else 8))
             if kind == _INTERIOR:

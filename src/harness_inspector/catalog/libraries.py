@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from enum import Enum
 from typing import Any, NamedTuple
 
 from harness_inspector.errors import InputError
@@ -16,13 +17,22 @@ from harness_probes.redact import public_url, scrub
 UNCATALOGUED = "Uncatalogued"
 
 
+class Origin(Enum):
+    """Where a library's description came from."""
+
+    CATALOG = "catalog"
+    USER = "your catalog"
+    PACKAGE = "package metadata"
+    NONE = ""
+
+
 class Library(NamedTuple):
     imports: Sequence[str]
     category: str
     description: str
     docs: str
     tags: Sequence[str] = ()
-    origin: str = "catalog"  # where the description came from
+    origin: Origin = Origin.CATALOG
 
 
 Catalog = dict[str, Library]
@@ -45,7 +55,7 @@ def describe(name: str, package: Finding | None, catalog: Catalog) -> Library:
     if known is None or not known.description:
         fallback = known or Library((), UNCATALOGUED, "", "")
         known = fallback._replace(
-            description=summary, docs=fallback.docs or url, origin="package metadata" if summary else ""
+            description=summary, docs=fallback.docs or url, origin=Origin.PACKAGE if summary else Origin.NONE
         )
     public = [each for each in details.get("imports", ()) if not each.startswith("_")]
     return (
@@ -90,5 +100,5 @@ def _users_entry(entry: Any, catalog: Catalog) -> tuple[str, Library]:
         scrub(description) or ours.description,
         public_url(docs) or ours.docs,
         [str(each) for each in (tags if isinstance(tags, list) else [tags])],
-        "your catalog" if description else ours.origin,
+        Origin.USER if description else ours.origin,
     )

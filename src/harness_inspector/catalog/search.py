@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from harness_inspector.catalog.libraries import Library
+from harness_inspector.catalog.libraries import Library, Origin
 from harness_inspector.catalog.tasks import Task
 from harness_probes.python.metadata import normalise
 
@@ -51,11 +51,8 @@ def matching_libraries(
     asked, as_name = _subject(query), normalise(query.strip())
     scores = {}
     for name, library in libraries:
-        vocabulary = [
-            *library.tags,
-            *[name, library.description] * (by_description or library.origin == "your catalog"),
-        ]
-        hits = len(asked & _stems(" ".join(vocabulary)))
+        prose = [name, library.description] if by_description or library.origin is Origin.USER else []
+        hits = len(asked & _stems(" ".join([*library.tags, *prose])))
         if as_name in (name, *map(normalise, library.imports)):
             scores[name] = len(asked) + 1
         elif hits * 2 > len(asked):

@@ -53,7 +53,7 @@ def claim_input(file: str | int) -> None:
 
 
 def refuse_clash() -> None:
-    """Asked again before each write, since a reader may note an error and go on."""
+    """Called again before each write, since a reader may have caught the first `Clash` and gone on."""
     run = _run.get(None)
     if run and run.also_inputs:
         raise Clash(run.also_inputs[0], "an input of this run")

@@ -9,8 +9,8 @@ from typing import Any
 
 from harness_inspector.errors import InputError, shown
 from harness_inspector.files.claims import claim_input
+from harness_probes.hosts.files import MIB
 from harness_probes.hosts.live import read_regular_file
-from harness_probes.hosts.passive import MIB
 
 DEEPEST_NESTING = 100
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from harness_inspector.errors import InputError, shown
+from harness_probes.encoding import encode
 
 
 def is_stream(path: str) -> bool:
@@ -90,4 +91,4 @@ def _explained(path: str) -> Iterator[None]:
 
 
 def _encoded(content: str | bytes) -> bytes:
-    return content if isinstance(content, bytes) else content.encode("utf-8", "backslashreplace")
+    return content if isinstance(content, bytes) else encode(content)

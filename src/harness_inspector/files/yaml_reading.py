@@ -9,7 +9,7 @@ import yaml
 
 from harness_inspector.errors import InputError
 from harness_inspector.files.reading import DEEPEST_NESTING, too_deep
-from harness_probes.hosts.passive import MIB
+from harness_probes.hosts.files import MIB
 
 SIZE_LIMIT = 2 * MIB
 _MOST_REPEATED_VALUES = 100_000

@@ -13,7 +13,7 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.versions.schemes import leading_numbers
 from harness_probes import families
 
-LOCAL = Verdict("pass", "local")
+LOCAL = Verdict("pass", "local", is_routine=True)
 
 _Providers = dict[str, list[tuple[str, str]]]  # by top-level name: an import name, and its package
 

@@ -20,6 +20,7 @@ from harness_inspector.requirements.markers import PLATFORMS
 from harness_inspector.requirements.verdict import Status, Verdict, unknown, unusable, worst
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.encoding import decode_file
 from harness_probes.python.metadata import normalise
 
 _OTHER_LANGUAGES = (".sh", ".bash", ".js", ".mjs", ".ts", ".ps1", ".rb", ".ipynb")
@@ -76,7 +77,7 @@ class _Judge:
     def _of_file(self, file: str) -> Iterator[Item]:
         is_named, name = self._project.is_one_file, file.lower()
         if name.endswith("pyproject.toml") or (is_named and name.endswith(".toml")):
-            yield from self._of_toml(file, self._project.read(file).decode("utf-8-sig", "replace"), 0)
+            yield from self._of_toml(file, decode_file(self._project.read(file)), 0)
         elif _REQUIREMENTS_FILE.search(name) or (is_named and name.endswith((".txt", ".in"))):
             yield from self._of_requirements(file)
         elif name.endswith((".py", ".pyw")) or (
@@ -115,16 +116,16 @@ class _Judge:
         if b"# /// script" in source:
             from harness_inspector.fit.declared import inline_metadata
 
-            block = inline_metadata(source.decode("utf-8-sig", "replace").replace("\r\n", "\n"))
+            block = inline_metadata(decode_file(source).replace("\r\n", "\n"))
             yield from self._of_toml(file, *block) if block else ()
         try:
             script = Script(_parse(source), self._facts())
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             cause = getattr(error, "msg", "it is too deeply nested, or is not text")
             ours = ".".join(map(str, sys.version_info[:2]))
-            newer = f" If it uses syntax newer than Python {ours}, run fit with the sandbox's version." * (
-                self._imports.version[:2] > sys.version_info[:2]
-            )
+            newer = ""
+            if self._imports.version[:2] > sys.version_info[:2]:
+                newer = f" If it uses syntax newer than Python {ours}, run fit with the sandbox's version."
             yield Item(
                 "syntax",
                 "does not parse",

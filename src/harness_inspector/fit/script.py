@@ -176,7 +176,7 @@ class Script:
             self._add(kind, [name], call, context)
 
     def _add(self, kind: str, names: list[str], node: ast.stmt | ast.expr, context: _Context) -> None:
-        excuse = context.excuse or "optional" * (kind in context.caught)
+        excuse = context.excuse or ("optional" if kind in context.caught else "")
         self._found += [
             Use(kind, name, node.lineno, excuse, context.function, context.fallback_for) for name in names
         ]

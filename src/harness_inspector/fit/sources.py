@@ -11,7 +11,7 @@ from typing import NamedTuple
 from harness_inspector.errors import InputError
 from harness_inspector.files.reading import read_bytes
 from harness_probes.agent.skill_folder import NOT_CONTENT
-from harness_probes.hosts.passive import MIB
+from harness_probes.hosts.files import MIB
 
 _FILE_LIMIT = 4 * MIB
 _ZIP_LIMIT = 64 * MIB

@@ -68,8 +68,6 @@ def judge(module: str, minor: int | None, system: str | None, left_out: list[str
         return Verdict("fail", f"removed in Python 3.{removed}")
     if only_on and (only_on == "Windows") != (system == "Windows"):
         return Verdict("fail", f"only on {only_on}")
-    return (
-        Verdict("fail", "left out of this build of Python")
-        if top in left_out or two in left_out
-        else Verdict("pass", "standard library")
-    )
+    if top in left_out or two in left_out:
+        return Verdict("fail", "left out of this build of Python")
+    return Verdict("pass", "standard library", is_routine=True)

@@ -39,11 +39,9 @@ def document(items: Sequence[Item], snapshot: Snapshot) -> Document:
     grouped: dict[str, dict[tuple[str, ...], list[Item]]] = {group: {} for group in _SECTIONS}
     for item in items:
         group = _group(item)
-        is_routine = item.verdict.found in ("local", "standard library") and group == "pass"
-        name = "" if is_routine else item.name
-        grouped[group].setdefault(
-            (item.kind, name, item.verdict.found, item.excuse * (group != "pass")), []
-        ).append(item)
+        name = "" if item.verdict.is_routine and group == "pass" else item.name
+        excuse = "" if group == "pass" else item.excuse
+        grouped[group].setdefault((item.kind, name, item.verdict.found, excuse), []).append(item)
     columns = ("Verdict", "Kind", "Needs", "Found", "Where", "Note")
     sections = [
         Section(
@@ -67,7 +65,7 @@ def document(items: Sequence[Item], snapshot: Snapshot) -> Document:
 def _row(group: str, name: str, items: Sequence[Item]) -> Sequence[Line]:
     first = items[0]
     where = [Code(f"{first.file}:{first.line}" if first.line else first.file)]
-    more = [f" and {len(items) - 1:,} more"] * (len(items) > 1)
+    more = [f" and {len(items) - 1:,} more"] if len(items) > 1 else []
     needs = Code(name) if name else counted(len({each.name for each in items}), "module")
     badge = _BADGES.get(group) or Badge(first.excuse or "not needed")
     return badge, first.kind, needs, first.verdict.found, [*where, *more], first.verdict.hint

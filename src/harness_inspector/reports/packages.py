@@ -36,7 +36,7 @@ def blocks(snapshot: Snapshot, catalog: Catalog) -> list[Block]:
                 import_names(each),
                 each.category,
                 each.description,
-                each.origin,
+                each.origin.value,
             )
             for name, each in libraries.items()
         ]
@@ -59,6 +59,5 @@ def import_names(library: Library) -> Line:
     names = library.imports
     if len(names) == 1:
         return Code(names[0])
-    return joined([Code(name) for name in names[:_MOST_IMPORTS_NAMED]]) + [", ..."] * (
-        len(names) > _MOST_IMPORTS_NAMED
-    )
+    line = joined([Code(name) for name in names[:_MOST_IMPORTS_NAMED]])
+    return [*line, ", ..."] if len(names) > _MOST_IMPORTS_NAMED else line

@@ -68,7 +68,7 @@ def choices(query: str, snapshot: Snapshot, catalog: Catalog) -> list[Choice]:
                 if status == "absent"
                 else way.why.removeprefix(f"{main.label}: ")
             )
-            fields = library.imports, library.docs, library.description, library.origin
+            fields = library.imports, library.docs, library.description, library.origin.value
             found.setdefault(main.label, Choice(main.label, status, main.version, *fields, note, task.title))
     return sorted(found.values(), key=lambda choice: list(_BADGES).index(choice.status))
 

@@ -8,7 +8,7 @@ from harness_inspector.catalog import tasks
 from harness_inspector.catalog.libraries import Catalog
 from harness_inspector.document.model import Block, Code, Document, Facts, Paragraph, Section, counted, joined
 from harness_inspector.reports import abilities, environments, packages, skills, system, tools, unknowns
-from harness_inspector.reports.summary import edit_warning, glance
+from harness_inspector.reports.summary import edit_warning, key_facts
 from harness_inspector.reports.wording import findings_table
 from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.snapshot.model import Snapshot
@@ -50,19 +50,18 @@ def report(snapshot: Snapshot, catalog: Catalog) -> Document:
         Section("What this snapshot does not show", unknowns.blocks(snapshot)),
     ]
     answers = [*abilities.answers(can_do), *unknowns.answers(snapshot)]
-    lead = [*edit_warning(snapshot), glance(snapshot), *[Facts(answers)] * bool(answers)]
+    lead = [*edit_warning(snapshot), key_facts(snapshot), *([Facts(answers)] if answers else [])]
     return Document(_TITLE, lead, [section for section in sections if section.blocks])
 
 
 def summary(snapshot: Snapshot, files: Sequence[str]) -> Document:
     open_count = sum(map(len, unknowns.by_reason(snapshot).values()))
     failed = [probe for probe in snapshot.probes if probe.outcome == "failed"]
-    rows = [*glance(snapshot).rows]
+    rows = [*key_facts(snapshot).rows]
     rows += abilities.proofs(snapshot)
     rows += [("Failed", [Code(probe.id), f": {probe.reason:.250}"]) for probe in failed[:2]]
-    rows += [("Unknown", f"{counted(open_count, 'check')}; the report ends with how to find out")] * bool(
-        open_count
-    )
+    if open_count:
+        rows.append(("Unknown", f"{counted(open_count, 'check')}; the report ends with how to find out"))
     rows += [
         ("Fingerprint", Code(short(snapshot.known_as))),
         ("Wrote", joined([Code(path) for path in files])),

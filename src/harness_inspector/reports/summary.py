@@ -36,7 +36,7 @@ def edit_warning(snapshot: Snapshot, name: str = "This snapshot") -> list[Block]
     return [Paragraph([Bad("edited"), f" {name} was changed after capture: {evidence}."])] if evidence else []
 
 
-def glance(snapshot: Snapshot) -> Facts:
+def key_facts(snapshot: Snapshot) -> Facts:
     rows: list[tuple[str, Line]] = [
         ("Captured", f"{dated(snapshot)}, from {target_in_words(snapshot)}"),
         ("Python", python_line(snapshot)),
@@ -79,9 +79,8 @@ def _packages(snapshot: Snapshot) -> Line:
     line = tally(snapshot, families.PYTHON_PACKAGE)
     problems = len(snapshot.families.get(families.PYTHON_PROBLEM, ()))
     line += [", ", Bad(counted(problems, "problem"))] if problems else []
-    return line + [" (with harness-inspector and its libraries)"] * (
-        families.PYTHON_PACKAGE + "harness-inspector" in snapshot.by_id
-    )
+    has_inspector = families.PYTHON_PACKAGE + "harness-inspector" in snapshot.by_id
+    return [*line, " (with harness-inspector and its libraries)"] if has_inspector else line
 
 
 def _harness(snapshot: Snapshot) -> Line:
@@ -92,10 +91,10 @@ def _harness(snapshot: Snapshot) -> Line:
 def _agent(snapshot: Snapshot) -> Line:
     line = tally(snapshot, families.TOOL)
     by_name = sum(bool(each.details.get("nameOnly")) for each in snapshot.families.get(families.TOOL, ()))
-    line += [f" ({by_name} by name alone)"] * bool(by_name)
+    line += [f" ({by_name} by name alone)"] if by_name else []
     line += ["; ", *tally(snapshot, families.SKILL)]
     faulty = sum("problems" in each.details for each in snapshot.families.get(families.SKILL, ()))
-    line += [" (", Bad(f"{faulty} with problems"), ")"] * bool(faulty)
+    line += [" (", Bad(f"{faulty} with problems"), ")"] if faulty else []
     return [*line, "; ", *tally(snapshot, families.MCP_SERVER)]
 
 

@@ -27,7 +27,7 @@ def answers(snapshot: Snapshot) -> list[tuple[str, Line]]:
         ("Unknown", [*some_ids(causes[reason], 3), f": {reason}"]) for reason in foremost
     ]
     more = len(causes) - len(foremost)
-    return rows + [("Unknown", f"{counted(more, 'more cause')}, in the last section.")] * bool(more)
+    return [*rows, ("Unknown", f"{counted(more, 'more cause')}, in the last section.")] if more else rows
 
 
 def blocks(snapshot: Snapshot) -> list[Block]:

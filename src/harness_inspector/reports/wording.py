@@ -43,7 +43,7 @@ def brief(value: Any, longest: int = 120) -> str:
 
 def some_ids(ids: Sequence[str], most: int = 12) -> list[str]:
     more = len(ids) - most
-    return joined([Code(id) for id in ids[:most]]) + [f" and {more:,} more"] * (more > 0)
+    return joined([Code(id) for id in ids[:most]]) + ([f" and {more:,} more"] if more > 0 else [])
 
 
 def details_in_words(details: dict[str, Any]) -> str:
@@ -81,10 +81,8 @@ def findings_table(findings: Iterable[Finding]) -> Table:
 
 def target_in_words(snapshot: Snapshot) -> str:
     kind, credit = snapshot.target.get("kind", "unknown"), snapshot.imported.get("credit")
-    return (
-        f"{_TARGET_KINDS.get(kind, kind)} {snapshot.target.get('name', '')}".strip()
-        + f", as {credit}" * bool(credit)
-    )
+    target = f"{_TARGET_KINDS.get(kind, kind)} {snapshot.target.get('name', '')}".strip()
+    return f"{target}, as {credit}" if credit else target
 
 
 def identity(snapshot: Snapshot) -> dict[str, Any]:

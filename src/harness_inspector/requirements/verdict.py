@@ -18,6 +18,7 @@ class Verdict(NamedTuple):
     found: str
     hint: str = ""
     is_absent: bool = False
+    is_routine: bool = False  # met by the project itself or by the standard library
 
 
 def judged(holds: bool, found: str, hint: str = "") -> Verdict:
@@ -54,11 +55,9 @@ def usable(verdict: Verdict, snapshot: Snapshot, id: str) -> Verdict:
     fault = snapshot.fault(id)
     if fault and verdict.status in ("pass", "unverified"):
         return unusable(verdict.found, fault)
-    return (
-        verdict._replace(hint=f"{fault} {verdict.hint}".strip())
-        if fault and verdict.status == "fail"
-        else verdict
-    )
+    if fault and verdict.status == "fail":
+        return verdict._replace(hint=f"{fault} {verdict.hint}".strip())
+    return verdict
 
 
 def presence(snapshot: Snapshot, row: Family, name: str) -> Verdict:

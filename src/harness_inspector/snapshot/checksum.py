@@ -24,7 +24,7 @@ class Unmatched(str):
 
 
 class AsWritten(str):
-    """The checksum of a file that was as we wrote it. Text that earns the same ending has it still."""
+    """The checksum of a file whose bytes are as they were written. It need not be computed again for the same text."""
 
     ending: str
 

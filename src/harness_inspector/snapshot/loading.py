@@ -82,13 +82,13 @@ def parse(content: bytes, name: str) -> Snapshot:
 
 
 def has_traces_of_snapshot(content: bytes) -> bool:
-    """For what does not open: whether it once was a snapshot."""
+    """Whether a file that does not open is a damaged snapshot."""
     # Without its zero bytes, UTF-16 shows the same keys.
     return bool(re.search(_TRACES, content.replace(b"\0", b"")))
 
 
 def _converted(snapshot: Snapshot) -> Snapshot:
-    """Another format has its own check. From here on, ours takes over."""
+    """Gives our fingerprints to a snapshot that was read from another format, which has checked its own."""
     snapshot.checksum = checksum.of(native.to_json(snapshot))
     return snapshot
 

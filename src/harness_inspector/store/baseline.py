@@ -7,7 +7,8 @@ import os
 from harness_inspector.errors import InputError, shown
 from harness_inspector.files.reading import read_bytes
 from harness_inspector.files.writing import replace_file
-from harness_probes.hosts.passive import MIB
+from harness_probes.encoding import decode_file
+from harness_probes.hosts.files import MIB
 
 NAME = "baseline.txt"
 
@@ -16,7 +17,7 @@ def file_name(store: str) -> str | None:
     path = os.path.join(store, NAME)
     if not os.path.isfile(path):
         return None
-    lines = read_bytes(path, MIB).decode("utf-8-sig", "replace").strip().splitlines()
+    lines = decode_file(read_bytes(path, MIB)).strip().splitlines()
     return "\n".join(map(os.path.basename, lines)) or None
 
 

@@ -10,6 +10,7 @@ from harness_inspector.document.markdown import escape
 from harness_inspector.files.writing import replace_file
 from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.store import baseline, folder
+from harness_probes.encoding import encode
 from harness_probes.hosts.live import read_regular_file
 
 NAME = "index.md"
@@ -28,16 +29,17 @@ def is_kept_in(store: str) -> bool:
 
 
 def refresh(store: str) -> None:
-    """Takes no lock. A writer that finds the folder changed under it goes round again, so the last is right."""
+    """Rewrites the index until the folder stops changing, so that writers need no lock."""
     path = os.path.join(store, NAME)
-    state = None
-    while state != (state := ({*folder.file_names(store), NAME}, baseline.file_name(store))):
+    written = None
+    while (state := ({*folder.file_names(store), NAME}, baseline.file_name(store))) != written:
+        written = state
         existing = b""
         with suppress(FileNotFoundError):
             existing = read_regular_file(path, 1 << 40)
         before, found, rest = existing.partition(_START)
         before += b"\n" if existing and not found else b""
-        table = _table(store, *state).encode("utf-8", "backslashreplace")
+        table = encode(_table(store, *state))
         replace_file(path, before + _START + table + _END + _notes_below(rest))
 
 

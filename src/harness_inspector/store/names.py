@@ -29,7 +29,7 @@ class Dated(NamedTuple):
 
 
 def parse(stem: str) -> Dated | None:
-    """What one of our names says. None for a name that somebody else chose."""
+    """The place that a store's file name gives, or None if the store did not name the file."""
     match = re.fullmatch(_STEM, stem)
     if not match:
         return None

@@ -1,4 +1,4 @@
-"""Turns what a user calls a snapshot into its file."""
+"""Finds the file for a reference to a snapshot, such as `previous`, `7d` or a label."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.snapshot.model import TIME_FORMAT
 from harness_inspector.store import baseline, folder
 from harness_inspector.store.folder import Entry, Lost
+from harness_probes.encoding import decode
 
 KINDS = "a file, latest, previous, baseline, a label, a date, an age such as 7d, a fingerprint prefix, or copilot-studio"
 REFERENCE_SNAPSHOT = "copilot-studio"
@@ -80,7 +81,7 @@ def _matches(reference: str, entries: list[Entry]) -> list[Entry]:
 
 
 def _cutoff(reference: str) -> str | None:
-    """The time that an age such as `7d` goes back to."""
+    """The time that lies an age such as `7d` before now."""
     age = re.fullmatch(_AGE, reference)
     if not age:
         return None
@@ -125,7 +126,7 @@ def _remains(lost: Lost) -> str:
     for extension in ("json", "md"):
         with suppress(InputError):
             remains += read_start(f"{os.path.splitext(lost.path)[0]}.{extension}", folder.HEADER_BYTES)
-    return remains.decode(errors="replace").replace("\\", "")
+    return decode(remains).replace("\\", "")
 
 
 def _check_the_clock(entries: list[Entry], warn: Callable[[str], None]) -> None:

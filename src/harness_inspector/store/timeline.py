@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from harness_inspector.diff.changes import changes_between
 from harness_inspector.errors import InputError
@@ -14,7 +14,7 @@ from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import canonical_json, is_host
 from harness_probes import families
-from harness_probes.model import family, is_prefix
+from harness_probes.model import Status, family, is_prefix
 
 _MOST_IDS_NAMED = 3
 
@@ -35,7 +35,7 @@ class State(NamedTuple):
     id: str
     name: str
     captured_at: str
-    status: str  # a finding's status, or "absent"
+    status: Status | Literal["absent"]
     value: Any
     edited: bool
 
@@ -86,8 +86,11 @@ def states(wanted: str, snapshots: Iterable[tuple[str, Snapshot]]) -> list[State
         last = None
         for name, edited, snapshot in thinned:
             finding = snapshot.lookup(id, places[id])
-            status, value = (finding.status, finding.value) if finding else ("absent", None)
-            if last != (last := (status, canonical_json(value))):
+            status: Status | Literal["absent"] = finding.status if finding else "absent"
+            value = finding.value if finding else None
+            state = status, canonical_json(value)
+            if state != last:
+                last = state
                 found.append(State(id, name, snapshot.captured_at, status, value, edited))
     return found
 

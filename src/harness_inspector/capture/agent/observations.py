@@ -12,8 +12,8 @@ from harness_inspector.capture.agent.publishing import published
 from harness_inspector.errors import InputError
 from harness_inspector.files.reading import check_nesting, display_name, parse_json, read_bytes
 from harness_inspector.snapshot.values import same_value
-from harness_probes.hosts.passive import MIB
-from harness_probes.redact import well_formed
+from harness_probes.encoding import well_formed
+from harness_probes.hosts.files import MIB
 
 _SIZE_LIMIT = 32 * MIB
 _LONGEST_NAME = 256

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from harness_inspector.snapshot.values import canonical_json
-from harness_probes.redact import well_formed
+from harness_probes.encoding import well_formed
 
 # Keywords whose own keys are names that the author chose.
 MAPS = (

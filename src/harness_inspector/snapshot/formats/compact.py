@@ -148,7 +148,7 @@ def _unescaped(words: str) -> list[str]:
 
 
 def _checksum(record: dict[str, Any]) -> str:
-    """Blind to white space, which is the one thing that a copy may change."""
+    """It ignores white space, since a faithful copy may still change that."""
     contents = {key: value for key, value in record.items() if key != "check"}
     return digest(re.sub(r"(?:\s|\\[nrt])+", " ", json.dumps(contents, sort_keys=True)))[:8]
 

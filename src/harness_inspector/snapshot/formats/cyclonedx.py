@@ -103,8 +103,5 @@ def _purl(finding: Finding, name: str, version: str, vendor: str, release: str) 
     query = urlencode(
         {key: value for key, value in qualifiers.items() if value}, quote_via=quote, errors="replace"
     )
-    return (
-        f"pkg:{start}/{quote(name, errors='replace')}"
-        + f"@{quote(version, ':', errors='replace')}" * bool(version)
-        + f"?{query}" * bool(query)
-    )
+    at_version = f"@{quote(version, ':', errors='replace')}" if version else ""
+    return f"pkg:{start}/{quote(name, errors='replace')}{at_version}" + (f"?{query}" if query else "")

@@ -11,7 +11,7 @@ from harness_inspector.snapshot import checksum
 from harness_inspector.snapshot.details import check_details
 from harness_inspector.snapshot.fields import Malformed, expect, timestamp
 from harness_inspector.snapshot.model import FORMAT, Snapshot
-from harness_probes.hosts.passive import MIB
+from harness_probes.hosts.files import MIB
 from harness_probes.model import Finding, Outcome, ProbeRecord, Safety, Source, Status
 
 # Everything before this is the header, which a store reads without parsing the rest.

@@ -11,7 +11,7 @@ from harness_inspector.errors import InputError
 from harness_inspector.snapshot.fingerprint import require_intact
 from harness_inspector.store.folder import DEFAULT_STORE
 from harness_inspector.workstation.cli.options import Out, SnapshotOption, Store
-from harness_probes.hosts.passive import MIB
+from harness_probes.hosts.files import MIB
 
 EXAMPLES = ("policy init --image my-agent:latest --out policy.yaml", "policy init --snapshot latest")
 

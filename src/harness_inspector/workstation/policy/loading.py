@@ -32,7 +32,7 @@ def load(path: str) -> list[Rule]:
     try:
         document = YamlFile(read_bytes(path, SIZE_LIMIT), name)
     except YamlError as error:
-        hint = ' A range that starts with > needs quotes: ">=3.11".' * ("chomping" in error.problem)
+        hint = ' A range that starts with > needs quotes: ">=3.11".' if "chomping" in error.problem else ""
         raise InputError(f"{error}{hint}") from None
 
     def line_of(place: Path) -> int:

@@ -16,6 +16,7 @@ from harness_inspector.errors import InputError
 from harness_inspector.files.claims import Clash
 from harness_inspector.files.reading import read_start
 from harness_inspector.files.writing import is_stream, replace_file
+from harness_probes.encoding import decode
 
 _TITLE = "Policy check"
 _HEADLINE = "(?:Passed|Failed|Not verified|No verdict)"
@@ -46,7 +47,7 @@ def record(options: Mapping[str, Any], error: BaseException) -> None:
 
 
 def _format_of_verdict(path: str) -> str | None:
-    start = read_start(path, _ENOUGH_TO_RECOGNISE).decode(errors="replace")
+    start = decode(read_start(path, _ENOUGH_TO_RECOGNISE))
     return next((format for format, look in _EARLIER_VERDICTS.items() if re.match(look, start)), None)
 
 

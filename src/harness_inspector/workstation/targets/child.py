@@ -15,7 +15,8 @@ from harness_inspector.errors import InputError, shown
 from harness_inspector.files.claims import claim_input
 from harness_inspector.snapshot.formats.native import SIZE_LIMIT
 from harness_inspector.workstation.targets.offspring import Offspring, can_have_own_session
-from harness_probes.hosts.passive import MIB
+from harness_probes.encoding import decode
+from harness_probes.hosts.files import MIB
 from harness_probes.redact import scrub
 
 _SECONDS_BETWEEN_LOOKS = 0.5
@@ -30,7 +31,7 @@ class Ended(NamedTuple):
     @property
     def complaint(self) -> str:
         """The last of what it said, for an error message."""
-        lines = (self.stderr.strip() or self.stdout.strip())[-4000:].decode(errors="replace").splitlines()
+        lines = decode((self.stderr.strip() or self.stdout.strip())[-4000:]).splitlines()
         # Python follows its own cause with a dump of its state.
         fatal = [line for line in lines if line.startswith("Fatal Python error")]
         return scrub(" ".join(fatal or lines[-3:]))[-400:] or "it printed nothing"

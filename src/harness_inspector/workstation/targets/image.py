@@ -20,6 +20,7 @@ from harness_inspector.workstation.targets.root import (
     require_named_python,
 )
 from harness_probes import families
+from harness_probes.encoding import decode
 from harness_probes.model import Finding, ProbeRecord, family, observed, unverified
 from harness_probes.python.installation import Choice
 from harness_probes.registry import PROBES
@@ -51,7 +52,7 @@ class _Image:
             self._name, "image", "inspect", "--format", "{{.Os}} {{json .Config}}", self._name
         )
         system, _, settings = printed.partition(b" ")
-        check_system(self._name, system.decode(errors="replace").strip())
+        check_system(self._name, decode(system).strip())
         config = parse_json(settings, "The image's configuration") or {}
         self._config = {key: config.get(key) for key in _SETTINGS}
         # Which Python to start is told by this probe, so it runs even where it was left out.

@@ -11,8 +11,8 @@ from typing import Any
 from harness_inspector.capture.taking import Target, home_as_tilde
 from harness_inspector.errors import InputError, shown
 from harness_probes import families
+from harness_probes.hosts.directory import DirectoryHost, FileTreeHost
 from harness_probes.hosts.passive import Host
-from harness_probes.hosts.rooted import DirectoryHost, RootedHost
 from harness_probes.request import Request
 from harness_probes.runner import Collection, collect
 
@@ -100,7 +100,7 @@ def _open_archive(path: str, request: Request, config: Any, open_files: ExitStac
             if isinstance(files, TarHost):
                 files.add_layer(opened(path), in_image=False)
             found = None if config is not None else image.find_image(files)
-            host: RootedHost = files
+            host: FileTreeHost = files
             if found:
                 host = TarHost(request)
                 for layer in found.layers:

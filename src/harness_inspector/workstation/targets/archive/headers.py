@@ -12,7 +12,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness_inspector.workstation.targets.archive.sources import Corrupt, Source
-from harness_probes.hosts.passive import MIB
+from harness_probes.encoding import decode_path
+from harness_probes.hosts.files import MIB
 
 HARD_LINK, SYMBOLIC_LINK, FOLDER, FILE, OTHER = "1", "2", "5", "0", "3"
 
@@ -107,7 +108,7 @@ def _number(field: bytes) -> int:
 
 
 def _text(field: bytes) -> str:
-    return field.partition(b"\0")[0].decode("utf-8", "surrogateescape")
+    return decode_path(field.partition(b"\0")[0])
 
 
 def _pax(data: bytes) -> dict[bytes, bytes]:

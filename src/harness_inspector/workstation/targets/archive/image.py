@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from harness_inspector.workstation.targets.archive.sources import Corrupt
+from harness_probes.hosts.directory import FileTreeHost
 from harness_probes.hosts.passive import Host
-from harness_probes.hosts.rooted import RootedHost
 
 _MOST_MANIFESTS = 1000
 
@@ -42,7 +42,7 @@ def read_json(files: Host, path: str) -> Any:
         raise Corrupt(f"its {path} is missing or is not JSON") from None
 
 
-def configure(host: RootedHost, config: Any) -> None:
+def configure(host: FileTreeHost, config: Any) -> None:
     try:
         host.configure(config)
     except (TypeError, AttributeError):

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import BinaryIO, NamedTuple, Protocol
 
-from harness_probes.hosts.passive import MIB
+from harness_probes.hosts.files import MIB
 
 _CHUNK = MIB // 4
 _INPUT_STEP = 16384

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from harness_inspector.workstation.targets.archive import headers
 from harness_inspector.workstation.targets.archive.sources import Corrupt, Slice, Source, uncompressed
-from harness_probes.hosts.rooted import Inode, Listing, RootedHost
+from harness_probes.hosts.directory import FileTreeHost, Inode, Listing
 from harness_probes.request import Request
 
 MOST_ENTRIES = 1_000_000
@@ -38,7 +38,7 @@ _UNLISTED_FOLDER = Inode(stat.S_IFDIR | 0o755, 0, 0)
 _inode = lru_cache(maxsize=1024)(Inode)
 
 
-class TarHost(RootedHost):
+class TarHost(FileTreeHost):
     patience = 10
 
     def __init__(self, request: Request) -> None:

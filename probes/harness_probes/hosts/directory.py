@@ -12,8 +12,9 @@ from stat import S_ISREG
 from typing import Any, Iterator, NamedTuple
 
 from harness_probes.hosts.accounts import find_groups
+from harness_probes.hosts.files import RUN
 from harness_probes.hosts.live import read_regular_file
-from harness_probes.hosts.passive import RUN, Host
+from harness_probes.hosts.passive import Host
 from harness_probes.request import Request
 
 _MOST_LINKS = 40  # as in Linux
@@ -31,7 +32,7 @@ class Listing(NamedTuple):
     others: list[str]
 
 
-class RootedHost(Host):
+class FileTreeHost(Host):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self._link_targets: dict[str, str | None] = {}
@@ -61,7 +62,7 @@ class RootedHost(Host):
         words = [config[key] for key in ("Entrypoint", "Cmd") if config.get(key) and config[key] != [""]]
         self.command = [str(word) for each in words for word in ([each] if isinstance(each, str) else each)]
 
-    def as_user(self, user: str) -> RootedHost:
+    def as_user(self, user: str) -> FileTreeHost:
         """The same files, after a command such as gosu has switched to that user and their home."""
         other = copy.copy(self)
         for remembered in ("account", "uid", "home", "_groups"):
@@ -134,7 +135,7 @@ class RootedHost(Host):
         return path
 
 
-class DirectoryHost(RootedHost):
+class DirectoryHost(FileTreeHost):
     def __init__(self, request: Request, root: str) -> None:
         super().__init__(request)
         self._root = os.path.realpath(root).rstrip("/")
