@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Iterator, Literal, NamedTuple, Sequence, Union
+from typing import Any, Iterator, Literal, NamedTuple, Sequence, TypeVar, Union
+
+from harness_probes.details import Details
 
 Status = Literal["observed", "unverified", "not-visible"]
 Source = Literal["measured", "agent-reported", "imported"]
 Safety = Literal["passive", "active-safe"]
 Outcome = Literal["complete", "partial", "failed", "skipped", "not-visible"]
+Record = TypeVar("Record", bound=Details)
 
 # Between the versions of a package of which one environment has several copies.
 SEVERAL = ", "
@@ -27,12 +30,16 @@ class Finding:
     reason: str | None = None
     details: dict[str, Any] = field(default_factory=dict)
 
+    def read(self, record: type[Record]) -> Record:
+        return record(**self.details)
+
     @property
     def versions(self) -> list[str]:
         """Those of every copy that a package's finding tells of."""
-        own = self.details.get("duplicated") or [self.value if isinstance(self.value, str) else NO_VERSION]
-        shadowed = [each["version"] for each in self.details.get("shadowed", ())]
-        return list(dict.fromkeys([*own, *self.details.get("alsoInstalled", ()), *shadowed]))
+        details = self.read(Details)
+        own = details.duplicated or [self.value if isinstance(self.value, str) else NO_VERSION]
+        shadowed = [each["version"] for each in details.shadowed]
+        return list(dict.fromkeys([*own, *details.alsoInstalled, *shadowed]))
 
     def to_json(self) -> dict[str, Any]:
         data = {"id": self.id, "status": self.status, "value": self.value, "source": self.source}
@@ -85,16 +92,21 @@ class NotVisible(Exception):
     """The answer cannot be seen from here. The message says what to do next."""
 
 
-def observed(id: str, value: Any, source: Source = "measured", **details: Any) -> Finding:
-    return Finding(id, "observed", value, source, None, _filled(details))
+def observed(
+    id: str, value: Any, source: Source = "measured", details: Details | None = None, **shown: Any
+) -> Finding:
+    """`shown` is for details that reports put into words, and that no code reads by name."""
+    return Finding(
+        id, "observed", value, source, None, _filled({**vars(details), **shown} if details else shown)
+    )
 
 
-def unverified(id: str, reason: str, source: Source = "measured", **details: Any) -> Finding:
-    return Finding(id, "unverified", None, source, reason, _filled(details))
+def unverified(id: str, reason: str, source: Source = "measured", details: Details | None = None) -> Finding:
+    return Finding(id, "unverified", None, source, reason, _filled(vars(details)) if details else {})
 
 
-def not_visible(id: str, reason: str, source: Source = "measured", **details: Any) -> Finding:
-    return Finding(id, "not-visible", None, source, reason, _filled(details))
+def not_visible(id: str, reason: str, source: Source = "measured") -> Finding:
+    return Finding(id, "not-visible", None, source, reason)
 
 
 def is_prefix(cover: str) -> bool:

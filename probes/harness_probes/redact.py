@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from harness_probes.encoding import well_formed
+
 REDACTED = "REDACTED"
 
 # Patterns stay strings until a cheap hint says that a text needs them: compiling them all would cost

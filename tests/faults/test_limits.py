@@ -65,10 +65,22 @@ def test_an_alias_bomb_in_a_skill_is_that_skills_problem(inspector, tmp_path):
     )
 
 
-def test_a_detail_of_the_wrong_type_is_named(inspector, tmp_path):
-    snapshot = make({"python.package:a": "1"})
-    snapshot.findings[0].details["imports"] = 3
-    assert '"imports" of python.package:a' in inspector.error("report", save(tmp_path / "x.json", snapshot))
+@pytest.mark.parametrize(
+    ("id", "key", "value"),
+    [
+        ("python.package:a", "imports", 3),
+        ("python.package:a", "imports", ["a", 3]),
+        ("python.environment:/a", "imports", []),
+        ("system.conda:a", "shadowed", [{"version": 3}]),
+        ("skill.instructions:a", "sections", [{"heading": "a"}]),
+        ("runtime.user:root", "uid", "0"),
+        ("system.binary:a", "since", True),
+    ],
+)
+def test_a_detail_of_the_wrong_type_is_named(inspector, tmp_path, id, key, value):
+    snapshot = make({id: "1"})
+    snapshot.findings[0].details[key] = value
+    assert f'"{key}" of {id}' in inspector.error("report", save(tmp_path / "x.json", snapshot))
 
 
 def test_a_tool_list_that_triples_in_size_is_still_read_back(inspector, tmp_path, bare_python):

@@ -1,9 +1,12 @@
+import re
 import sys
 import threading
 import types
+from pathlib import Path
 
 import pytest
 
+import harness_probes
 from harness_probes.model import Gap, observed
 from harness_probes.registry import PROBES, Probe
 from harness_probes.runner import collect
@@ -80,3 +83,16 @@ def test_linux_facts_are_not_visible_elsewhere(tmp_path, system):
     for id in ("runtime.libc", "runtime.distribution", "host.limit:memory", "host.isolation:container"):
         assert snapshot.lookup(id).status == "not-visible"
     assert [probe.id for probe in snapshot.probes if probe.outcome == "failed"] == []
+
+
+def test_files_alone_give_no_active_host(tmp_path):
+    host = make_host(tmp_path)
+    host.request = host.request._replace(active_safe=True)
+    (record,), _ = collect(host, [each for each in PROBES if each.id == "runtime.write"])
+    assert record.outcome == "not-visible"
+
+
+def test_only_the_runner_makes_an_active_host():
+    modules = Path(harness_probes.__file__).parent.rglob("*.py")
+    makers = [each.name for each in modules if re.search(r"(?<!class )ActiveHost\(", each.read_text("utf-8"))]
+    assert makers == ["runner.py"]

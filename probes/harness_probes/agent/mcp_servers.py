@@ -8,6 +8,7 @@ from typing import Any, Iterator, NamedTuple
 
 from harness_probes import families
 from harness_probes.agent import reported
+from harness_probes.agent.details import ServerDetails
 from harness_probes.agent.mcp_files import CLAUDE_SETTINGS, CLAUDE_STATE, FILES, MAY_BE_A_BARE_MAP, MORE_FILES
 from harness_probes.agent.places import Location, expand, locate, project_folders, project_place
 from harness_probes.hosts.passive import Host
@@ -51,10 +52,7 @@ def probe(host: Host) -> Findings:
         versions = [each.location.since or 1 for each in entries]
         if name in told:
             versions.append(told[name].get("since", 1))
-        yield observed(
-            families.MCP_SERVER + name,
-            True,
-            "measured" if on_disk else "agent-reported",
+        details = ServerDetails(
             seenIn=[*on_disk, reported.AGENT] if name in told else on_disk,
             since=min(versions) if min(versions) > 1 else None,
             withheld=told.get(name, {}).get("withheld"),
@@ -62,6 +60,9 @@ def probe(host: Host) -> Findings:
             rejectedByStrictClients=sorted(
                 {each.location.written for each in entries if each.needs_leniency}
             ),
+        )
+        yield observed(
+            families.MCP_SERVER + name, True, "measured" if on_disk else "agent-reported", details=details
         )
         if entries:
             yield _configuration(name, entries, on_disk)
@@ -81,14 +82,13 @@ def _configuration(name: str, entries: list[_Entry], seen_in: list[str]) -> Find
         by_file[label] = entry.fields
         if entry.location.since or counts[file] > 1:
             newly_read.append(label)
-    return observed(
-        families.MCP_CONFIG + name,
-        dict(sorted(by_file.items())),
+    details = ServerDetails(
         seenIn=seen_in,
         since=2 if len(newly_read) == len(entries) else None,
         filesSince2=sorted(newly_read),
         withheld=sorted(f"{key} in {file}" for file in by_file for key in withheld_fields(by_file[file])),
     )
+    return observed(families.MCP_CONFIG + name, dict(sorted(by_file.items())), details=details)
 
 
 class _Reader:

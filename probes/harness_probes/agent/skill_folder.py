@@ -8,6 +8,7 @@ from typing import Any
 
 from harness_probes import families
 from harness_probes.agent import skill_text
+from harness_probes.agent.details import SkillDetails, SkillPartDetails
 from harness_probes.agent.places import Location
 from harness_probes.agent.skill_files import DEPENDENCIES, DIGEST_LENGTH, LITTER, BundledFiles
 from harness_probes.hosts.passive import Host
@@ -32,7 +33,7 @@ class Skill:
         self.problems = []
         if self._file_name != "SKILL.md":
             self.problems.append(f"The file is named {self._file_name}, not SKILL.md.")
-        self.details: dict[str, Any] = {"location": host.tilde(file.path)}
+        self.details = SkillDetails(location=host.tilde(file.path))
         try:
             self._read(host.read(file.path) or b"")
         except OSError as error:
@@ -52,13 +53,9 @@ class Skill:
         self.name = scrub(skill_text.declared_name(frontmatter or "") or self.name)
         if frontmatter is None:
             self.problems.append("line 1: There is no frontmatter between two lines of ---.")
-        self.details.update(
-            characters=len(self._lossy),
-            lines=len(self._text.splitlines()),
-            # The probes have no YAML parser. Whoever receives this reads it, and takes it out.
-            rawFrontmatter=frontmatter is not None and scrub(frontmatter or "\n"),
-            self=self.name == _OWN_NAME and self._host.is_visible(f"{self._folder}/scripts/run.py"),
-        )
+        self.details.characters, self.details.lines = len(self._lossy), len(self._text.splitlines())
+        self.details.rawFrontmatter = "" if frontmatter is None else scrub(frontmatter or "\n")
+        self.details.self = self.name == _OWN_NAME and self._host.is_visible(f"{self._folder}/scripts/run.py")
 
     @property
     def has_credentials(self) -> bool:
@@ -74,16 +71,15 @@ class Skill:
         if self._unreadable:
             return unverified(id, self._host.unreadable(self._unreadable).reason)
         is_lossy = self._lossy != self._text and not self.has_credentials
-        return observed(
-            id,
-            f"sha256:{self.digest()}",
+        details = SkillPartDetails(
             seenIn=seen_in,
             since=self.since,
-            withheld=[_CREDENTIALS] if self.has_credentials else None,
+            withheld=[_CREDENTIALS] if self.has_credentials else (),
             sections=skill_text.outline(*skill_text.split_frontmatter(self._text), self.has_credentials),
-            lossyDigest=is_lossy and f"sha256:{skill_text.text_digest(self._lossy)}",
-            text=self._host.request.skill_text and scrub(self._text),
+            lossyDigest=f"sha256:{skill_text.text_digest(self._lossy)}" if is_lossy else None,
+            text=scrub(self._text) if self._host.request.skill_text else None,
         )
+        return observed(id, f"sha256:{self.digest()}", details=details)
 
     def files(self) -> BundledFiles:
         return BundledFiles(self._host, self._folder, self._file_name)
@@ -102,15 +98,14 @@ def files_finding(host: Host, skill: Skill, copies: list[Skill], seen_in: list[s
                 withheld.append(f"{_CREDENTIALS} of copy {number}")
     except OSError as error:
         return unverified(id, host.unreadable(error).reason)
-    return observed(
-        id,
-        dict(sorted(value.items())),
+    details = SkillPartDetails(
         seenIn=seen_in,
         since=skill.since,
         withheld=sorted(path for path in value if value[path] is None) + withheld,
         links=sorted(files.links),
         exactDigests=files.exact,
     )
+    return observed(id, dict(sorted(value.items())), details=details)
 
 
 def _differences(skill: Skill, files: BundledFiles, copy: Skill) -> dict[str, Any]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import re
-from typing import Any
 
+from harness_probes.agent.details import Section
 from harness_probes.redact import REDACTED, scrub
 
 
@@ -44,7 +44,7 @@ def declared_name(frontmatter: str) -> str | None:
     return match[1].strip() if match else None
 
 
-def outline(frontmatter: str | None, body: str, has_credentials: bool) -> list[dict[str, Any]]:
+def outline(frontmatter: str | None, body: str, has_credentials: bool) -> list[Section]:
     """Each section's heading, length and digest. A `#` inside a code fence starts none."""
     starts = [(0, 0, "(start)")]
     fence = ""
@@ -62,12 +62,16 @@ def outline(frontmatter: str | None, body: str, has_credentials: bool) -> list[d
     return [_section(*each, has_credentials) for each in sections if each[2].strip()]
 
 
-def _section(level: int, heading: str, text: str, may_have_credentials: bool) -> dict[str, Any]:
+class _WithheldSection(Section):
+    withheld: bool
+
+
+def _section(level: int, heading: str, text: str, may_have_credentials: bool) -> Section:
     digested = without_credentials(text) if may_have_credentials else text
-    section = {
+    section: Section = {
         "heading": scrub(heading)[:200],
         "level": level,
         "characters": len(text),
         "digest": text_digest(digested.strip())[:12],
     }
-    return section if digested == text else {**section, "withheld": True}
+    return section if digested == text else _WithheldSection(**section, withheld=True)

@@ -7,6 +7,7 @@ from typing import Iterator
 
 from harness_probes import families
 from harness_probes.agent import reported
+from harness_probes.agent.details import SkillDetails
 from harness_probes.agent.places import MANAGED_CLAUDE, MANAGED_OPENCODE, Location, expand, locate
 from harness_probes.agent.skill_folder import NOT_CONTENT, Skill, files_finding
 from harness_probes.hosts.passive import Host
@@ -77,21 +78,21 @@ def probe(host: Host) -> Findings:
     for name, (skill, *copies) in by_name.items():
         on_disk = sorted(places[name])
         skill.problems += [
-            f"{each.details['location']} has the same name. It is copy {number}."
+            f"{each.details.location} has the same name. It is copy {number}."
             for number, each in enumerate(copies, start=2)
         ]
-        yield observed(
-            families.SKILL + name,
-            True,
+        details = SkillDetails(
             seenIn=[*on_disk, reported.AGENT] if name in told else on_disk,
             since=None if name in told else skill.since,
             problems=skill.problems,
-            **skill.details,
+            **vars(skill.details),
         )
+        yield observed(families.SKILL + name, True, details=details)
         yield skill.instructions(on_disk)
         yield files_finding(host, skill, copies, on_disk)
     for name in told.keys() - by_name.keys():
-        yield observed(families.SKILL + name, True, "agent-reported", seenIn=[reported.AGENT], **told[name])
+        details = SkillDetails(seenIn=[reported.AGENT], **told[name])
+        yield observed(families.SKILL + name, True, "agent-reported", details=details)
         yield from (not_visible(part + name, _NOT_ON_DISK) for part in families.SKILL.parts)
     searched = {each.place for each in [*documented, *named]} - unread
     yield from reported.conclude(host, "skills", sorted(searched))

@@ -6,6 +6,8 @@ from typing import Any, Mapping, NamedTuple
 
 from harness_probes import families
 from harness_probes.agent import reported
+from harness_probes.agent.details import ToolDetails
+from harness_probes.details import Details
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Finding, Findings, not_visible, observed, unverified
 
@@ -33,15 +35,13 @@ def probe(host: Host) -> Findings:
 
 def tool_findings(host: Host, kind: str, family: str, parts: Parts) -> Findings:
     for name, fields in reported.items(host, kind).items():
-        yield observed(
-            family + name,
-            True,
-            "agent-reported",
+        details = ToolDetails(
             seenIn=[reported.AGENT],
             nameOnly=not any(part in fields for part in Parts._fields),
             title=fields.get("title"),
             withheld=fields.get("withheld"),
         )
+        yield observed(family + name, True, "agent-reported", details=details)
         # A tool that comes with its input schema is given in full: what it leaves out, it does not have.
         in_full = "schema" in fields
         given = {"annotations": {}, **fields} if in_full else fields
@@ -57,7 +57,8 @@ def _part(id: str, part: str, fields: Mapping[str, Any]) -> Finding:
         return unverified(id, reason, "agent-reported")
     if part in fields:
         withheld = fields.get("withheldFrom", {}).get(part)
-        return observed(id, fields[part], "agent-reported", seenIn=[reported.AGENT], withheld=withheld)
+        details = Details(seenIn=[reported.AGENT], withheld=withheld)
+        return observed(id, fields[part], "agent-reported", details=details)
     # One remedy serves all that comes with a tool's definition, so reports can list them together.
     missing = "description" if part == "description" else "schema"
     return not_visible(

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-from typing import Any
 
 from harness_probes.encoding import well_formed
 from harness_probes.hosts.files import MIB
 from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.python import metadata
+from harness_probes.python.details import PackageDetails
 from harness_probes.python.imports import Folder, declared_names, find_imports, names_in_source_folder
 from harness_probes.redact import public_url, scrub
 
@@ -43,7 +43,7 @@ class Distribution:
     def __init__(self, host: Host, folder: Folder, entry: str, is_zipped: bool) -> None:
         self.folder, self.entry = folder, entry
         self.is_zipped = is_zipped
-        self.details: dict[str, Any] = {}
+        self.details = PackageDetails()
         self.problems: dict[str, str] = {}
         self.host = host
         self.info = f"{folder.path}/{entry}"
@@ -99,20 +99,20 @@ class Distribution:
         url = metadata.documentation_url(headers)
         summary = headers.get("summary", [""])[0]
         imports = find_imports(host, self.folder, info)
-        self.details = {
-            "name": self.name,
-            "imports": imports.present,
-            "summary": scrub(summary) if summary != "UNKNOWN" else None,
-            "url": url and public_url(url),
-            "requires": [metadata.without_url_secrets(each) for each in requires],
-            "extras": extras,
-            "installer": scrub(host.text(f"{info}/INSTALLER").strip()[:40]),
-        }
+        self.details = PackageDetails(
+            name=self.name,
+            imports=imports.present,
+            summary=scrub(summary) if summary != "UNKNOWN" else "",
+            url=(url and public_url(url)) or "",
+            requires=[metadata.without_url_secrets(each) for each in requires],
+            extras=extras or (),
+            installer=scrub(host.text(f"{info}/INSTALLER").strip()[:40]),
+        )
         source = self._editable_source()
         if source is not None:
             self._describe_editable(source, imports.pth_files)
         elif imports.missing:
-            self.details["imports"] = imports.missing
+            self.details.imports = imports.missing
             self.problems["broken"] = f"Its code is not on disk: {', '.join(imports.missing)}."
 
     def _editable_source(self) -> str | None:
@@ -120,7 +120,7 @@ class Distribution:
             data = self.host.read(f"{self.info}/direct_url.json")
             direct = json.loads(data) if data else {}
             if not direct.get("dir_info", {}).get("editable"):
-                self.details["notFromIndex"] = bool(direct)
+                self.details.notFromIndex = bool(direct)
                 return None
             from urllib.parse import unquote
 
@@ -137,7 +137,7 @@ class Distribution:
         folders = [path for each in pth_files for path in pth_folders(host, f"{self.folder.path}/{each}")]
         declared = declared_names(host, self.info)
         names = declared or [name for path in folders for name in names_in_source_folder(host, path)]
-        self.details.update(editable=True, imports=sorted(set(names)))
+        self.details.editable, self.details.imports = True, sorted(set(names))
         # setuptools may map each name to its folder, in a module of its own.
         finder = f"__editable___{re.sub(r'[^A-Za-z0-9]', '_', self.entry.rpartition('.')[0])}_finder.py"
         mapping = re.search(r"(?m)^MAPPING\b.*", host.text(f"{self.folder.path}/{finder}"))

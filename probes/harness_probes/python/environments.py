@@ -8,6 +8,7 @@ from contextlib import suppress
 from harness_probes import families
 from harness_probes.hosts.passive import Host
 from harness_probes.model import SEVERAL, Findings, Unverified, observed
+from harness_probes.python.details import EnvironmentDetails
 from harness_probes.python.distribution import Distribution, read_folder
 from harness_probes.python.locate import locate
 from harness_probes.python.metadata import normalise
@@ -50,17 +51,17 @@ def _environment(host: Host, prefix: str, folders: list[str], is_main: bool) -> 
     for each in distributions:
         name = normalise(each.name)
         versions.setdefault(name, set()).add(each.version)
-        others = [module for module in each.details.get("imports", ()) if normalise(module) != name]
+        others = [module for module in each.details.imports if normalise(module) != name]
         if others:
             imports[name] = others
     if versions or loose:
+        details = EnvironmentDetails(
+            kind=_kind(host, prefix, folders), main=is_main, imports=imports, unpackaged=sorted(loose)
+        )
         yield observed(
             families.PYTHON_ENVIRONMENT + prefix,
             {name: SEVERAL.join(sorted(versions[name])) for name in sorted(versions)},
-            kind=_kind(host, prefix, folders),
-            main=is_main,
-            imports=imports,
-            unpackaged=sorted(loose),
+            details=details,
         )
 
 

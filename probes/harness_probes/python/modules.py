@@ -9,6 +9,7 @@ from harness_probes import families
 from harness_probes.hosts.files import MIB
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Finding, observed
+from harness_probes.python.details import EnvironmentDetails
 from harness_probes.python.distribution import Distribution
 from harness_probes.python.imports import Folder
 from harness_probes.python.installation import Installation
@@ -65,7 +66,8 @@ def module_findings(
     ]
     unpackaged = loose_modules([each for each in folders if each not in standard], distributions)
     left_out = sorted(set(_left_out(host, python, standard)))
-    yield observed(families.PYTHON_MODULES, True, unpackaged=unpackaged[:_MOST_NAMED], leftOut=left_out)
+    details = EnvironmentDetails(unpackaged=unpackaged[:_MOST_NAMED], leftOut=left_out)
+    yield observed(families.PYTHON_MODULES, True, details=details)
     # To a reader, the parts of distutils are one thing.
     yield from (
         observed(families.LEFT_OUT + name, True) for name in {each.partition(".")[0] for each in left_out}
@@ -74,7 +76,7 @@ def module_findings(
 
 def loose_modules(folders: Iterable[Folder], distributions: Iterable[Distribution]) -> list[str]:
     names = {name for folder in folders for name in folder.importable}
-    names -= {name.partition(".")[0] for each in distributions for name in each.details.get("imports", ())}
+    names -= {name.partition(".")[0] for each in distributions for name in each.details.imports}
     return sorted(name for name in names if name.isidentifier() and name != "__pycache__")
 
 

@@ -5,14 +5,20 @@ from __future__ import annotations
 from typing import Iterator
 
 from harness_probes import families
+from harness_probes.details import Details, Shadowed
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Finding, Findings, Gap, observed, unverified
+from harness_probes.python.details import PackageDetails
 from harness_probes.python.distribution import Distribution, is_metadata, read_folder
 from harness_probes.python.installation import Installation
 from harness_probes.python.locate import as_its_user, locate
 from harness_probes.python.metadata import normalise
 from harness_probes.python.modules import module_findings
 from harness_probes.python.usability import problems_of
+
+
+class _Shadowed(Shadowed):
+    location: str
 
 
 def probe(host: Host) -> Findings:
@@ -49,7 +55,7 @@ def probe(host: Host) -> Findings:
     for name, candidates in copies.items():
         for finding in _findings(host, name, candidates, name in linked):
             if python.choice.since or _is_newly_read(python, candidates, finding):
-                finding.details["since"] = 2
+                finding.details.update(vars(Details(since=2)))
             yield finding
     yield from module_findings(host, python, folders, [each for found in copies.values() for each in found])
 
@@ -60,7 +66,7 @@ def _is_newly_read(python: Installation, candidates: list[Distribution], finding
         each.folder.path in python.later_folders
         or each.is_zipped
         or (
-            each.details.get("editable")
+            each.details.editable
             and "broken" in each.problems
             and finding.id.startswith(families.PYTHON_PROBLEM)
         )
@@ -75,7 +81,7 @@ def _is_newly_read(python: Installation, candidates: list[Distribution], finding
 
 def _findings(host: Host, name: str, candidates: list[Distribution], linked: bool) -> Iterator[Finding]:
     if len(candidates) > 1:
-        if any(each.details.get("editable") for each in candidates):
+        if any(each.details.editable for each in candidates):
             # An editable install leaves an egg-info in its source folder. That is no second copy.
             candidates = [
                 each for each in candidates if each.entry.lower() != _source_egg(each)
@@ -91,26 +97,25 @@ def _findings(host: Host, name: str, candidates: list[Distribution], linked: boo
     rivals = [each for each in others if each.folder is winner.folder]
     versions = sorted({each.version for each in (winner, *rivals)})
 
-    details = {
-        **winner.details,
-        "location": host.tilde(winner.folder.path),
-        "editable": linked or winner.details.get("editable"),
-        "broken": not winner.is_usable,
-        "duplicated": versions if rivals else None,
-        "shadowed": [
-            {"version": each.version, "location": host.tilde(each.folder.path)}
-            for each in others
-            if each not in rivals
-        ],
-    }
+    details = PackageDetails(**vars(winner.details))
+    details.location = host.tilde(winner.folder.path)
+    details.editable, details.broken = linked or details.editable, not winner.is_usable
+    details.duplicated = versions if rivals else ()
+    details.shadowed = [
+        _Shadowed(version=each.version, location=host.tilde(each.folder.path))
+        for each in others
+        if each not in rivals
+    ]
     id = families.PYTHON_PACKAGE + name
     if len(versions) > 1:
         problems["duplicated"] = f"Versions {', '.join(versions)} have metadata in one folder."
-        yield unverified(id, f"{problems['duplicated']} Reinstall it to know which one runs.", **details)
+        yield unverified(
+            id, f"{problems['duplicated']} Reinstall it to know which one runs.", details=details
+        )
     elif not winner.version:
-        yield unverified(id, f"{winner.entry} gives no version. Reinstall the package.", **details)
+        yield unverified(id, f"{winner.entry} gives no version. Reinstall the package.", details=details)
     else:
-        yield observed(id, winner.version, **details)
+        yield observed(id, winner.version, details=details)
     if problems:
         yield _problem(host, name, problems)
 
@@ -121,4 +126,4 @@ def _source_egg(distribution: Distribution) -> str:
 
 def _problem(host: Host, name: str, problems: dict[str, str]) -> Finding:
     notes = [host.tilde(problems[kind]) for kind in sorted(problems)]
-    return observed(families.PYTHON_PROBLEM + name, sorted(problems), notes=notes)
+    return observed(families.PYTHON_PROBLEM + name, sorted(problems), details=Details(notes=notes))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.hosts.active import ActiveHost
 from harness_probes.model import Findings, Unverified, observed, unverified
 from harness_probes.python.locate import locate
@@ -129,6 +130,5 @@ def probe(host: ActiveHost) -> Findings:
         elif done.exit_code == 0 and "proof: done" in done.output:
             yield observed(id, True)
         elif "proof: not installed" not in done.output:
-            yield observed(
-                id, False, cause=scrub(host.tilde(last_line))[:300] or f"exit code {done.exit_code}"
-            )
+            details = Details(cause=scrub(host.tilde(last_line))[:300] or f"exit code {done.exit_code}")
+            yield observed(id, False, details=details)

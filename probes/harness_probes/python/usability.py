@@ -27,7 +27,7 @@ def problems_of(distribution: Distribution, python_version: str | None) -> Itera
 def _closed_path(distribution: Distribution) -> str | None:
     """In a running sandbox, only the modules at the top are looked at."""
     host, folder = distribution.host, distribution.folder
-    tops = {name.partition(".")[0] for name in distribution.details.get("imports", ())}
+    tops = {name.partition(".")[0] for name in distribution.details.imports}
     pending = [f"{folder.path}/{entry}" for top in sorted(tops) for entry in folder.importable.get(top, ())]
     pending += filter(host.is_visible, [f"{distribution.info}/METADATA"])
     for path in pending:

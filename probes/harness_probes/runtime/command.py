@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, NotVisible, observed
 from harness_probes.python.entrypoint import launch
@@ -13,4 +14,4 @@ def probe(host: Host) -> Findings:
     if host.process or host.declared_env is None:
         raise NotVisible("Only an image has a command of its own. Use an image archive, or --image.")
     obstacle = launch(host).obstacle
-    yield observed(families.COMMAND_STARTS, not obstacle, cause=scrub(obstacle))
+    yield observed(families.COMMAND_STARTS, not obstacle, details=Details(cause=scrub(obstacle)))

@@ -6,6 +6,7 @@ from harness_probes import families
 from harness_probes.hosts.active import ActiveHost
 from harness_probes.model import Findings, observed
 from harness_probes.redact import origin, scrub
+from harness_probes.runtime.details import HttpsDetails
 
 # Leaves room for loading the TLS library inside the promised five seconds.
 _SECONDS = 4.5
@@ -15,12 +16,11 @@ def probe(host: ActiveHost) -> Findings:
     url = host.request.https_target
     reply = host.https_head(url, _SECONDS)
     reachable = reply.status is not None
-    yield observed(
-        families.HTTPS,
-        reachable,
+    details = HttpsDetails(
         target=origin(url),
         httpStatus=reply.status,
         throughProxy=reply.through_proxy,
         stage=None if reachable else reply.stage,
         cause=reply.cause and scrub(reply.cause),
     )
+    yield observed(families.HTTPS, reachable, details=details)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.hosts.active import ActiveHost
 from harness_probes.model import Findings, Unverified, observed
 
@@ -16,9 +17,10 @@ def probe(host: ActiveHost) -> Findings:
     try:
         done = host.run([python, "-I", "-S", "-c", "print('started')"], _SECONDS)
     except OSError as error:
-        yield observed(families.SUBPROCESS, False, cause=error.strerror)
+        yield observed(families.SUBPROCESS, False, details=Details(cause=error.strerror))
         return
     if done.exit_code is None:
         raise Unverified(f"The process did not end within {_SECONDS} s. Try again when the machine is idle.")
     started = "started" in done.output
-    yield observed(families.SUBPROCESS, started, cause=None if started else f"exit code {done.exit_code}")
+    details = Details(cause=None if started else f"exit code {done.exit_code}")
+    yield observed(families.SUBPROCESS, started, details=details)

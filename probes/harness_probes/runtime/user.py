@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from harness_probes import families
 from harness_probes.hosts.passive import Host
-from harness_probes.model import Findings, NotVisible, Unverified, observed
+from harness_probes.model import Finding, Findings, NotVisible, Unverified
+from harness_probes.runtime.details import UserDetails
 
 
 def probe(host: Host) -> Findings:
@@ -19,6 +20,5 @@ def probe(host: Host) -> Findings:
         raise Unverified(f"The image's user {user!r} is not in its /etc/passwd. Give USER a number.")
     else:
         is_root = not uid
-    finding = observed(families.ROOT_USER, is_root)
-    finding.details.update(uid=uid, name=account.name if account else None)
-    yield finding
+    details = UserDetails(uid=uid, name=account.name if account else None)
+    yield Finding(families.ROOT_USER, "observed", is_root, "measured", None, vars(details))

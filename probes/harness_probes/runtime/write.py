@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.hosts.active import ActiveHost
 from harness_probes.model import Findings, observed
 from harness_probes.runtime.folders import temp_folder
@@ -16,4 +17,5 @@ def probe(host: ActiveHost) -> Findings:
             host.write_temp_file(folder)
     except OSError as error:
         cause = error.strerror or type(error).__name__
-    yield observed(families.WRITE, not cause, folder=folder and host.tilde(folder), cause=cause)
+    details = Details(folder=folder and host.tilde(folder), cause=cause)
+    yield observed(families.WRITE, not cause, details=details)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.executables.finding import obstacle
 from harness_probes.hosts.files import RUN
 from harness_probes.hosts.passive import Host
-from harness_probes.model import Finding, Findings, Gap, Searched, observed, unverified
+from harness_probes.model import Findings, Gap, Searched, observed, unverified
 from harness_probes.python.locate import users_program_folders
 from harness_probes.survey import is_surveyed, survey
+from harness_probes.system.details import ProgramDetails
 
 # Where a problem was seen, or looked for.
 _FIRST_LINES, _LIBRARIES = "PATH", "libraries"
@@ -34,16 +36,15 @@ def probe(host: Host) -> Findings:
                 yield found
             elif found[0] not in paths or host.denies(paths[found[0]], RUN):
                 paths[found[0]] = found[1]
-    by_folder = {
-        folder: {"folder": host.tilde(folder), **({} if folder in on_path else {"offPath": True})}
-        for folder in folders
-    }
+    written = {folder: host.tilde(folder) for folder in folders}
     for name, path in paths.items():
         folder = path.rpartition("/")[0]
         # Version 1 read only the declared PATH, and in a container only what its user could reach.
         is_new = folder not in declared or (is_surveyed(host) and host.denies(path, RUN))
-        details = {**by_folder[folder], "since": 2} if is_new else by_folder[folder]
-        yield Finding(families.PROGRAM + name, "observed", True, "measured", None, details)
+        details = ProgramDetails(
+            folder=written[folder], offPath=folder not in on_path, since=2 if is_new else None
+        )
+        yield observed(families.PROGRAM + name, True, details=details)
     if not host.windows:
         yield from _problems(host, {path: name for name, path in paths.items()})
 
@@ -86,7 +87,6 @@ def _problems(host: Host, names: dict[str, str]) -> Findings:
             continue
         if found:
             place = _LIBRARIES if found.kind == "cannot-load" else _FIRST_LINES
-            yield observed(
-                families.PROGRAM_PROBLEM + name, [found.kind], notes=[host.tilde(found.note)], seenIn=[place]
-            )
+            details = Details(notes=[host.tilde(found.note)], seenIn=[place])
+            yield observed(families.PROGRAM_PROBLEM + name, [found.kind], details=details)
     yield Searched([_FIRST_LINES, _LIBRARIES] if is_surveyed(host) else [_FIRST_LINES])

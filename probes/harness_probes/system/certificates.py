@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, observed
 
@@ -23,4 +24,5 @@ def probe(host: Host) -> Findings:
         if count:
             yield observed(families.CERTIFICATES, count, path=path)
             return
-    yield observed(families.CERTIFICATES, False, cause="None of the usual files holds a certificate.")
+    details = Details(cause="None of the usual files holds a certificate.")
+    yield observed(families.CERTIFICATES, False, details=details)

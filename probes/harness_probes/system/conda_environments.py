@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.hosts.passive import Host
 from harness_probes.model import SEVERAL, Findings, observed
 from harness_probes.survey import survey
@@ -16,4 +17,5 @@ def probe(host: Host) -> Findings:
         packages = packages_in(host, prefix).items()
         versions = {name: SEVERAL.join(version for version, _ in copies) for name, copies in packages}
         if versions:
-            yield observed(families.CONDA_ENVIRONMENT + prefix, versions, main=prefix == main)
+            details = Details(main=prefix == main)
+            yield observed(families.CONDA_ENVIRONMENT + prefix, versions, details=details)

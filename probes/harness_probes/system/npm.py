@@ -8,6 +8,7 @@ import re
 from typing import Iterator
 
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.executables.finding import which
 from harness_probes.hosts.files import READ
 from harness_probes.hosts.passive import Host, once_per_host
@@ -30,7 +31,7 @@ def probe(host: Host) -> Findings:
             host, folder, name, version, [each for _, each in others if each and each != version]
         )
         if folder not in beside_programs:
-            found.details["since"] = 2
+            found.details.update(vars(Details(since=2)))
         yield found
 
 
@@ -38,13 +39,12 @@ def _finding(host: Host, folder: str, name: str, version: str | None, shadowed: 
     id, path = families.NPM_PACKAGE + name, f"{folder}/{name}/package.json"
     if version is None:
         return unverified(id, f"{path} gives no version. Reinstall the package.")
-    return observed(
-        id,
-        version,
+    details = Details(
         folder=host.tilde(folder),
         shadowed=[{"version": each} for each in shadowed],
         closed=host.denies(path, READ),
     )
+    return observed(id, version, details=details)
 
 
 def main_folders(host: Host) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.hosts.passive import Host
 from harness_probes.model import NO_VERSION, Findings, observed
 from harness_probes.survey import survey
@@ -17,4 +18,4 @@ def probe(host: Host) -> Findings:
             name: version or NO_VERSION for name, version in sorted(packages_in(host, folder).items())
         }
         if versions:
-            yield observed(families.NPM_FOLDER + folder, versions, main=folder in main)
+            yield observed(families.NPM_FOLDER + folder, versions, details=Details(main=folder in main))

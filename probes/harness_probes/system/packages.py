@@ -9,6 +9,7 @@ from harness_probes import families
 from harness_probes.hosts.files import MIB
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, Gap, NotVisible, observed, unverified
+from harness_probes.system.details import SystemPackageDetails
 from harness_probes.system.package_lists import Package, parse_apk, parse_dpkg, parse_rpm_manifest
 
 _DATABASE_LIMIT = 512 * MIB
@@ -62,15 +63,14 @@ def _findings(manager: str, packages: list[Package]) -> Findings:
             yield unverified(id, f"dpkg left it {package.unfinished}. Run `dpkg --configure -a` there.")
             continue
         others = [each.version for each in earlier if each.version != package.version]
-        yield observed(
-            id,
-            package.version,
+        details = SystemPackageDetails(
             manager=manager,
             architecture=package.architecture,
             sourcePackage=package.source,
             sourceVersion=package.source_version,
             alsoInstalled=others,
         )
+        yield observed(id, package.version, details=details)
 
 
 def _text(parse: Callable[[str], Iterator[Package]]) -> Reader:

@@ -11,6 +11,7 @@ from harness_inspector.errors import InputError
 from harness_inspector.files.reading import display_name, read_bytes
 from harness_inspector.files.resources import resource
 from harness_probes.model import Finding
+from harness_probes.python.details import PackageDetails
 from harness_probes.python.metadata import normalise
 from harness_probes.redact import public_url, scrub
 
@@ -49,15 +50,15 @@ def load(users_file: str | None = None) -> Catalog:
 
 def describe(name: str, package: Finding | None, catalog: Catalog) -> Library:
     """Import names that were measured win over the catalog's. For the rest, the package's own words come second."""
-    details = package.details if package else {}
-    summary, url = details.get("summary", ""), details.get("url", "")
+    details = package.read(PackageDetails) if package else PackageDetails()
+    summary, url = details.summary, details.url
     known = catalog.get(name)
     if known is None or not known.description:
         fallback = known or Library((), UNCATALOGUED, "", "")
         known = fallback._replace(
             description=summary, docs=fallback.docs or url, origin=Origin.PACKAGE if summary else Origin.NONE
         )
-    public = [each for each in details.get("imports", ()) if not each.startswith("_")]
+    public = [each for each in details.imports if not each.startswith("_")]
     return (
         known._replace(imports=sorted(public, key=lambda each: each not in known.imports))
         if public

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from harness_inspector.files.resources import resource
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.details import Details
 
 _PREFIXES = {
     "": families.PYTHON_PACKAGE,
@@ -86,7 +87,7 @@ def _way(task: Task, text: str, snapshot: Snapshot) -> Way:
     if proof:
         return Way("proven", needs, "")
     if proof is False and all(need.why for need in lacking):
-        return Way("failed", needs, snapshot.detail(families.PYTHON_PROOF + main, "cause") or "")
+        return Way("failed", needs, snapshot.read(families.PYTHON_PROOF + main, Details).cause or "")
     if lacking:
         return Way("missing", needs, "needs " + " and ".join(f"{need.label}{need.why}" for need in lacking))
     return (

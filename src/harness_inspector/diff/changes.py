@@ -8,6 +8,7 @@ from harness_inspector.diff.model import REAL_KINDS, Change, Impact, Kind, NotCo
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import is_host, same_value
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.model import Finding, unverified
 
 _KIND_ORDER = (*REAL_KINDS, "no-longer-verified", "newly-observed")
@@ -25,7 +26,7 @@ def changes_between(old: Snapshot, new: Snapshot) -> tuple[list[Change], list[No
     changes, set_aside = [], []
     for id in sorted(_differing(old, new)):
         before, after = (
-            side.lookup(id, other.detail(id, "seenIn") or ()) for side, other in ((old, new), (new, old))
+            side.lookup(id, other.read(id, Details).seenIn) for side, other in ((old, new), (new, old))
         )
         if _is_newer_than(after, old):
             before = unverified(id, _LOOKED_ELSEWHERE)
@@ -54,7 +55,7 @@ def _differing(old: Snapshot, new: Snapshot) -> set[str]:
 
 def _is_newer_than(finding: Finding | None, other: Snapshot) -> bool:
     """Whether it was found in a place that the other snapshot's probe did not yet know of."""
-    since = finding.details.get("since") if finding else None
+    since = finding.read(Details).since if finding else None
     return bool(finding and since and 0 < other.probe_version(finding.id) < since)
 
 

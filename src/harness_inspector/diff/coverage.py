@@ -8,6 +8,7 @@ from harness_inspector.diff.model import NotCompared
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import is_host
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.model import Finding, is_prefix
 
 _MOST_PARTS_NAMED = 5
@@ -24,8 +25,9 @@ def not_compared(old: Snapshot, new: Snapshot, listed: Collection[str]) -> Itera
         stand_ins = {probe.id for probe in side.probes}
         for finding in side.findings:
             if finding.status == "observed":
-                if "withheld" in finding.details and finding.id in old.by_id and finding.id in new.by_id:
-                    yield NotCompared(finding.id, _withheld(finding.details["withheld"]))
+                withheld = finding.details and finding.read(Details).withheld
+                if withheld and finding.id in old.by_id and finding.id in new.by_id:
+                    yield NotCompared(finding.id, _withheld([*withheld]))
             elif not (is_host(finding.id) or any(finding.id in each for each in (gaps, stand_ins, listed))):
                 yield _of_sides(finding.id, [(each, each.by_id.get(finding.id)) for each in (old, new)])
 

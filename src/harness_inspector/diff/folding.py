@@ -6,6 +6,7 @@ from harness_inspector.diff.impact import assess_entries
 from harness_inspector.diff.model import Change
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.families import Worse
 
 
@@ -35,7 +36,7 @@ def _goes_with(part: Change, owner: Change) -> bool:
 
 
 def _is_main(place: Change) -> bool:
-    return all(each.details.get("main") for each in (place.old, place.new) if each)
+    return all(each.read(Details).main for each in (place.old, place.new) if each)
 
 
 def _beyond_the_main_list(

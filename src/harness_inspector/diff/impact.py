@@ -9,6 +9,7 @@ from harness_inspector.diff.model import Impact
 from harness_inspector.snapshot.model import is_digest
 from harness_inspector.versions.schemes import leading_numbers, order, scheme_of
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.families import Family, Worse
 from harness_probes.model import SEVERAL, Finding, observed
 
@@ -43,7 +44,7 @@ def assess(old: Finding | None, new: Finding | None) -> Impact:
     if new is None:
         return Impact(True)
     if new.value is False:
-        return Impact(True, str(new.details.get("cause", "no longer available")))
+        return Impact(True, new.read(Details).cause or "no longer available")
     return _of_new_value(row, old, new)
 
 

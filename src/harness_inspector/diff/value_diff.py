@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from harness_inspector.diff.model import Change
 from harness_inspector.snapshot.values import same_value
+from harness_probes import families
+from harness_probes.agent.details import Section, SkillPartDetails
 
 # difflib is quadratic at worst, so what lies between the common start and end has a limit.
 _MOST_LINES_ALIGNED = 2000
@@ -28,10 +30,10 @@ def changed_parts(change: Change) -> list[Part]:
     old, new = change.values
     if isinstance(old, dict) and isinstance(new, dict):
         return list(_parts(old, new, ""))
-    if "sections" not in change.old.details or "sections" not in change.new.details:
+    old, new = (each.read(SkillPartDetails).sections for each in (change.old, change.new))
+    if old is None or new is None or families.of(change.id) is not families.SKILL_INSTRUCTIONS:
         return []
-    old, new = (_by_heading(each.details["sections"]) for each in (change.old, change.new))
-    return [part._replace(old=None, new=None) for part in _parts(old, new, "")]
+    return [part._replace(old=None, new=None) for part in _parts(_by_heading(old), _by_heading(new), "")]
 
 
 def _parts(old: dict[str, Any], new: dict[str, Any], prefix: str) -> Iterator[Part]:
@@ -44,7 +46,7 @@ def _parts(old: dict[str, Any], new: dict[str, Any], prefix: str) -> Iterator[Pa
             yield Part(prefix + key, "changed", old[key], new[key])
 
 
-def _by_heading(sections: Any) -> dict[str, Any]:
+def _by_heading(sections: Iterable[Section]) -> dict[str, Any]:
     seen: Counter[str] = Counter()
     digests = {}
     for section in sections:
@@ -58,7 +60,7 @@ def changed_lines(change: Change) -> str:
     """A unified diff, where both sides kept a text that is too long to take in at a glance."""
     if change.kind != "changed" or not change.old or not change.new:
         return ""
-    old, new = (each.details.get("text") for each in (change.old, change.new))
+    old, new = (each.read(SkillPartDetails).text for each in (change.old, change.new))
     if is_prose(change.old.value) or is_prose(change.new.value):
         old, new = change.values
     if not isinstance(old, str) or not isinstance(new, str):

@@ -10,6 +10,7 @@ from harness_inspector.fit.imports import LOCAL
 from harness_inspector.requirements.verdict import Verdict, judged, presence
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.runtime.details import HttpsDetails
 
 
 def judge_program(command: str, project_files: Sequence[str], snapshot: Snapshot) -> Verdict:
@@ -35,7 +36,7 @@ def judge_pip(snapshot: Snapshot) -> Verdict:
 def judge_network(snapshot: Snapshot) -> Verdict:
     reachable = snapshot.value(families.HTTPS)
     if reachable is not None:
-        target = snapshot.detail(families.HTTPS, "target") or "its test address"
+        target = snapshot.read(families.HTTPS, HttpsDetails).target or "its test address"
         return judged(bool(reachable), f"{target} was {'reachable' if reachable else 'not reachable'}")
     hint = "Capture with --active-safe to try HTTPS."
     if snapshot.target.get("kind") == "reference":

@@ -12,6 +12,8 @@ from harness_inspector.requirements.verdict import Verdict, unknown, unusable
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.versions.schemes import leading_numbers
 from harness_probes import families
+from harness_probes.details import Details
+from harness_probes.python.details import EnvironmentDetails, PackageDetails
 
 LOCAL = Verdict("pass", "local", is_routine=True)
 
@@ -46,7 +48,7 @@ class Imports:
         self._snapshot = snapshot
         self.version = tuple(leading_numbers(str(snapshot.value(families.PYTHON))))
         self._packages = snapshot.members(families.PYTHON_PACKAGE)
-        measured = {name: each.details.get("imports") for name, each in self._packages.items()}
+        measured = {name: each.read(PackageDetails).imports for name, each in self._packages.items()}
         # Another tool's snapshot, and some system packages, record no import names.
         self._opaque = [
             name
@@ -67,7 +69,7 @@ class Imports:
         if local.is_beside(top, script):
             return top, LOCAL
         minor = self.version[1] if len(self.version) > 1 else None
-        left_out = self._snapshot.detail(families.PYTHON_MODULES, "leftOut") or []
+        left_out = self._snapshot.read(families.PYTHON_MODULES, EnvironmentDetails).leftOut
         standard = standard_library.judge(module, minor, self._snapshot.value(families.OS), left_out)
         # setuptools puts its own copy in the place of the one that Python dropped.
         providers = (
@@ -82,7 +84,7 @@ class Imports:
                 ((name, self._of_package(package)) for name, package in providers),
                 key=lambda each: each[1].status != "pass",
             )
-        if top in (self._snapshot.detail(families.PYTHON_MODULES, "unpackaged") or ()):
+        if top in (self._snapshot.read(families.PYTHON_MODULES, EnvironmentDetails).unpackaged):
             return top, Verdict("pass", "on the search path, in no package")
         known = _find(self._catalogued, module)
         if local.files_of(top) and not known:
@@ -99,7 +101,7 @@ class Imports:
             return Verdict(
                 "unverified",
                 f"{name} {package.value}",
-                f"Its proof failed: {self._snapshot.detail(families.PYTHON_PROOF + name, 'cause')}",
+                f"Its proof failed: {self._snapshot.read(families.PYTHON_PROOF + name, Details).cause}",
             )
         return Verdict("pass", f"{name} {package.value or ''}".strip())
 

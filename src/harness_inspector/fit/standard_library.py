@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 
 from harness_inspector.requirements.verdict import Verdict
 
@@ -44,7 +45,7 @@ _UNIX_ONLY = (
 )
 
 
-def judge(module: str, minor: int | None, system: str | None, left_out: list[str]) -> Verdict | None:
+def judge(module: str, minor: int | None, system: str | None, left_out: Sequence[str]) -> Verdict | None:
     """None if the module was never part of the standard library."""
     top, two = module.partition(".")[0], ".".join(module.split(".")[:2])
     if (

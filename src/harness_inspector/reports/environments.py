@@ -6,6 +6,8 @@ from harness_inspector.document.model import Block, Code, Fold, Table, counted
 from harness_inspector.reports.wording import in_words
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.details import Details
+from harness_probes.python.details import EnvironmentDetails
 
 FAMILIES = [row for row in families.TABLE.values() if row.lists]
 
@@ -15,7 +17,7 @@ def blocks(snapshot: Snapshot) -> list[Block]:
     for row in FAMILIES:
         for path, place in snapshot.members(row).items():
             packages = place.value if isinstance(place.value, dict) else {}
-            notes = [row.noun, place.details.get("kind"), place.details.get("main") and "main"]
+            notes = [row.noun, place.read(EnvironmentDetails).kind, place.read(Details).main and "main"]
             summary = [
                 Code(path),
                 f" ({in_words([*filter(None, notes)])}): {counted(len(packages), 'package')}",

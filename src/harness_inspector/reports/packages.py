@@ -9,7 +9,9 @@ from harness_inspector.document.model import Bad, Block, Chart, Code, Line, Para
 from harness_inspector.reports.wording import in_words, tally, value_or_status
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.model import Finding
+from harness_probes.python.details import PackageDetails
 
 FAMILIES = (families.PYTHON_PACKAGE, families.PYTHON_PROBLEM)
 _COLUMNS = ("Package", "Version", "Import", "Category", "Description", "Described by")
@@ -22,7 +24,7 @@ def blocks(snapshot: Snapshot, catalog: Catalog) -> list[Block]:
     count = tally(snapshot, families.PYTHON_PACKAGE, "package")
     found: list[Block] = [Paragraph([*count, f" ({in_words(sources)})." if sources else "."])]
     problems = [
-        (Code(name), Bad(in_words(finding.value)), in_words(finding.details.get("notes", "")))
+        (Code(name), Bad(in_words(finding.value)), in_words([*finding.read(Details).notes]))
         for name, finding in snapshot.members(families.PYTHON_PROBLEM).items()
     ]
     if problems:
@@ -46,13 +48,13 @@ def blocks(snapshot: Snapshot, catalog: Catalog) -> list[Block]:
 
 
 def _version(finding: Finding) -> Line:
-    details = finding.details
+    details = finding.read(PackageDetails)
     if finding.status != "observed":
         return value_or_status(finding)
     line = [in_words(finding.value)]
-    line += [" ", Bad("broken")] if details.get("broken") else []
-    line += [" (editable)"] if details.get("editable") else []
-    return line + [f" (shadows {copy['version']})" for copy in details.get("shadowed", ())]
+    line += [" ", Bad("broken")] if details.broken else []
+    line += [" (editable)"] if details.editable else []
+    return line + [f" (shadows {copy['version']})" for copy in details.shadowed]
 
 
 def import_names(library: Library) -> Line:

@@ -20,6 +20,8 @@ from harness_inspector.document.model import (
 from harness_inspector.reports.wording import brief, in_words, tally
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.agent.details import ServerDetails, SkillDetails, SkillPartDetails
+from harness_probes.details import Details
 from harness_probes.model import Finding
 
 FAMILIES = (
@@ -35,34 +37,36 @@ def skill_blocks(snapshot: Snapshot) -> list[Block]:
     skills = snapshot.members(families.SKILL)
     if not skills:
         return []
-    rows = [
-        (
-            [Code(name), " (this inspector)" if skill.details.get("self") else ""],
-            _witnesses(snapshot, skill),
-            counted(skill.details["characters"], "character") if "characters" in skill.details else "",
-            brief(skill.details.get("frontmatter", skill.details).get("description") or "", 240),
-        )
-        for name, skill in skills.items()
-    ]
+    rows = [_skill_row(snapshot, name, skill) for name, skill in skills.items()]
     found: list[Block] = [
         Paragraph([*tally(snapshot, families.SKILL, "skill"), "."]),
         Table(("Skill", "Seen", "Length", "Description"), rows),
     ]
     problems = [
-        (Bad("problem"), Code(skill.details.get("location", name)), problem)
+        (Bad("problem"), Code(skill.read(SkillDetails).location or name), problem)
         for name, skill in skills.items()
-        for problem in skill.details.get("problems", ())
+        for problem in skill.read(SkillDetails).problems
     ]
     found += [Table(("Status", "File", "What is wrong"), problems)] if problems else []
-    insides = {name: _inside(snapshot, name) for name in skills}
+    outlines = {name: _outline(snapshot, name) for name in skills}
     return found + [
-        Fold([Code(name), " in outline"], each, optional=True) for name, each in insides.items() if each
+        Fold([Code(name), " in outline"], each, optional=True) for name, each in outlines.items() if each
     ]
+
+
+def _skill_row(snapshot: Snapshot, name: str, skill: Finding) -> list[Line]:
+    details = skill.read(SkillDetails)
+    length = "" if details.characters is None else counted(details.characters, "character")
+    description = (
+        details.description if details.frontmatter is None else details.frontmatter.get("description")
+    )
+    title = [Code(name), " (this inspector)" if details.self else ""]
+    return [title, _witnesses(snapshot, skill), length, brief(description or "", 240)]
 
 
 def _witnesses(snapshot: Snapshot, finding: Finding) -> Line:
     """A disagreement needs both sides to have been heard in full."""
-    seen_in = finding.details.get("seenIn", [])
+    seen_in = finding.read(Details).seenIn
     prefix = finding.id.partition(":")[0] + ":"
     if "agent" not in seen_in:
         agent_spoke = snapshot.lookup(prefix, ["agent"]) is None
@@ -76,8 +80,8 @@ def _witnesses(snapshot: Snapshot, finding: Finding) -> Line:
     )
 
 
-def _inside(snapshot: Snapshot, name: str) -> list[Block]:
-    sections = snapshot.detail(families.SKILL_INSTRUCTIONS + name, "sections")
+def _outline(snapshot: Snapshot, name: str) -> list[Block]:
+    sections = snapshot.read(families.SKILL_INSTRUCTIONS + name, SkillPartDetails).sections
     if not sections:
         return []
     rows = [
@@ -85,7 +89,7 @@ def _inside(snapshot: Snapshot, name: str) -> list[Block]:
         for each in sections
     ]
     found: list[Block] = [
-        Paragraph(Code(snapshot.detail(families.SKILL + name, "location") or name)),
+        Paragraph(Code(snapshot.read(families.SKILL + name, SkillDetails).location or name)),
         Table(("Section", "Characters"), rows),
     ]
     files = snapshot.value(families.SKILL_FILES + name)
@@ -93,11 +97,11 @@ def _inside(snapshot: Snapshot, name: str) -> list[Block]:
         bundled = [path for path, each in files.items() if each is not False]
         found.append(Paragraph(f"Bundled files: {in_words(bundled)}"))
     withheld = [
-        each for part in families.SKILL.parts for each in snapshot.detail(part + name, "withheld") or ()
+        each for part in families.SKILL.parts for each in snapshot.read(part + name, Details).withheld
     ]
     if withheld:
         found.append(Paragraph(Unknown(f"Not recorded, so not compared: {in_words(withheld)}")))
-    text = snapshot.detail(families.SKILL_INSTRUCTIONS + name, "text")
+    text = snapshot.read(families.SKILL_INSTRUCTIONS + name, SkillPartDetails).text
     return found + ([Verbatim(text)] if text else [])
 
 
@@ -106,7 +110,7 @@ def server_blocks(snapshot: Snapshot) -> list[Block]:
         (
             Code(name),
             _witnesses(snapshot, server),
-            server.details.get("state", ""),
+            server.read(ServerDetails).state,
             _configuration(snapshot, name),
         )
         for name, server in snapshot.members(families.MCP_SERVER).items()
@@ -120,7 +124,7 @@ def server_blocks(snapshot: Snapshot) -> list[Block]:
 
 def _configuration(snapshot: Snapshot, name: str) -> Line:
     by_file = snapshot.value(families.MCP_CONFIG + name)
-    strict = snapshot.detail(families.MCP_SERVER + name, "rejectedByStrictClients") or ()
+    strict = snapshot.read(families.MCP_SERVER + name, ServerDetails).rejectedByStrictClients
     line = []
     for file, fields in by_file.items() if isinstance(by_file, dict) else ():
         caveat = " (has comments or trailing commas, which strict clients reject)" if file in strict else ""

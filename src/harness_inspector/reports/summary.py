@@ -17,6 +17,9 @@ from harness_inspector.reports.wording import dated, in_words, size, some_ids, t
 from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.agent.details import SkillDetails, ToolDetails
+from harness_probes.python.details import InterpreterDetails
+from harness_probes.runtime.details import HttpsDetails, UserDetails
 
 _ACTIVE_CHECKS = {
     families.WRITE: "write",
@@ -54,23 +57,20 @@ def key_facts(snapshot: Snapshot) -> Facts:
 
 
 def python_line(snapshot: Snapshot) -> Line:
-    version = snapshot.value(families.PYTHON)
+    version, details = snapshot.value(families.PYTHON), snapshot.read(families.PYTHON, InterpreterDetails)
     if version is False:
-        return ["none. ", str(snapshot.detail(families.PYTHON, "cause") or "")]
+        return ["none. ", details.cause or ""]
     line = [f"{in_words(snapshot.value(families.PYTHON_IMPLEMENTATION) or 'Python')} ", in_words(version)]
-    executable = snapshot.detail(families.PYTHON, "executable")
     line = line if version else [Unknown("unverified")]
-    line += [" at ", Code(executable)] if executable else []
-    by, fault = snapshot.detail(families.PYTHON, "chosenBy"), snapshot.fault(families.PYTHON)
+    line += [" at ", Code(details.executable)] if details.executable else []
+    by, fault = details.chosenBy, snapshot.fault(families.PYTHON)
     line += [f", picked by {by}"] if by else []
-    line += [", read from disk"] if snapshot.detail(families.PYTHON, "readFromDisk") else []
+    line += [", read from disk"] if details.readFromDisk else []
     return [*line, ". ", Bad("unusable"), f" {fault}"] if fault else line
 
 
 def _other_pythons(snapshot: Snapshot) -> Line:
-    places = snapshot.members(families.PYTHON_ENVIRONMENT)
-    others = [path for path, each in places.items() if not each.details.get("main")]
-    if others:
+    if others := snapshot.other_pythons:
         return some_ids(others, 5)
     return "not searched for" if snapshot.gap(families.PYTHON_ENVIRONMENT) else "none"
 
@@ -90,10 +90,10 @@ def _harness(snapshot: Snapshot) -> Line:
 
 def _agent(snapshot: Snapshot) -> Line:
     line = tally(snapshot, families.TOOL)
-    by_name = sum(bool(each.details.get("nameOnly")) for each in snapshot.families.get(families.TOOL, ()))
+    by_name = sum(each.read(ToolDetails).nameOnly for each in snapshot.families.get(families.TOOL, ()))
     line += [f" ({by_name} by name alone)"] if by_name else []
     line += ["; ", *tally(snapshot, families.SKILL)]
-    faulty = sum("problems" in each.details for each in snapshot.families.get(families.SKILL, ()))
+    faulty = sum(bool(each.read(SkillDetails).problems) for each in snapshot.families.get(families.SKILL, ()))
     line += [" (", Bad(f"{faulty} with problems"), ")"] if faulty else []
     return [*line, "; ", *tally(snapshot, families.MCP_SERVER)]
 
@@ -107,14 +107,14 @@ def _user(snapshot: Snapshot) -> Line:
     is_root = snapshot.value(families.ROOT_USER)
     if is_root is None or is_root:
         return "root" if is_root else ""
-    name, uid = (snapshot.detail(families.ROOT_USER, key) for key in ("name", "uid"))
-    return "not root" + (f" ({name or 'no name'}, uid {uid})" if uid else "")
+    user = snapshot.read(families.ROOT_USER, UserDetails)
+    return "not root" + (f" ({user.name or 'no name'}, uid {user.uid})" if user.uid else "")
 
 
 def _access(snapshot: Snapshot) -> Line:
     line = []
     for id, label in _ACTIVE_CHECKS.items():
-        value, stage = snapshot.value(id), snapshot.detail(id, "stage")
+        value, stage = snapshot.value(id), snapshot.read(id, HttpsDetails).stage
         answer = Unknown("unverified") if value is None else in_words(value)
         line += ["; ", f"{label} ", answer, f" (at {stage})" if stage else ""]
     return line[1:]

@@ -6,6 +6,7 @@ from harness_inspector.document.model import Block, Code, Facts, Fold, Line, Nam
 from harness_inspector.reports.wording import in_words, tally, value_or_status
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.details import Details
 
 _LISTED = (
     families.SYSTEM_PACKAGE,
@@ -48,7 +49,7 @@ def blocks(snapshot: Snapshot) -> list[Block]:
     ]
     found: list[Block] = [Facts([row for row in rows if row[1]])]
     problems = [
-        (Code(name), in_words(each.details.get("notes") or each.reason))
+        (Code(name), in_words([*each.read(Details).notes] or each.reason))
         for name, each in snapshot.members(families.PROGRAM_PROBLEM).items()
     ]
     if problems:

@@ -20,7 +20,9 @@ from harness_inspector.document.model import (
 from harness_inspector.reports.wording import brief, details_in_words, in_words, tally
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.agent.details import ToolDetails
 from harness_probes.agent.tools import MCP_PARTS, TOOL_PARTS, Parts
+from harness_probes.details import Details
 from harness_probes.model import Finding
 
 FAMILIES = (families.TOOL, *families.TOOL.parts, families.MCP_TOOL, *families.MCP_TOOL.parts)
@@ -61,7 +63,7 @@ def _listing(snapshot: Snapshot, prefix: families.Family, parts: Parts) -> list[
         inside: list[Block] = (
             [Verbatim(in_words(description))] if description and summary != description else []
         )
-        inside += _inside(snapshot, tools[name], parts, name)
+        inside += _definition(snapshot, tools[name], parts, name)
         folds += [Fold([Code(name), " in full"], inside, optional=True)] if inside else []
     sources = in_words(sorted({each.source for each in tools.values()}))
     lead = [
@@ -75,7 +77,7 @@ def _parameters(schema: Any, tool: Finding) -> Line:
     if not isinstance(schema, dict):
         return (
             Unknown("name only")
-            if tool.details.get("nameOnly") or tool.source == "imported"
+            if tool.read(ToolDetails).nameOnly or tool.source == "imported"
             else Unknown("not-visible")
         )
     properties, required = schema.get("properties", {}), schema.get("required", [])
@@ -85,10 +87,10 @@ def _parameters(schema: Any, tool: Finding) -> Line:
     return joined([Code(f"{name}*" if name in required else name) for name in names])
 
 
-def _inside(snapshot: Snapshot, tool: Finding, parts: Parts, name: str) -> list[Block]:
+def _definition(snapshot: Snapshot, tool: Finding, parts: Parts, name: str) -> list[Block]:
     found: list[Block] = []
     # Release 0.1.0 kept the hints among the tool's details.
-    hints = snapshot.value(parts.annotations + name) or tool.details.get("annotations")
+    hints = snapshot.value(parts.annotations + name) or tool.read(ToolDetails).annotations
     if hints and isinstance(hints, dict):
         found.append(Paragraph(f"Its own hints: {details_in_words(hints)}."))
     schema, output = snapshot.value(parts.schema + name), snapshot.value(parts.output + name)
@@ -96,7 +98,7 @@ def _inside(snapshot: Snapshot, tool: Finding, parts: Parts, name: str) -> list[
         found.append(_as_json(schema))
     if output is not None:
         found += [Paragraph("It returns:"), _as_json(output)]
-    if any(snapshot.detail(family + name, "withheld") for family in parts):
+    if any(snapshot.read(family + name, Details).withheld for family in parts):
         found.append(Paragraph("Text that could be a secret was withheld, and is not compared."))
     return found
 

@@ -11,6 +11,7 @@ from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 from harness_probes.model import Finding
+from harness_probes.python.details import InterpreterDetails
 
 _LONGEST_LIST = 60
 _TARGET_KINDS = {
@@ -105,14 +106,13 @@ def provenance(snapshot: Snapshot) -> list[str]:
 
 def inspected(snapshot: Snapshot) -> str:
     """Which Python a verdict is about, and which others were looked into."""
-    executable, by = (snapshot.detail(families.PYTHON, key) for key in ("executable", "chosenBy"))
+    details = snapshot.read(families.PYTHON, InterpreterDetails)
+    executable, by = details.executable, details.chosenBy
     main = f"The main Python is {executable}" + (f", picked by {by}." if by else ".") if executable else ""
     if snapshot.value(families.PYTHON) is False and not executable:
         main = "There is no Python on PATH."
-    places = snapshot.members(families.PYTHON_ENVIRONMENT)
-    others = [path for path, each in places.items() if not each.details.get("main")]
     is_whole = snapshot.gap(families.PYTHON_ENVIRONMENT) is None
-    if others:
+    if others := snapshot.other_pythons:
         rest = f"Other Python environments: {in_words(others)}." + ("" if is_whole else " There may be more.")
     else:
         rest = "There is no other Python environment." if is_whole else "No other Python was searched for."

@@ -15,7 +15,9 @@ from harness_inspector.requirements.parsing import parse_requirement
 from harness_inspector.requirements.verdict import Verdict, absent, judged, unknown, unusable, usable, worst
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.model import Finding
+from harness_probes.python.details import EnvironmentDetails, InterpreterDetails, PackageDetails
 from harness_probes.python.metadata import normalise
 
 PACKAGE = families.PYTHON_PACKAGE
@@ -33,26 +35,26 @@ def shown(requirement: Requirement) -> str:
 def judge_python(specifier: SpecifierSet, snapshot: Snapshot) -> Verdict:
     finding = snapshot.lookup(families.PYTHON)
     if finding is None or finding.value is False:
-        return Verdict("fail", "no Python", snapshot.detail(families.PYTHON, "cause") or "")
+        return Verdict("fail", "no Python", snapshot.read(families.PYTHON, Details).cause or "")
     return _if_it_starts(usable(judge_version(specifier, finding), snapshot, finding.id), snapshot)
 
 
 def _if_it_starts(verdict: Verdict, snapshot: Snapshot) -> Verdict:
     """A verdict about the main Python holds only if that one surely starts, and is surely the main one."""
-    starts, doubt = snapshot.by_id.get(families.PYTHON_STARTS), snapshot.detail(families.PYTHON, "doubt")
+    starts, doubt = (
+        snapshot.by_id.get(families.PYTHON_STARTS),
+        snapshot.read(families.PYTHON, InterpreterDetails).doubt,
+    )
     if verdict.status == "pass" and starts and starts.status != "observed":
         return unknown(starts)
-    has_others = any(
-        not each.details.get("main") for each in snapshot.families.get(families.PYTHON_ENVIRONMENT, ())
-    )
-    if doubt and has_others and verdict.status in ("pass", "fail"):
+    if doubt and snapshot.other_pythons and verdict.status in ("pass", "fail"):
         return Verdict("unverified", verdict.found, f"{doubt} Name its Python with --python.")
     return verdict
 
 
 def bare_module(name: str, snapshot: Snapshot, places: Iterable[Finding]) -> Verdict | None:
     """An image may be slimmed by deleting the metadata, and the package's code then still imports."""
-    loose = [module for each in places for module in each.details.get("unpackaged", ())]
+    loose = [module for each in places for module in each.read(EnvironmentDetails).unpackaged]
     if not loose:
         return None
     from harness_inspector.catalog import libraries
@@ -77,7 +79,7 @@ def _state_of_its_code(name: str, snapshot: Snapshot) -> Verdict | None:
         if fault:
             return unusable(str(snapshot.value(PACKAGE + name)), needs + fault)
         if "incomplete" in str(snapshot.value(families.PYTHON_PROBLEM + each)):
-            notes = " ".join(snapshot.detail(families.PYTHON_PROBLEM + each, "notes") or ())
+            notes = " ".join(snapshot.read(families.PYTHON_PROBLEM + each, Details).notes)
             return Verdict(
                 "unverified", f"{snapshot.value(PACKAGE + name)}, incomplete", f"{needs}{notes} Reinstall it."
             )
@@ -159,11 +161,13 @@ def is_nowhere(name: str, snapshot: Snapshot) -> bool:
 
 def imported_as(name: str, snapshot: Snapshot) -> list[str]:
     """The installed packages, of any environment, that have a module of this name."""
-    modules = [(other, each.details.get("imports", ())) for other, each in snapshot.members(PACKAGE).items()]
+    modules = [
+        (other, each.read(PackageDetails).imports) for other, each in snapshot.members(PACKAGE).items()
+    ]
     for place in snapshot.families.get(families.PYTHON_ENVIRONMENT, ()):
         modules += [
             (other, each)
-            for other, each in place.details.get("imports", {}).items()
+            for other, each in place.read(EnvironmentDetails).imports.items()
             if isinstance(each, list)
         ]
     found = [
@@ -221,7 +225,7 @@ def _judge_extra(
 ) -> Iterator[Verdict]:
     if snapshot.imported:
         yield _NO_REQUIREMENTS
-    elif extra not in map(normalise, package.details.get("extras", ())):
+    elif extra not in map(normalise, package.read(PackageDetails).extras):
         yield Verdict("fail", "", f"It has no extra named {extra}.")
     for text, requirement in requirements_of(package):
         if requirement is None:
@@ -236,7 +240,7 @@ def _judge_extra(
 
 
 def requirements_of(package: Finding) -> Iterator[tuple[str, Requirement | None]]:
-    return ((text, parse_requirement(text)) for text in package.details.get("requires", ()))
+    return ((text, parse_requirement(text)) for text in package.read(PackageDetails).requires)
 
 
 def _unparsed(text: str) -> Verdict:

@@ -7,8 +7,10 @@ from typing import Literal, NamedTuple
 
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.families import Family
 from harness_probes.model import Finding
+from harness_probes.system.details import ProgramDetails
 
 Status = Literal["pass", "fail", "unverified", "skip"]
 
@@ -71,11 +73,9 @@ def presence(snapshot: Snapshot, row: Family, name: str) -> Verdict:
     problem = snapshot.by_id.get(families.PROGRAM_PROBLEM + name) if row is families.PROGRAM else None
     if problem and problem.status != "observed":
         return unknown(problem)
-    if finding.details.get("offPath"):
+    if finding.read(ProgramDetails).offPath:
         hint = "A bare root does not say what is on PATH. Give the image."
-        return usable(
-            Verdict("unverified", f"in {finding.details.get('folder')}", hint), snapshot, finding.id
-        )
+        return usable(Verdict("unverified", f"in {finding.read(Details).folder}", hint), snapshot, finding.id)
     return usable(Verdict("pass", "present"), snapshot, finding.id)
 
 

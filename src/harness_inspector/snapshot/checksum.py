@@ -24,7 +24,7 @@ class Unmatched(str):
 
 
 class AsWritten(str):
-    """The checksum of a file whose bytes are as they were written. It need not be computed again for the same text."""
+    """The checksum of a file whose bytes are as written. It holds for any text with the same `ending`."""
 
     ending: str
 

@@ -1,63 +1,53 @@
-"""The types of the details that reports and verdicts read. No fingerprint guards them, so loading does."""
+"""Checks a loaded snapshot's details against the probes' records, so that their types can be relied on."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import Any, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 from harness_inspector.snapshot.fields import Malformed
 from harness_probes import families
+from harness_probes.agent.details import ServerDetails, SkillDetails, SkillPartDetails, ToolDetails
+from harness_probes.details import Details
 from harness_probes.model import Finding
+from harness_probes.python.details import EnvironmentDetails, InterpreterDetails, PackageDetails
+from harness_probes.runtime.details import HttpsDetails, UserDetails
+from harness_probes.system.details import ProgramDetails, SystemPackageDetails
 
-_TEXTS = [str]
-_OF_ANY = {"seenIn": _TEXTS, "withheld": _TEXTS, "since": int}
-_TOOL = {"annotations": dict}
-# A list of one shape is a list of those, and a dictionary of shapes is an object that has those keys.
-_SHAPES: dict[str, dict[str, Any]] = {
-    families.PYTHON: {"executable": str, "chosenBy": str, "doubt": str, "launch": _TEXTS},
-    families.PYTHON_STARTS: {"cause": str},
-    families.PYTHON_ENVIRONMENT: {"imports": dict, "unpackaged": _TEXTS},
-    families.PROGRAM_PROBLEM: {"notes": _TEXTS},
-    families.NPM_PACKAGE: {"shadowed": [{"version": str}]},
-    families.SKILL_FILES: {"links": _TEXTS, "exactDigests": dict},
-    families.MCP_CONFIG: {"filesSince2": _TEXTS},
-    families.PYTHON_MODULES: {"unpackaged": _TEXTS, "leftOut": _TEXTS},
-    families.PYTHON_PACKAGE: {
-        **dict.fromkeys(("name", "summary", "url"), str),
-        **dict.fromkeys(("imports", "requires", "extras", "duplicated"), _TEXTS),
-        "shadowed": [{"version": str}],
-    },
-    families.PYTHON_PROBLEM: {"notes": _TEXTS},
-    families.PYTHON_PROOF: {"cause": str},
-    families.TOOL: _TOOL,
-    families.MCP_TOOL: _TOOL,
-    families.MCP_SERVER: {"state": str, "rejectedByStrictClients": _TEXTS},
-    families.SKILL: {"frontmatter": dict, "problems": _TEXTS, "characters": int, "location": str},
-    families.SKILL_INSTRUCTIONS: {
-        "text": str,
-        "lossyDigest": str,
-        "sections": [{"heading": str, "level": int, "characters": int, "digest": str}],
-    },
-    families.SYSTEM_PACKAGE: {
-        "manager": str,
-        "architecture": str,
-        "sourcePackage": str,
-        "sourceVersion": str,
-        "alsoInstalled": _TEXTS,
-    },
+_RECORDS: dict[str, type[Details]] = {
+    **dict.fromkeys((families.PYTHON, families.PYTHON_STARTS), InterpreterDetails),
+    **dict.fromkeys((families.PYTHON_ENVIRONMENT, families.PYTHON_MODULES), EnvironmentDetails),
+    **dict.fromkeys((families.TOOL, families.MCP_TOOL), ToolDetails),
+    **dict.fromkeys((families.MCP_SERVER, families.MCP_CONFIG), ServerDetails),
+    **dict.fromkeys(families.SKILL.parts, SkillPartDetails),
+    families.SKILL: SkillDetails,
+    families.PYTHON_PACKAGE: PackageDetails,
+    families.SYSTEM_PACKAGE: SystemPackageDetails,
+    families.PROGRAM: ProgramDetails,
+    families.ROOT_USER: UserDetails,
+    families.HTTPS: HttpsDetails,
 }
+_fields: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
 
 def check_details(by_family: dict[str, list[Finding]]) -> None:
     for prefix, findings in by_family.items():
-        for key, shape in (*_OF_ANY.items(), *_SHAPES.get(prefix, {}).items()):
-            for finding in [each for each in findings if key in each.details]:
-                if type(finding.details[key]) is not shape and not _fits(finding.details[key], shape):
+        for finding in findings:
+            fields = _fields(_RECORDS.get(finding.id) or _RECORDS.get(prefix, Details))
+            for key, value in finding.details.items():
+                if key in fields and type(value) is not fields[key] and not _checker(fields[key])(value):
                     raise Malformed(f'the detail "{key}" of {finding.id} has the wrong type')
 
 
-def _fits(value: Any, shape: Any) -> bool:
-    if isinstance(shape, list):
-        return type(value) is list and all(_fits(each, shape[0]) for each in value)
-    if isinstance(shape, dict):
-        return type(value) is dict and all(_fits(value.get(key), each) for key, each in shape.items())
-    return type(value) is shape
+@cache
+def _checker(hint: Any) -> Callable[[Any], bool]:
+    origin, inner = get_origin(hint), [*map(_checker, get_args(hint))]
+    if origin is Union:
+        return lambda value: inner[0](value) or value is None
+    if origin is Sequence:
+        return lambda value: type(value) is list and all(map(inner[0], value))
+    if is_typeddict(hint):
+        fields = _fields(hint).items()
+        return lambda value: type(value) is dict and all(type(value.get(key)) is kind for key, kind in fields)
+    return lambda value: hint is Any or type(value) is (dict if origin is Mapping else hint)

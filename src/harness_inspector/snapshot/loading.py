@@ -88,7 +88,7 @@ def has_traces_of_snapshot(content: bytes) -> bool:
 
 
 def _converted(snapshot: Snapshot) -> Snapshot:
-    """Gives our fingerprints to a snapshot that was read from another format, which has checked its own."""
+    """Gives our checksum to a snapshot of another format, whose own check was made as it was read."""
     snapshot.checksum = checksum.of(native.to_json(snapshot))
     return snapshot
 

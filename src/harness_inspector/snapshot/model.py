@@ -10,8 +10,10 @@ from typing import Any
 from harness_inspector.errors import InputError
 from harness_inspector.snapshot.values import fingerprints
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.families import Family
-from harness_probes.model import SEVERAL, Finding, ProbeRecord, Status, family
+from harness_probes.model import SEVERAL, Finding, ProbeRecord, Record, Status, family
+from harness_probes.python.details import PackageDetails
 
 FORMAT = "harness-inspector/1"
 COMPACT_FORMAT = "harness-inspector-compact/1"
@@ -82,6 +84,11 @@ class Snapshot:
                 covering.setdefault(cover, []).append(probe)
         return covering
 
+    @property
+    def other_pythons(self) -> list[str]:
+        places = self.members(families.PYTHON_ENVIRONMENT)
+        return [path for path, each in places.items() if not each.read(Details).main]
+
     def require_whole(self, purpose: str) -> None:
         if self.is_compact:
             raise InputError(f"A compact record leaves too much out to be {purpose}. Give the full snapshot.")
@@ -117,20 +124,30 @@ class Snapshot:
     def fault(self, id: str) -> str | None:
         """Why the target's user cannot use a package or program that is there, or None if nothing says so."""
         row, name = families.of(id), id.partition(":")[2]
-        if row in (families.PYTHON, families.PYTHON_PACKAGE) and self.value(families.PYTHON_STARTS) is False:
-            return f"Python does not start. {self.detail(families.PYTHON_STARTS, 'cause') or ''}".strip()
-        is_the_commands = row in (families.PYTHON, families.PYTHON_PACKAGE) and "python" not in self.target
-        if is_the_commands and self.value(families.COMMAND_STARTS) is False:
-            return f"The image's command does not start. {self.detail(families.COMMAND_STARTS, 'cause') or ''}".strip()
-        if row is families.PYTHON_PACKAGE and self.detail(id, "broken"):
-            return " ".join(
-                self.detail(families.PYTHON_PROBLEM + name, "notes") or ["Its code cannot be used."]
+        if row in (families.PYTHON, families.PYTHON_PACKAGE):
+            for check, what in (
+                (families.PYTHON_STARTS, "Python"),
+                (families.COMMAND_STARTS, "The image's command"),
+            ):
+                if self.value(check) is False and (
+                    check is families.PYTHON_STARTS or "python" not in self.target
+                ):
+                    return f"{what} does not start. {self.read(check, Details).cause or ''}".strip()
+        if row is families.PYTHON_PACKAGE and self.read(id, PackageDetails).broken:
+            return (
+                " ".join(self.read(families.PYTHON_PROBLEM + name, Details).notes)
+                or "Its code cannot be used."
             )
         if row is families.PROGRAM and self.value(families.PROGRAM_PROBLEM + name):
-            return " ".join(self.detail(families.PROGRAM_PROBLEM + name, "notes") or ["It cannot be run."])
-        return "The target's user may not read it." if self.detail(id, "closed") else None
+            return " ".join(self.read(families.PROGRAM_PROBLEM + name, Details).notes) or "It cannot be run."
+        return "The target's user may not read it." if self.read(id, Details).closed else None
+
+    def read(self, id: str, record: type[Record]) -> Record:
+        """The finding's details, which are all at their defaults if there is no such finding."""
+        return self.by_id[id].read(record) if id in self.by_id else record()
 
     def detail(self, id: str, key: str) -> Any:
+        """Any detail, by its key in the file. The product itself uses `read`, which mypy checks."""
         finding = self.by_id.get(id)
         return finding.details.get(key) if finding else None
 

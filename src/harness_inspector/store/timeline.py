@@ -14,6 +14,7 @@ from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import canonical_json, is_host
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.model import Status, family, is_prefix
 
 _MOST_IDS_NAMED = 3
@@ -75,7 +76,7 @@ def states(wanted: str, snapshots: Iterable[tuple[str, Snapshot]]) -> list[State
         edited = bool(tampering(snapshot))
         matching = [each for each in snapshot.findings if _is_called(each.id, wanted)]
         for each in matching:
-            places.setdefault(each.id, set()).update(each.details.get("seenIn", ()))
+            places.setdefault(each.id, set()).update(each.read(Details).seenIn)
         thinned.append((name, edited, replace(snapshot, findings=matching)))
     if not places:
         raise InputError(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.model import Finding
 
 SUBJECTS = (families.PYTHON, families.PYTHON_PACKAGE)
@@ -13,7 +14,7 @@ def explains(id: str, earlier: Finding | None, later: Finding | None, later_snap
     if id == families.PYTHON:
         # It said "no Python" where it should have said that it could not tell.
         return bool(earlier and earlier.value is False and later and later.status != "observed")
-    if earlier is None or not later_snapshot.detail(families.PYTHON, "since"):
+    if earlier is None or not later_snapshot.read(families.PYTHON, Details).since:
         return False
     # The package is still there, in an environment that is no longer the main one.
     versions = [

@@ -13,8 +13,10 @@ from typing import Any
 from harness_inspector.snapshot.model import Snapshot, is_digest
 from harness_inspector.snapshot.values import digest
 from harness_probes import families
+from harness_probes.agent.details import ServerDetails, SkillPartDetails
 from harness_probes.agent.mcp_files import CLAUDE_STATE, FILES
 from harness_probes.agent.skill_folder import COPY
+from harness_probes.details import Details
 from harness_probes.model import Finding
 from harness_probes.redact import REDACTED
 
@@ -59,10 +61,10 @@ def _was_an_opencode_setting(id: str, snapshot: Snapshot) -> bool:
 
 
 def _same_instructions(earlier: Finding, later: Finding) -> bool:
-    if "withheld" not in later.details:
-        return _is(earlier, later.details.get("lossyDigest"))
+    if not later.read(Details).withheld:
+        return _is(earlier, later.read(SkillPartDetails).lossyDigest)
     # Its digest took in the credentials, so only the other sections can be compared.
-    before, after = earlier.details.get("sections"), later.details.get("sections", [])
+    before, after = earlier.read(SkillPartDetails).sections, later.read(SkillPartDetails).sections or ()
     if before is None:
         return True
     return len(before) == len(after) and all(
@@ -78,8 +80,8 @@ def _same_files(earlier: Finding, later: Finding) -> bool:
         if not path.startswith(COPY) and not path.endswith("/")
     }
     stand_ins = {path: "not read" for path in files if _had_a_secret_name(path)}
-    stand_ins |= dict.fromkeys(later.details.get("links", ()), "a link")
-    readings = [files | stand_ins, files | later.details.get("exactDigests", {}) | stand_ins]
+    stand_ins |= dict.fromkeys(later.read(SkillPartDetails).links, "a link")
+    readings = [files | stand_ins, {**files, **later.read(SkillPartDetails).exactDigests, **stand_ins}]
     if is_digest(earlier.value):
         # It may have read a file that is now withheld, and that file's digest is in the record's.
         return any(None in each.values() or _is(earlier, each) for each in readings)
@@ -98,7 +100,7 @@ def _had_a_secret_name(path: str) -> bool:
 
 
 def _configurations(later: Finding) -> Iterator[dict[str, Any]]:
-    newly_read = later.details.get("filesSince2", ())
+    newly_read = later.read(ServerDetails).filesSince2
     files = {
         file: each for file, each in later.value.items() if file not in newly_read and isinstance(each, dict)
     }

@@ -9,6 +9,7 @@ from harness_inspector.capture.agent.schema import ANCHOR
 from harness_inspector.snapshot.model import Snapshot, is_digest
 from harness_inspector.snapshot.values import canonical_json, digest, same_value
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.model import Finding
 from harness_probes.redact import REDACTED, scrub
 
@@ -45,7 +46,7 @@ def explains(earlier: Finding | None, later: Finding | None, earlier_snapshot: S
     recorded = _text(later.value) if is_text else _schema(later.value)
     if earlier_snapshot.is_compact and is_digest(earlier.value):
         # A digest covers what is now withheld, so nothing can be told from it.
-        return "withheld" in later.details or earlier.value == f"#{digest(recorded)[:8]}"
+        return bool(later.read(Details).withheld) or earlier.value == f"#{digest(recorded)[:8]}"
     return _agree(earlier.value, recorded)
 
 

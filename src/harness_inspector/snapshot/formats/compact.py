@@ -19,6 +19,7 @@ from harness_inspector.snapshot.fingerprint import require_intact, seal, short
 from harness_inspector.snapshot.model import COMPACT_FORMAT, Snapshot, is_digest
 from harness_inspector.snapshot.values import digest, is_host
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.families import Family
 from harness_probes.model import Finding, ProbeRecord, family, is_prefix, observed, unverified
 
@@ -44,7 +45,7 @@ def reduced(snapshot: Snapshot) -> Snapshot:
         kept = record.by_id.get(finding.id)
         if kept:
             kept.reason = finding.reason
-            kept.details |= {key: finding.details[key] for key in ("since",) if key in finding.details}
+            kept.details |= vars(Details(since=since)) if (since := finding.read(Details).since) else {}
     record.probes = [probe for probe in record.probes if probe.outcome == "complete"] + [
         replace(probe, covers=[cover], outcome="partial" if probe.outcome == "complete" else probe.outcome)
         for probe in snapshot.probes
@@ -64,7 +65,7 @@ def _record(snapshot: Snapshot) -> dict[str, Any]:
         number = numbers.get(f"{prefix.partition('.')[0]}:{name}")
         if name == "*":  # a whole list's digest needs no group of its own
             prefix, name = "", finding.id
-        group = " ".join(map(_escaped, [prefix, *finding.details.get("seenIn", ())]))
+        group = " ".join(map(_escaped, [prefix, *finding.read(Details).seenIn]))
         groups.setdefault(group, []).append((number or _escaped(name)) + _value_word(finding))
     covers = [cover for probe in snapshot.probes for cover in probe.covers if not is_host(cover)]
     complete = [cover for cover in covers if cover not in _FOLDED and snapshot.lookup(cover) is None]
@@ -74,7 +75,7 @@ def _record(snapshot: Snapshot) -> dict[str, Any]:
             words = searched.setdefault(" ".join(map(_escaped, probe.searched)), [])
             words += [_escaped(cover) + ("!" if cover in complete else "") for cover in probe.covers]
             complete = [cover for cover in complete if cover not in probe.covers]
-    withheld = [_escaped(each.id) for each in kept if "withheld" in each.details]
+    withheld = [_escaped(each.id) for each in kept if each.read(Details).withheld]
     record = {
         "format": COMPACT_FORMAT,
         "capturedAt": snapshot.captured_at,
@@ -104,16 +105,17 @@ def _kept(snapshot: Snapshot) -> Iterator[Finding]:
     for prefix in _FOLDED:
         members = snapshot.members(prefix)
         values = {name: _beyond_the_main_list(prefix, each, snapshot) for name, each in members.items()}
-        since = max((each.details.get("since", 0) for each in members.values()), default=0)
+        since = max((each.read(Details).since or 0 for each in members.values()), default=0)
         is_whole = snapshot.gap(prefix) is None
         # Part of a list has a name of its own, so that it is never held against the whole.
         if (is_whole or values) and not snapshot.is_compact:
-            yield observed(f"{prefix}*" if is_whole else f"{prefix}*part", values, since=since or None)
+            details = Details(since=since or None)
+            yield observed(f"{prefix}*" if is_whole else f"{prefix}*part", values, details=details)
 
 
 def _beyond_the_main_list(row: Family, finding: Finding, snapshot: Snapshot) -> Any:
     """An upgrade in the main environment is one change, and not a second one in this digest."""
-    if not (row.lists and finding.details.get("main") and isinstance(finding.value, dict)):
+    if not (row.lists and finding.read(Details).main and isinstance(finding.value, dict)):
         return finding.value
     return {name: each for name, each in finding.value.items() if snapshot.value(row.lists + name) != each}
 
@@ -179,7 +181,7 @@ def parse(data: dict[str, Any]) -> Snapshot:
     )
     findings = {each.id: each for group, words in groups for each in _findings(group, words, owners)}
     for id in findings.keys() & _unescaped(expect(data, "withheld", str, "")):
-        findings[id].details["withheld"] = ["a part of it"]
+        findings[id].details |= vars(Details(withheld=["a part of it"]))
     # A record lists no probe for a single fact or a folded list, so its one version stands for them all.
     imported = {
         "format": COMPACT_FORMAT,
@@ -205,4 +207,4 @@ def _findings(group: str, words: str, owners: dict[str, list[str]]) -> Iterator[
         if sign == "?":
             yield unverified(id, _NOT_SEEN, "imported")
         else:
-            yield observed(id, value, "imported", seenIn=_unescaped(places))
+            yield observed(id, value, "imported", details=Details(seenIn=_unescaped(places)))

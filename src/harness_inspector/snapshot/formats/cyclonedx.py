@@ -13,6 +13,7 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.versions.schemes import split_package_version
 from harness_probes import families
 from harness_probes.model import SEVERAL, Finding, observed
+from harness_probes.system.details import SystemPackageDetails
 
 _FAMILIES = [row for row in families.TABLE.values() if row.purl]
 
@@ -86,19 +87,17 @@ def _copies(row: families.Family, snapshot: Snapshot) -> dict[tuple[str, str], t
 
 
 def _purl(finding: Finding, name: str, version: str, vendor: str, release: str) -> str:
-    start, qualifiers = families.of(finding.id).purl, {}
+    start = families.of(finding.id).purl
+    qualifiers: dict[str, Any] = {}
     if start == families.BY_MANAGER:
-        manager, source = finding.details.get("manager"), finding.details.get("sourcePackage")
+        details = finding.read(SystemPackageDetails)
+        manager, source, source_version = details.manager, details.sourcePackage, details.sourceVersion
         start = f"{'deb' if manager in ('dpkg', None) else manager}/{quote(vendor or 'unknown', errors='replace')}"
-        qualifiers = {
-            "arch": finding.details.get("architecture"),
-            "distro": release and f"{vendor}-{release}",
-        }
+        qualifiers = {"arch": details.architecture, "distro": release and f"{vendor}-{release}"}
         epoch = split_package_version(version)[0]
         if manager == "rpm" and epoch:
             qualifiers["epoch"], version = epoch, version.removeprefix(f"{epoch}:")
         # Advisories are filed under the source package, and fixes under the source's version.
-        source_version = finding.details.get("sourceVersion")
         qualifiers["upstream"] = f"{source}@{source_version}" if source_version else source != name and source
     query = urlencode(
         {key: value for key, value in qualifiers.items() if value}, quote_via=quote, errors="replace"

@@ -9,7 +9,9 @@ from harness_inspector.snapshot.fingerprint import require_intact
 from harness_inspector.snapshot.formats import explorer_format as explorer
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.model import Finding, family
+from harness_probes.python.details import PackageDetails
 
 # The release whose ids and fingerprint these follow. Its compare script warns of any other.
 _RELEASE = "0.1.0"
@@ -23,7 +25,7 @@ def dump(snapshot: Snapshot) -> str:
     reported = [
         each
         for each in snapshot.findings
-        if family(each.id) in explorer.AGENT_FAMILIES and "agent" in each.details.get("seenIn", ["agent"])
+        if family(each.id) in explorer.AGENT_FAMILIES and "agent" in (each.read(Details).seenIn or ["agent"])
     ]
     capabilities = [
         _capability(id, snapshot.by_id.get(id)) for id in (families.PYTHON, *explorer.RUNTIME_IDS)
@@ -69,15 +71,16 @@ def _status(finding: Finding | None) -> str:
 
 
 def _library(name: str, finding: Finding) -> dict[str, Any]:
+    details = finding.read(PackageDetails)
     return {
         "id": finding.id,
-        "name": finding.details.get("name", name),
+        "name": details.name or name,
         "version": str(finding.value or ""),
         "status": _status(finding),
-        "importName": next((each for each in finding.details.get("imports", ()) if each[:1] != "_"), None),
+        "importName": next((each for each in details.imports if each[:1] != "_"), None),
         "category": "Uncataloged",
-        "description": finding.details.get("summary", ""),
-        "documentationUrl": finding.details.get("url", ""),
+        "description": details.summary,
+        "documentationUrl": details.url,
         "catalogStatus": "uncataloged",
         "descriptionSource": "package-metadata",
     }

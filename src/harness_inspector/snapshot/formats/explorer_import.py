@@ -12,7 +12,9 @@ from harness_inspector.snapshot.formats import explorer_format as explorer
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import same_value
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.model import Finding, Outcome, ProbeRecord, family, not_visible, observed, unverified
+from harness_probes.python.details import PackageDetails
 from harness_probes.redact import public_url, scrub
 
 _OUTCOMES: dict[Any, Outcome] = {"success": "complete", "partial": "partial", "skipped": "skipped"}
@@ -62,19 +64,18 @@ def _library(entry: dict[str, Any]) -> Finding:
     # Its catalog's text is that tool's own, and says nothing about the sandbox.
     from_package = entry.get("descriptionSource") == "package-metadata"
     finding = _finding(entry, expect(entry, "version", str, "") or None)
-    details = {
-        "name": expect(entry, "name", str, ""),
-        "summary": from_package and scrub(expect(entry, "description", str, "")),
-        "url": from_package and public_url(expect(entry, "documentationUrl", str, "")),
-    }
-    finding.details = {key: value for key, value in details.items() if value}
+    details = PackageDetails(name=expect(entry, "name", str, ""))
+    if from_package:
+        details.summary = scrub(expect(entry, "description", str, ""))
+        details.url = public_url(expect(entry, "documentationUrl", str, "")) or ""
+    finding.details = {key: value for key, value in vars(details).items() if value}
     return finding
 
 
 def _capability(entry: dict[str, Any]) -> Finding:
     finding = _finding(entry, True if entry.get("value") is None else entry["value"])
     if family(finding.id) in explorer.AGENT_FAMILIES:
-        finding.details["seenIn"] = ["agent"]
+        finding.details |= vars(Details(seenIn=["agent"]))
         # Given a tool as an object, it makes an id of the whole Python dictionary, secrets and all.
         if ":{" in finding.id:
             name = re.search(r"""['"]name['"]: ['"]([\w.-]+)""", finding.id)

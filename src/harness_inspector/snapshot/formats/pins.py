@@ -10,6 +10,7 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.versions.schemes import python_key
 from harness_probes import families
 from harness_probes.model import Finding
+from harness_probes.python.details import PackageDetails
 
 
 def dump(snapshot: Snapshot) -> str:
@@ -33,7 +34,7 @@ def _pin(name: str, finding: Finding) -> str:
     if finding.status != "observed":
         return _comment(f"{name}: {finding.reason}")
     # Installing a private package by its name would fetch whatever a stranger has published under it.
-    if finding.details.get("editable") or finding.details.get("notFromIndex"):
+    if finding.read(PackageDetails).editable or finding.read(PackageDetails).notFromIndex:
         return _comment(f"{pin}: not from a package index")
     try:
         python_key(str(finding.value))

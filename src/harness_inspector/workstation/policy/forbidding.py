@@ -14,6 +14,7 @@ from harness_probes import families
 from harness_probes.families import Family
 from harness_probes.model import Finding
 from harness_probes.python.metadata import normalise
+from harness_probes.system.details import ProgramDetails, SystemPackageDetails
 
 # Whether a copy is one of those that are forbidden. None if its version cannot be compared.
 Matches = Callable[["Copy"], "bool | None"]
@@ -82,7 +83,8 @@ def copies_of(row: Family, name: str, snapshot: Snapshot) -> list[Copy]:
     copies = [Copy(version, path) for path, version in snapshot.copies(row, name)]
     listed = {copy.version for copy in copies}
     for finding in findings:
-        place = finding.details.get("folder", "") if finding.details.get("offPath") else ""
+        details = finding.read(ProgramDetails)
+        place = (details.folder or "") if details.offPath else ""
         copies += [Copy(each, place, finding) for each in finding.versions if each not in listed]
     return copies
 
@@ -91,11 +93,8 @@ def _of_other_architectures(name: str, snapshot: Snapshot) -> list[Finding]:
     """`libx` means `libx:i386` too, and `libx:amd64` is the native `libx`."""
     row, (bare, _, architecture) = families.SYSTEM_PACKAGE, name.partition(":")
     if architecture:
-        return (
-            [snapshot.by_id[row + bare]]
-            if snapshot.detail(row + bare, "architecture") == architecture
-            else []
-        )
+        is_native = snapshot.read(row + bare, SystemPackageDetails).architecture == architecture
+        return [snapshot.by_id[row + bare]] if is_native else []
     return [each for each in snapshot.families.get(row, ()) if each.id.startswith(f"{row}{name}:")]
 
 

@@ -28,9 +28,11 @@ from harness_inspector.versions.schemes import scheme_of
 from harness_inspector.workstation.policy.forbidding import Copy, forbid, forbid_as_typed
 from harness_inspector.workstation.policy.model import SECTIONS, Rules, as_typed, python_range
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.families import Family
 from harness_probes.model import Finding, observed
 from harness_probes.python.metadata import normalise
+from harness_probes.system.details import SystemPackageDetails
 
 _WORDS_FOR_BOOLEANS = {"yes": True, "on": True, "no": False, "off": False, "true": True, "false": False}
 
@@ -132,13 +134,13 @@ def _consistent(snapshot: Snapshot) -> list[tuple[str, Verdict]]:
 
 def _require_range(row: Family, wanted: Range, snapshot: Snapshot) -> Verdict:
     name, _, architecture = wanted.name.partition(":")
-    is_native = snapshot.detail(row + name, "architecture") == architecture
+    is_native = snapshot.read(row + name, SystemPackageDetails).architecture == architecture
     finding = snapshot.lookup(row + (name if is_native else wanted.name))
     if finding is None:
         return absent(snapshot, row, wanted.name)
     if finding.status != "observed":
         return unknown(finding)
-    versions = [str(finding.value), *finding.details.get("alsoInstalled", ())]
+    versions = [str(finding.value), *finding.read(Details).alsoInstalled]
     answers = [_contains(wanted, finding, each) for each in versions]
     if None in answers and not any(answers):
         hint = f"Cannot compare it with {wanted.text}. Spell the range as the version is spelled."

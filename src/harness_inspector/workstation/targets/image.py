@@ -20,8 +20,10 @@ from harness_inspector.workstation.targets.root import (
     require_named_python,
 )
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.encoding import decode
 from harness_probes.model import Finding, ProbeRecord, family, observed, unverified
+from harness_probes.python.details import InterpreterDetails
 from harness_probes.python.installation import Choice
 from harness_probes.registry import PROBES
 from harness_probes.request import Request
@@ -61,10 +63,11 @@ class _Image:
         files = self._read_files(passive)
         require_named_python(files, self._python)
         runtime = next(each for each in files.findings if each.id == families.PYTHON)
-        if runtime.value is False or "launch" not in runtime.details:
+        python = runtime.read(InterpreterDetails)
+        if runtime.value is False or not python.launch:
             return _without_a_process(files, request)
         try:
-            return _merged(self._run_probes(runtime, request), files, "user" in runtime.details)
+            return _merged(self._run_probes(python, request), files, bool(python.user))
         except NoAnswer as error:
             note(f"The probes did not run in {self._name}, so only its files were read. ({error})")
             return _without_a_process(self._with_failure(files, error), request)
@@ -83,15 +86,9 @@ class _Image:
             self._engine.export(self._name, tarball)
             return read_root(tarball, request, self._config)
 
-    def _run_probes(self, runtime: Finding, request: Request) -> Collection:
-        executable, *added = runtime.details["launch"]
-        choice = Choice(
-            executable,
-            runtime.details["chosenBy"],
-            added,
-            runtime.details.get("since"),
-            runtime.details.get("doubt", ""),
-        )
+    def _run_probes(self, python: InterpreterDetails, request: Request) -> Collection:
+        executable, *added = python.launch
+        choice = Choice(executable, python.chosenBy, added, python.since, python.doubt)
         request = request._replace(choice=choice, skipped=[*request.skipped, *_FROM_FILES])
         return self._ask([executable], [], request)
 
@@ -115,7 +112,7 @@ class _Image:
         if may_be_the_engine and not (said_so or self._has_run):
             starts = unverified(families.PYTHON_STARTS, f"The engine could not run it. {cause}")
         else:
-            starts = observed(families.PYTHON_STARTS, False, cause=cause)
+            starts = observed(families.PYTHON_STARTS, False, details=Details(cause=cause))
         return files._replace(findings=[starts if each.id == starts.id else each for each in files.findings])
 
 

@@ -13,6 +13,7 @@ from harness_inspector.errors import InputError, shown
 from harness_probes import families
 from harness_probes.hosts.directory import DirectoryHost, FileTreeHost
 from harness_probes.hosts.passive import Host
+from harness_probes.python.details import InterpreterDetails
 from harness_probes.request import Request
 from harness_probes.runner import Collection, collect
 
@@ -40,7 +41,7 @@ def described(kind: str, name: str, python: str | None) -> dict[str, str]:
 
 def require_named_python(found: Collection, python: str | None) -> None:
     runtime = next(each for each in found.findings if each.id == families.PYTHON)
-    if python and runtime.value is False and "executable" not in runtime.details:
+    if python and runtime.value is False and not runtime.read(InterpreterDetails).executable:
         paths = [
             each.id.partition(":")[2]
             for each in found.findings

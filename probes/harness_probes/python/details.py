@@ -1,0 +1,36 @@
+"""The details of the `python.*` probes that other layers read."""
+
+from typing import Any, Mapping, Optional, Sequence
+
+from harness_probes.details import Details
+
+
+class InterpreterDetails(Details):
+    executable: str = ""
+    chosenBy: str = ""
+    doubt: str = ""
+    user: str = ""
+    launch: Sequence[str] = ()  # the executable, then the folders that start its search path
+    readFromDisk: bool = False
+    searchPath: Sequence[str] = ()
+
+
+class PackageDetails(Details):
+    name: Optional[str] = None
+    imports: Sequence[str] = ()
+    summary: str = ""
+    url: str = ""
+    requires: Sequence[str] = ()
+    extras: Sequence[str] = ()
+    installer: str = ""
+    location: str = ""
+    editable: bool = False
+    notFromIndex: bool = False
+    broken: bool = False
+
+
+class EnvironmentDetails(Details):
+    kind: str = ""
+    imports: Mapping[str, Any] = {}
+    unpackaged: Sequence[str] = ()
+    leftOut: Sequence[str] = ()

@@ -1,0 +1,17 @@
+"""The details of the `runtime.*` probes that other layers read."""
+
+from typing import Optional
+
+from harness_probes.details import Details
+
+
+class UserDetails(Details):
+    uid: Optional[int] = None
+    name: Optional[str] = None
+
+
+class HttpsDetails(Details):
+    target: Optional[str] = None
+    httpStatus: Optional[int] = None
+    throughProxy: bool = False
+    stage: Optional[str] = None
