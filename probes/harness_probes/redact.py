@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from harness_probes.encoding import well_formed
+
 REDACTED = "REDACTED"
 
 # Patterns stay strings until a cheap hint says that a text needs them: compiling them all would cost
@@ -62,11 +64,6 @@ _LOGINS = (
 _NAME_HINTS = ("pass", "pw", "secret", "token", "cred", "key", "auth", "_pat", "sig", "jwt", "session")
 # Most texts are a package's summary or a variable's name, with none of these.
 _VALUE_HINTS = ("=", ":", "--", " -", "</", "|", " is ", "ENV ", "ARG ", "set", '",', "',", *"0123456789")
-
-
-def well_formed(text: str) -> str:
-    """A file name that is not UTF-8 arrives with lone surrogates, which strict JSON readers refuse."""
-    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
 
 
 def scrub(text: str) -> str:

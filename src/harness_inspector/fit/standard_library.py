@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 
 from harness_inspector.requirements.verdict import Verdict
 
@@ -44,7 +45,7 @@ _UNIX_ONLY = (
 )
 
 
-def judge(module: str, minor: int | None, system: str | None, left_out: list[str]) -> Verdict | None:
+def judge(module: str, minor: int | None, system: str | None, left_out: Sequence[str]) -> Verdict | None:
     """None if the module was never part of the standard library."""
     top, two = module.partition(".")[0], ".".join(module.split(".")[:2])
     if (
@@ -68,8 +69,6 @@ def judge(module: str, minor: int | None, system: str | None, left_out: list[str
         return Verdict("fail", f"removed in Python 3.{removed}")
     if only_on and (only_on == "Windows") != (system == "Windows"):
         return Verdict("fail", f"only on {only_on}")
-    return (
-        Verdict("fail", "left out of this build of Python")
-        if top in left_out or two in left_out
-        else Verdict("pass", "standard library")
-    )
+    if top in left_out or two in left_out:
+        return Verdict("fail", "left out of this build of Python")
+    return Verdict("pass", "standard library", is_routine=True)

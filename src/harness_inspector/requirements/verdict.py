@@ -7,8 +7,10 @@ from typing import Literal, NamedTuple
 
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.families import Family
 from harness_probes.model import Finding
+from harness_probes.system.details import ProgramDetails
 
 Status = Literal["pass", "fail", "unverified", "skip"]
 
@@ -18,6 +20,7 @@ class Verdict(NamedTuple):
     found: str
     hint: str = ""
     is_absent: bool = False
+    is_routine: bool = False  # met by the project itself or by the standard library
 
 
 def judged(holds: bool, found: str, hint: str = "") -> Verdict:
@@ -54,11 +57,9 @@ def usable(verdict: Verdict, snapshot: Snapshot, id: str) -> Verdict:
     fault = snapshot.fault(id)
     if fault and verdict.status in ("pass", "unverified"):
         return unusable(verdict.found, fault)
-    return (
-        verdict._replace(hint=f"{fault} {verdict.hint}".strip())
-        if fault and verdict.status == "fail"
-        else verdict
-    )
+    if fault and verdict.status == "fail":
+        return verdict._replace(hint=f"{fault} {verdict.hint}".strip())
+    return verdict
 
 
 def presence(snapshot: Snapshot, row: Family, name: str) -> Verdict:
@@ -72,11 +73,9 @@ def presence(snapshot: Snapshot, row: Family, name: str) -> Verdict:
     problem = snapshot.by_id.get(families.PROGRAM_PROBLEM + name) if row is families.PROGRAM else None
     if problem and problem.status != "observed":
         return unknown(problem)
-    if finding.details.get("offPath"):
+    if finding.read(ProgramDetails).offPath:
         hint = "A bare root does not say what is on PATH. Give the image."
-        return usable(
-            Verdict("unverified", f"in {finding.details.get('folder')}", hint), snapshot, finding.id
-        )
+        return usable(Verdict("unverified", f"in {finding.read(Details).folder}", hint), snapshot, finding.id)
     return usable(Verdict("pass", "present"), snapshot, finding.id)
 
 

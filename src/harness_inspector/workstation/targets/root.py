@@ -12,8 +12,9 @@ from harness_inspector import notices
 from harness_inspector.capture.target import Target, home_as_tilde
 from harness_inspector.errors import InputError, shown
 from harness_probes import families
+from harness_probes.hosts.directory import DirectoryHost, FileTreeHost
 from harness_probes.hosts.passive import Host
-from harness_probes.hosts.rooted import DirectoryHost, RootedHost
+from harness_probes.python.details import InterpreterDetails
 from harness_probes.request import Request
 from harness_probes.runner import Collection, collect
 
@@ -41,7 +42,7 @@ def described(kind: str, name: str, python: str | None) -> dict[str, str]:
 
 def require_named_python(found: Collection, python: str | None) -> None:
     runtime = next(each for each in found.findings if each.id == families.PYTHON)
-    if python and runtime.value is False and "executable" not in runtime.details:
+    if python and runtime.value is False and not runtime.read(InterpreterDetails).executable:
         paths = [
             each.id.partition(":")[2]
             for each in found.findings
@@ -101,7 +102,7 @@ def _open_archive(path: str, request: Request, config: Any, open_files: ExitStac
             if isinstance(files, TarHost):
                 files.add_layer(opened(path), in_image=False)
             found = None if config is not None else image.find_image(files)
-            host: RootedHost = files
+            host: FileTreeHost = files
             if found:
                 host = TarHost(request)
                 for layer in found.layers:
