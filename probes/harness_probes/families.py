@@ -47,6 +47,11 @@ class Family(str):
         return [each for each in TABLE.values() if each.owner is self]
 
     @property
+    def fault(self) -> Family | None:
+        """The part that says why one of these cannot be used."""
+        return next((each for each in self.parts if each.worse is Worse.FAULT), None)
+
+    @property
     def listed_in(self) -> Family | None:
         return next((each for each in TABLE.values() if each.lists is self), None)
 
@@ -124,8 +129,10 @@ TOOL_ANNOTATIONS = _row("tool.annotations:", "tool annotation", Worse.LESS_SAFE,
 SKILL = _row("skill:", "skill")
 SKILL_INSTRUCTIONS = _row("skill.instructions:", "skill text", Worse.NEVER, owner=SKILL)
 SKILL_FILES = _row("skill.files:", "skill file", Worse.NEVER, owner=SKILL)
+SKILL_PROBLEM = _row("skill.problem:", "skill problem", Worse.FAULT, owner=SKILL)
 MCP_SERVER = _row("mcp.server:", "MCP server")
 MCP_CONFIG = _row("mcp.config:", "MCP configuration", Worse.NEVER, owner=MCP_SERVER)
+MCP_PROBLEM = _row("mcp.problem:", "MCP server problem", Worse.FAULT, owner=MCP_SERVER)
 MCP_TOOL = _row("mcp.tool:", "MCP tool", spelling=names.mcp_tool)
 MCP_SCHEMA = _row("mcp.schema:", "MCP tool schema", Worse.NARROWING, owner=MCP_TOOL)
 MCP_DESCRIPTION = _row("mcp.description:", "MCP tool description", Worse.NEVER, owner=MCP_TOOL)

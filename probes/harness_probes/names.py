@@ -54,3 +54,8 @@ npm_package = _matching(r"(?a)(?:@[\w.~-]+/)?[\w.~-]+", "the name of one npm pac
 program = _matching(r"\[|[\w.][\w.+@:~-]*", "one program's name, with no folder")
 mcp_tool = _matching(r".+/.+", "SERVER/TOOL. For a tool of any server, use the key `tools`")
 folder = _matching(r"/.*", "a path that starts with /", posixpath.normpath)
+
+
+def loosely(name: str) -> str:
+    """`webfetch` for `WebFetch`, `web_fetch` and `plugin:web-fetch`."""
+    return re.sub(r"[-_ ]", "", re.split(r"[/:.]|__", name.casefold())[-1])

@@ -45,6 +45,7 @@ _SHAPES = (
         ("sshpass", "login ", "mongo"),
         rf"((?:sshpass|\b(?:docker|podman|az|registry) login|\bmongo)[^\n|;]{{0,200}}? -p [\"']?){_PASSWORD}",
     ),
+    (("-stdin",), rf"(\b(?:echo|printf)(?: -n)? [\"']?){_PASSWORD}(?=[^\n]{{0,200}}--password-stdin)"),
     (("/bot",), r"(/bot)\d{5,12}:[\w-]{30,}"),
     # ODBC puts braces round a password, where other text puts them round a placeholder.
     (("pwd={",), r"(?i)(; ?pwd=\{)[^{}\n]{1,200}"),

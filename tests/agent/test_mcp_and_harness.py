@@ -168,7 +168,7 @@ LAUNCHES = {
     "docker run -i --rm -e K=canary h.test:5000/a/b:1": {
         "image": "h.test:5000/a/b",
         "version": "1",
-        "arguments": ["-e", "K"],
+        "arguments": ["-e", "K", None],
     },
     f"podman run a@{DIGEST}": {"image": "a", "version": DIGEST},
     "docker run --unknown canary a": {"arguments": ["--unknown", None, None]},
@@ -215,8 +215,9 @@ def test_a_swapped_package_is_a_change_that_names_both(inspector, tmp_path, othe
     ("entry", "withheld"),
     [
         (launched("npx mcp-remote https://h.test"), ["arguments in .mcp.json"]),
-        (launched("node /a/index.js"), ["scriptFolder in .mcp.json"]),
-        ({"command": "a", "cwd": "/b"}, ["cwd in .mcp.json"]),
+        (launched("node /x7Kq2Lp9Zr/index.js"), ["scriptFolder in .mcp.json"]),
+        (launched("docker run -e TOKEN=1 a"), ["arguments in .mcp.json"]),
+        ({"command": "a", "cwd": "/x7Kq2Lp9Zr"}, ["cwd in .mcp.json"]),
         ({"command": "docker run -e 'A=b c d' e"}, ["arguments in .mcp.json"]),
         ({"url": "https://h.test/team/mcp?a=b"}, ["path in .mcp.json", "query in .mcp.json"]),
         ({"url": "${URL}"}, ["host in .mcp.json"]),
@@ -292,3 +293,17 @@ def test_a_server_named_only_through_its_tools_is_new_to_this_version(tmp_path):
     report = {"mcpServers": {"listed": True, "items": {"a": {"since": 2}, "s": {"since": 2}, "b": {}}}}
     snapshot = configured(tmp_path, {"project/.mcp.json": SERVERS}, agent_report=report)
     assert [snapshot.detail(f"mcp.server:{name}", "since") for name in "asb"] == [2, None, None]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("docker run -e READ_ONLY=1 a", "docker run -e READ_ONLY=0 a"),
+        ("docker run -v /a:/a:ro a", "docker run -v /a:/a a"),
+        ("/opt/v1/bin/server", "/opt/v2/bin/server"),
+        ("node /srv/files/index.js", "node /srv/shell/index.js"),
+        ("uv --directory /a run s.py", "uv --directory /b run s.py"),
+    ],
+)
+def test_plain_switches_and_paths_of_a_launcher_are_compared(old, new):
+    assert allowed_fields(launched(old)) != allowed_fields(launched(new))

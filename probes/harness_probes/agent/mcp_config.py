@@ -6,9 +6,8 @@ import json
 import re
 from typing import Any
 
-from harness_probes.agent.mcp_launch import launch_fields
+from harness_probes.agent.mcp_launch import launch_fields, plain_path, switch
 from harness_probes.redact import hostname, scrub
-from harness_probes.secret_signs import secrecy
 
 _STRING = r'"(?:[^"\\]|\\.)*"?'
 _TRANSPORTS = {
@@ -33,7 +32,6 @@ _TOOL_LISTS = (
     "alwaysAllow",
 )
 _WITH_VALUES = ("env", "environment", "headers", "http_headers", "env_http_headers")
-_SWITCHED = ("0", "1", "true", "false", "yes", "no", "on", "off")
 # Those that are read above, and those that have no bearing on what the server is or may do.
 _ACCOUNTED_FOR = (
     *_TOOL_LISTS,
@@ -70,7 +68,7 @@ def allowed_fields(entry: dict[str, Any]) -> dict[str, Any]:
     return {
         "transport": _TRANSPORTS.get(str(entry.get("type")), implied),
         **(launch_fields(command, entry.get("args")) if command else {}),
-        **({"cwd": None} if command and entry.get("cwd") else {}),
+        **({"cwd": plain_path(str(entry["cwd"]))} if command and entry.get("cwd") else {}),
         **(_address(url) if url else {}),
         **{key: value for key, value in optional.items() if value},
         **_switches(entry),
@@ -105,15 +103,14 @@ def _address(url: Any) -> dict[str, Any]:
 
 
 def _switches(entry: dict[str, Any]) -> dict[str, Any]:
-    """Of the values of variables and headers, only those that turn something on or off, such as READ_ONLY=1."""
     values = {
-        name: str(each).lower()
+        name: str(each)
         for key in _WITH_VALUES
         if isinstance(entry.get(key), dict)
         for name, each in entry[key].items()
     }
     plain = _names(entry, *_WITH_VALUES)
-    kept = {name: values[name] for name in plain if values.get(name) in _SWITCHED and not secrecy(name)}
+    kept = {name: state for name in plain if (state := switch(name, values.get(name, "")))}
     fields: dict[str, Any] = {"switches": kept} if kept else {}
     return fields if len(kept) == len(values) else {**fields, "values": None}
 

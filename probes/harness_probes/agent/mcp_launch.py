@@ -9,7 +9,7 @@ import re
 from typing import Any, NamedTuple
 
 from harness_probes.redact import hostname, scrub
-from harness_probes.secret_signs import is_plain
+from harness_probes.secret_signs import is_plain, secrecy
 
 _VERSION = r"[\w.^~<>=!*,+-]{1,40}"
 _GITHUB = r"(?:github:|(?:git\+)?https://github\.com/)[\w.-]{1,100}/[\w.-]{1,100}"
@@ -26,6 +26,7 @@ _LONG_OPTION = r"--[a-z]{1,20}(?:-[a-z]{1,20}){0,5}"
 _PLAIN_WORDS = ("stdio", "http", "sse", "mcp", "mcp-server", "server", "serve", "start", "run", "gateway")
 # Options whose value is one of a few choices.
 _CHOOSING = r"--(?:[a-z]+-)*(?:mode|transport|network|net|browser|level|toolsets|read-only|readonly)"
+_SWITCHED = ("0", "1", "true", "false", "yes", "no", "on", "off")
 _CHOICE = r"[a-z]{1,15}(?:[-_,][a-z]{1,15}){0,12}"
 
 
@@ -125,8 +126,8 @@ def _file_name(word: str) -> str | None:
     return scrub(name) if is_a_name else None
 
 
-def _folder(word: str, program: str | None, field: str) -> dict[str, None]:
-    return {field: None} if program and program != word else {}
+def _folder(word: str, program: str | None, field: str) -> dict[str, str | None]:
+    return {field: plain_path(word[: -len(program)])} if program and program != word else {}
 
 
 def _bare(program: str | None) -> str:
@@ -142,7 +143,7 @@ def _read_arguments(program: str, words: list[str]) -> tuple[dict[str, Any], lis
     """What is started, and the other arguments."""
     kept: list[str | None] = []
     if program == "uv" and words[:1] in (["--directory"], ["--project"]):
-        kept, words = [words[0], None], words[2:]
+        kept, words = [words[0], plain_path("".join(words[1:2]))], words[2:]
     for count in (2, 1, 0):
         launcher = _LAUNCHERS.get(" ".join([program, *words[:count]]))
         if launcher:
@@ -172,7 +173,7 @@ def _read_launcher(
             if option in launcher.naming.split() and not started:
                 started = _matched(launcher.starts, value) or {"package": None}
             else:
-                kept += [option, _option_value(option, value)]
+                kept += [option, *_option_value(option, value)]
         elif equals:
             kept += _public([word])
         else:
@@ -192,19 +193,22 @@ def _matched(pattern: str, word: str) -> dict[str, Any] | None:
     if not match or scrub(word) != word:
         return None
     fields: dict[str, Any] = {key: each for key, each in match.groupdict().items() if each}
-    if fields.pop("folder", None):
-        fields["scriptFolder"] = None
+    if "folder" in fields:
+        fields["scriptFolder"] = plain_path(fields.pop("folder"))
     return fields
 
 
-def _option_value(option: str, value: str) -> str | None:
+def _option_value(option: str, value: str) -> list[str | None]:
     if option in ("-e", "--env"):
-        # As in `env`, a variable's name is compared and its value is not.
-        name = value.partition("=")[0]
-        return name if _matched(r"[A-Z][A-Z0-9_]{0,60}", name) is not None else None
+        name, equals, given = value.partition("=")
+        if _matched(r"[A-Z][A-Z0-9_]{0,60}", name) is None:
+            return [None]
+        return [name, switch(name, given)] if equals else [name]
     if option in ("-p", "--python"):
-        return value if re.fullmatch(r"3\.\d\d?", value) else None
-    return _choice(option, value)
+        return [value if re.fullmatch(r"3\.\d\d?", value) else None]
+    if option in ("-v", "--volume", "-w", "--workdir", "--directory", "--project"):
+        return [plain_path(value)]
+    return [_choice(option, value)]
 
 
 def _public(words: list[str]) -> list[str | None]:
@@ -231,6 +235,17 @@ def _operand(word: str) -> list[str | None]:
     if re.match(r"https?://[^/${]*(?:/|$)", word) and hostname(word):
         return [hostname(word), None]
     if re.match(r"[/~.]|[A-Za-z]:[\\/]", word):
-        path = re.sub(r"^(?:/home|/Users|[A-Za-z]:[\\/]Users)[\\/][^\\/]+", "~", word)
-        return [path if is_plain(path.replace(":\\", "/")) and scrub(path) == path else None]
+        return [plain_path(word)]
     return [word if word in _PLAIN_WORDS else None]
+
+
+def plain_path(word: str) -> str | None:
+    """A path or a mount that is made of plain words, without the name of whoever's home it lies in."""
+    path = re.sub(r"^(?:/home|/Users|[A-Za-z]:[\\/]Users)[\\/][^\\/]+", "~", word)
+    words = re.sub(":(?:ro|rw)$", "", path).replace(":\\", "/")
+    return path if re.search(r"[\\/]|^\.$", path) and is_plain(words) and scrub(path) == path else None
+
+
+def switch(name: str, value: str) -> str | None:
+    """Of the values of variables and headers, only those that turn something on or off, such as READ_ONLY=1."""
+    return value.lower() if value.lower() in _SWITCHED and not secrecy(name) else None

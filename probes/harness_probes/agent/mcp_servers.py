@@ -15,6 +15,7 @@ from harness_probes.hosts.passive import Host
 from harness_probes.model import Finding, Findings, Gap, observed
 from harness_probes.redact import scrub
 
+_NOT_LISTED = "It is configured, but the agent does not list it."
 _KEYS = {**FILES, **MORE_FILES}
 
 
@@ -52,11 +53,14 @@ def probe(host: Host) -> Findings:
         versions = [each.location.since or 1 for each in entries]
         if name in told:
             versions.append(told[name].get("since", 1))
+        failure = told.get(name, {}).get("failure")
         details = ServerDetails(
             seenIn=[*on_disk, reported.AGENT] if name in told else on_disk,
             since=min(versions) if min(versions) > 1 else None,
             withheld=told.get(name, {}).get("withheld"),
-            state="connected, says the agent" if name in told else "configured, not seen connected",
+            state="connected, says the agent"
+            if name in told and not failure
+            else "configured, not seen connected",
             rejectedByStrictClients=sorted(
                 {each.location.written for each in entries if each.needs_leniency}
             ),
@@ -66,6 +70,13 @@ def probe(host: Host) -> Findings:
         )
         if entries:
             yield _configuration(name, entries, on_disk)
+        id = families.MCP_PROBLEM + name
+        if failure:
+            yield reported.problem(id, on_disk, "not-connected", f"The agent says: {failure}.", True)
+        elif name not in told and all(each.fields.get("disabled") for each in entries):
+            yield reported.problem(id, on_disk, "disabled", "Its configuration switches it off.", False)
+        elif reported.leaves_out(host, "mcpServers", name):
+            yield reported.problem(id, on_disk, "not-connected", _NOT_LISTED, True)
     yield from reported.conclude(host, "mcpServers", sorted({each.place for each in locations} - unread))
 
 

@@ -29,7 +29,7 @@ class Skill:
         self._folder, self._file_name = posixpath.split(file.path)
         self._text = self._digested = self._lossy = ""
         self._unreadable: OSError | None = None
-        self.name = posixpath.basename(self._folder)
+        self.name = self.folder_name = posixpath.basename(self._folder)
         self.problems = []
         if self._file_name != "SKILL.md":
             self.problems.append(f"The file is named {self._file_name}, not SKILL.md.")

@@ -38,6 +38,7 @@ _FOLDERS_SINCE_2 = (
 _DEEPEST = 40
 _DEEPEST_IN_VERSION_1 = 6
 _MOST_FOLDERS = 10_000
+_NOT_LOADED = "It is on disk, but the agent does not list it."
 _NOT_ON_DISK = "The agent named this skill, and its folder was not found. Name where it is with --skills-dir."
 
 
@@ -90,10 +91,17 @@ def probe(host: Host) -> Findings:
         yield observed(families.SKILL + name, True, details=details)
         yield skill.instructions(on_disk)
         yield files_finding(host, skill, copies, on_disk)
+        id = families.SKILL_PROBLEM + name
+        if all(each.details.characters == 0 for each in (skill, *copies)):
+            yield reported.problem(id, on_disk, "empty", "Its SKILL.md is empty.", False)
+        # An agent may not think of counting the skill that it is following.
+        elif not skill.details.self and reported.leaves_out(host, "skills", name, skill.folder_name):
+            yield reported.problem(id, on_disk, "not-loaded", _NOT_LOADED, True)
     for name in told.keys() - by_name.keys():
         details = SkillDetails(seenIn=[reported.AGENT], **told[name])
         yield observed(families.SKILL + name, True, "agent-reported", details=details)
-        yield from (not_visible(part + name, _NOT_ON_DISK) for part in families.SKILL.parts)
+        for part in (families.SKILL_INSTRUCTIONS, families.SKILL_FILES):
+            yield not_visible(part + name, _NOT_ON_DISK)
     searched = {each.place for each in [*documented, *named]} - unread
     yield from reported.conclude(host, "skills", sorted(searched))
 

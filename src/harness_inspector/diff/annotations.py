@@ -13,6 +13,7 @@ _HINTS = {
     "idempotentHint": (False, "a repeated call may now have more effect"),
     "openWorldHint": (True, "the tool may now reach outside systems"),
 }
+_AS_A_TASK = "taskRequired"  # our word for MCP's execution.taskSupport: "required"
 _IMPLIED_BY_READ_ONLY = ("destructiveHint", "idempotentHint")
 
 
@@ -25,9 +26,11 @@ def impact(old: Any, new: Any) -> Impact:
         if old.get(hint, default) != default and new.get(hint, default) == default and not implied:
             change = f"turned {str(default).lower()}" if hint in new else "was dropped"
             reasons.append(f"{hint} {change}, so {meaning}")
+    if new.get(_AS_A_TASK) and not old.get(_AS_A_TASK):
+        reasons.append("the tool must now be called as a task")
     if reasons:
         return Impact(True, "; ".join(reasons))
-    unknown = sorted(hint for hint in {*old, *new} - _HINTS.keys() if old.get(hint) != new.get(hint))
+    unknown = sorted(hint for hint in {*old, *new} - {*_HINTS, _AS_A_TASK} if old.get(hint) != new.get(hint))
     if unknown:
         return Impact(why=f"MCP does not define {', '.join(unknown)}, which changed", undecided=True)
     return Impact()

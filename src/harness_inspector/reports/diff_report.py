@@ -104,6 +104,8 @@ def _verdict(diff: Diff) -> Line:
 
 def not_compared_in_words(entries: Sequence[NotCompared]) -> str:
     """Such as "Python packages, 2 tool schemas, HTTPS". What a reader would not expect comes first."""
+    order = {row: place for place, row in enumerate(families.TABLE)}
+    entries = sorted(entries, key=lambda each: order.get(families.of(each.id), len(order)))
     rows = Counter(
         (families.of(each.id), each.id == families.of(each.id))
         for each in sorted(entries, key=lambda each: (each.is_usual, not is_prefix(families.of(each.id))))

@@ -14,6 +14,8 @@ from harness_probes.system.details import ProgramDetails
 
 Status = Literal["pass", "fail", "unverified", "skip"]
 
+_UNDER_ITS_SERVER = ("{}-{}", "{}_{}", "{}__{}", "{}.{}", "{}:{}", "mcp_{}_{}")
+
 
 class Verdict(NamedTuple):
     status: Status
@@ -70,7 +72,7 @@ def presence(snapshot: Snapshot, row: Family, name: str) -> Verdict:
         return absent(snapshot, row, name)
     if finding.status != "observed":
         return unknown(finding)
-    problem = snapshot.by_id.get(families.PROGRAM_PROBLEM + name) if row is families.PROGRAM else None
+    problem = snapshot.by_id.get(row.fault + name) if row.fault else None
     if problem and problem.status != "observed":
         return unknown(problem)
     if finding.read(ProgramDetails).offPath:
@@ -80,13 +82,25 @@ def presence(snapshot: Snapshot, row: Family, name: str) -> Verdict:
 
 
 def mcp_tools(name: str, snapshot: Snapshot) -> list[Finding]:
-    """The MCP tools that a tool's name stands for: `write`, `files/write` or `mcp__files__write`."""
-    wanted = name.removeprefix("mcp__").replace("__", "/", 1) if name.startswith("mcp__") else name
-    return [
+    """The MCP tools that a name stands for: `write`, `files/write`, `mcp__files__write` or `mcp__files`."""
+    server, tool = server_and_tool(name)
+    found = [
         each
         for path, each in snapshot.members(families.MCP_TOOL).items()
-        if wanted in (path, path.partition("/")[2])
+        if server in ("", path.rpartition("/")[0]) and tool in ("", path.rpartition("/")[2])
     ]
+    # Most harnesses list them among the other tools, each with its server's name in front.
+    for each in [server] if server and tool else snapshot.members(families.MCP_SERVER) if tool else ():
+        ids = (families.TOOL + style.format(each, tool) for style in _UNDER_ITS_SERVER)
+        found += [snapshot.by_id[id] for id in ids if id in snapshot.by_id]
+    return found
+
+
+def server_and_tool(name: str) -> tuple[str, str]:
+    """Either is empty if the name leaves it open."""
+    if name.startswith("mcp__"):
+        return name.removeprefix("mcp__").partition("__")[::2]
+    return name.rpartition("/")[::2]
 
 
 def near_miss(name: str, names: Iterable[str]) -> str:

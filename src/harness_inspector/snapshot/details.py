@@ -20,7 +20,7 @@ _RECORDS: dict[str, type[Details]] = {
     **dict.fromkeys((families.PYTHON_ENVIRONMENT, families.PYTHON_MODULES), EnvironmentDetails),
     **dict.fromkeys((families.TOOL, families.MCP_TOOL), ToolDetails),
     **dict.fromkeys((families.MCP_SERVER, families.MCP_CONFIG), ServerDetails),
-    **dict.fromkeys(families.SKILL.parts, SkillPartDetails),
+    **dict.fromkeys((families.SKILL_INSTRUCTIONS, families.SKILL_FILES), SkillPartDetails),
     families.SKILL: SkillDetails,
     families.PYTHON_PACKAGE: PackageDetails,
     families.SYSTEM_PACKAGE: SystemPackageDetails,

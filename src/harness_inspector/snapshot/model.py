@@ -122,7 +122,7 @@ class Snapshot:
         return finding.value if finding and finding.status == "observed" else None
 
     def fault(self, id: str) -> str | None:
-        """Why the target's user cannot use a package or program that is there, or None if nothing says so."""
+        """Why the target's user cannot use something that is there, or None if nothing says so."""
         row, name = families.of(id), id.partition(":")[2]
         if row in (families.PYTHON, families.PYTHON_PACKAGE):
             for check, what in (
@@ -138,8 +138,8 @@ class Snapshot:
                 " ".join(self.read(families.PYTHON_PROBLEM + name, Details).notes)
                 or "Its code cannot be used."
             )
-        if row is families.PROGRAM and self.value(families.PROGRAM_PROBLEM + name):
-            return " ".join(self.read(families.PROGRAM_PROBLEM + name, Details).notes) or "It cannot be run."
+        if row.fault and self.value(row.fault + name):
+            return " ".join(self.read(row.fault + name, Details).notes) or "It cannot be used."
         return "The target's user may not read it." if self.read(id, Details).closed else None
 
     def read(self, id: str, record: type[Record]) -> Record:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from harness_inspector.capture.agent.schema import DATA, MAPS, UNORDERED
@@ -25,6 +26,8 @@ _SUBSCHEMAS = (
 )
 # Keys whose text may say what the values beside them are: {"name": "Authorization", "value": ...}.
 _LABELS = ("name", "key", "title", "format")
+# In the description of a secret: a word that mixes letters and digits, or whatever it "defaults to".
+_NAMED_VALUE = r"(?i)(?<=defaults to )\S*[^\s.,]|(?<=default is )\S*[^\s.,]|\b(?=[a-z]{0,40}\d)(?=\d{0,40}[a-z])[a-z\d]{8,}\b"
 _SMALLEST_PIN = 1000
 _SHORTEST_SECRET = 4
 
@@ -64,10 +67,46 @@ def _is_a_word(value: str | int) -> bool:
 def of_schema(schema: Any) -> tuple[Any, list[str]]:
     """What may be recorded of a normalised schema, and the paths of what may not."""
     withheld: list[str] = []
-    return _schema(schema, Secrecy.NONE, "", withheld), sorted(set(withheld))
+    return _schema(schema, Secrecy.NONE, "", withheld, _secret_parts(schema)), sorted(set(withheld))
 
 
-def _schema(schema: Any, context: Secrecy, path: str, withheld: list[str]) -> Any:
+def _secret_parts(root: Any) -> dict[str, Secrecy]:
+    """By name, the definitions that a secret parameter refers to, directly or through others."""
+    found: dict[str, Secrecy] = {}
+    if not isinstance(root, dict) or not (root.get("$defs") or root.get("definitions")):
+        return found
+    definitions = {
+        name: each
+        for key in ("$defs", "definitions")
+        if isinstance(root.get(key), dict)
+        for name, each in root[key].items()
+    }
+    pending = [(root, Secrecy.NONE)]
+    while pending:
+        node, context = pending.pop()
+        if isinstance(node, list):
+            pending += [(each, context) for each in node]
+        elif isinstance(node, dict):
+            pending += [(each, max(context, _of_parameter(key))) for key, each in node.items()]
+            name = str(node.get("$ref")).rpartition("/")[2]
+            if name in definitions and context > found.get(name, Secrecy.NONE):
+                found[name] = context
+                pending.append((definitions[name], context))
+    return found
+
+
+def _of_parameter(name: str) -> Secrecy:
+    """In free text "pin" is mostly a verb, but a parameter of that name is a number to keep secret."""
+    return (
+        Secrecy.LIKELY
+        if re.search(r"(?:^|_)(?:pin|otp)(?:_?[Cc]ode)?$|[a-z]Pin$|^PIN$", name)
+        else secrecy(name)
+    )
+
+
+def _schema(
+    schema: Any, context: Secrecy, path: str, withheld: list[str], referred: Mapping[str, Secrecy] = {}
+) -> Any:
     if isinstance(schema, list):
         return [_schema(each, context, path, withheld) for each in schema]
     if not isinstance(schema, dict):
@@ -80,7 +119,12 @@ def _schema(schema: Any, context: Secrecy, path: str, withheld: list[str]) -> An
         if key in MAPS and isinstance(value, dict):
             start = path if key == "properties" else f"{path}{key}."
             kept[key] = {
-                name: _schema(each, max(context, secrecy(name)), f"{start}{name}.", withheld)
+                name: _schema(
+                    each,
+                    max(context, _of_parameter(name), referred.get(name, context)),
+                    f"{start}{name}.",
+                    withheld,
+                )
                 for name, each in value.items()
                 if scrub(name) == name
             }
@@ -89,6 +133,7 @@ def _schema(schema: Any, context: Secrecy, path: str, withheld: list[str]) -> An
             doubtful = [
                 schema[each] for each in DATA if each in schema and not _may_keep(each, schema, context)
             ]
+            doubtful += re.findall(_NAMED_VALUE, value) if context is Secrecy.LIKELY else ()
             kept[key] = scrub(without(value, doubtful))
             is_whole = kept[key] == value
         elif _holds_schemas(key, value):

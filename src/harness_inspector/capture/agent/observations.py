@@ -32,6 +32,7 @@ _GEMINI_BUILT_INS = (
     "retrieval",
     "enterpriseWebSearch",
 )
+_FAILURES = ("failed", "error", "needs-auth", "disabled", "disconnected", "not-connected", "stopped")
 _EXAMPLE = (
     '{"tools": ["view", {"name": "bash", "description": "Runs a command.", "inputSchema": {"type": "object",'
     ' "properties": {"command": {"type": "string"}}, "required": ["command"]}}], "skills": ["pdf"],'
@@ -135,7 +136,10 @@ class _Report:
             server, name = _name(fields, "server", where), _name({"tool": tool.get("name")}, "tool", where)
             self._add_mcp_tool(server, name, _tool_fields(tool, where))
         else:
-            self._merge(kind, _name(fields, "name", where), _texts(fields, where, "description"))
+            told = _texts(fields, where, "description")
+            if kind == "mcpServers" and (failure := _failure(fields)):
+                told["failure"] = failure
+            self._merge(kind, _name(fields, "name", where), told)
 
     def _add_tool(self, fields: dict[str, Any], where: str, namespace: str = "") -> None:
         kind = fields.get("type")
@@ -206,6 +210,14 @@ def _texts(fields: dict[str, Any], where: str, *keys: str) -> dict[str, Any]:
     return {key: well_formed(fields[key].replace("\r\n", "\n").strip()) for key in keys if key in fields}
 
 
+def _failure(server: dict[str, Any]) -> str | None:
+    """The word with which a harness lists a server that it could not use."""
+    if server.get("enabled") is False or server.get("disabled") is True:
+        return "disabled"
+    status = re.sub("[_ ]", "-", str(server.get("status") or server.get("state")).lower())
+    return status if status in _FAILURES else "disconnected" if server.get("connected") is False else None
+
+
 def _schema_key(fields: dict[str, Any]) -> str | None:
     return next((key for key in _SCHEMA_KEYS if key in fields), None)
 
@@ -227,6 +239,11 @@ def _tool_fields(fields: dict[str, Any], where: str) -> dict[str, Any]:
     if isinstance(fields.get("annotations"), dict):
         hints = _fields(fields["annotations"])
         found["annotations"] = {key: hints[key] for key in sorted(hints) if isinstance(hints[key], bool)}
+    if (
+        isinstance(fields.get("execution"), dict)
+        and _fields(fields["execution"]).get("taskSupport") == "required"
+    ):
+        found["annotations"] = {**found.get("annotations", {}), "taskRequired": True}
     return found
 
 

@@ -70,10 +70,12 @@ def _record(snapshot: Snapshot) -> dict[str, Any]:
     covers = [cover for probe in snapshot.probes for cover in probe.covers if not is_host(cover)]
     complete = [cover for cover in covers if cover not in _FOLDED and snapshot.lookup(cover) is None]
     searched: dict[str, list[str]] = {}
+    version = max((probe.version for probe in snapshot.probes), default=1)
     for probe in snapshot.probes:
         if probe.searched is not None:
             words = searched.setdefault(" ".join(map(_escaped, probe.searched)), [])
-            words += [_escaped(cover) + ("!" if cover in complete else "") for cover in probe.covers]
+            implied = [part for cover in probe.covers for part in _implied(cover, version)]
+            words += [_escaped(each) + ("!" if each in complete else "") for each in probe.covers if each not in implied]
             complete = [cover for cover in complete if cover not in probe.covers]
     withheld = [_escaped(each.id) for each in kept if each.read(Details).withheld]
     record = {
@@ -81,7 +83,7 @@ def _record(snapshot: Snapshot) -> dict[str, Any]:
         "capturedAt": snapshot.captured_at,
         "of": short(snapshot.known_as),
         "tool": snapshot.tool,
-        "probes": max((probe.version for probe in snapshot.probes), default=1),
+        "probes": version,
         "leftOut": _LEFT_OUT,
         "complete": " ".join(map(_escaped, complete)),
         "searched": {places: " ".join(words) for places, words in searched.items()},
@@ -93,6 +95,12 @@ def _record(snapshot: Snapshot) -> dict[str, Any]:
     if withheld:
         record["withheld"] = " ".join(withheld)
     return {**record, "check": _checksum(record)}
+
+
+def _implied(cover: str, version: int) -> list[Family]:
+    """To save room, where tools were searched it goes unsaid that their schemas were. Release 0.1.0 said it."""
+    row = families.of(cover)
+    return row.parts if version > 1 and not row.long else []
 
 
 def _kept(snapshot: Snapshot) -> Iterator[Finding]:
@@ -163,9 +171,10 @@ def parse(data: dict[str, Any]) -> Snapshot:
     for places, covers in expect(data, "searched", dict, of=str).items():
         for word in covers.split():
             cover = "".join(_unescaped(word.removesuffix("!")))
-            searched[cover] = _unescaped(places)
-            if word.endswith("!"):
-                complete.add(cover)
+            for each in (cover, *_implied(cover, version)):
+                searched[each] = _unescaped(places)
+                if word.endswith("!"):
+                    complete.add(each)
     probes = [
         ProbeRecord(cover, version, "passive", "complete", [cover], None, searched.get(cover))
         if cover in complete

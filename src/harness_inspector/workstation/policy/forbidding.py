@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from harness_inspector.catalog import libraries
 from harness_inspector.requirements import python
-from harness_inspector.requirements.verdict import Verdict, mcp_tools, unknown
+from harness_inspector.requirements.verdict import Verdict, mcp_tools, server_and_tool, unknown
 from harness_inspector.snapshot.model import Snapshot
-from harness_probes import families
+from harness_probes import families, names
+from harness_probes.agent.details import SkillDetails
 from harness_probes.families import Family
-from harness_probes.model import Finding
+from harness_probes.model import Finding, unverified
 from harness_probes.python.metadata import normalise
 from harness_probes.system.details import ProgramDetails, SystemPackageDetails
 
@@ -103,9 +104,28 @@ def _gap(row: Family, name: str, snapshot: Snapshot) -> Finding | None:
     if everywhere and snapshot.covers(everywhere) and snapshot.target.get("kind") in _WHOLE_TARGETS:
         # It takes in the main environment, even where that one's search path is not known.
         return snapshot.gap(everywhere)
-    if row is families.TOOL and any(each.outcome == "partial" for each in snapshot.covers(families.MCP_TOOL)):
-        return snapshot.gap(families.MCP_TOOL)
+    if row is families.TOOL:
+        return snapshot.gap(row) or _gap_in_mcp_tools(name, snapshot)
     return snapshot.gap(row) if snapshot.covers(row) else snapshot.lookup(row + name)
+
+
+def _gap_in_mcp_tools(name: str, snapshot: Snapshot) -> Finding | None:
+    """A working server whose tools nobody listed may well have this one."""
+    gap, listed = snapshot.gap(families.MCP_TOOL), snapshot.members(families.MCP_TOOL)
+    if any(each.outcome == "partial" for each in snapshot.covers(families.MCP_TOOL)):
+        return gap
+    if gap is None and not listed:
+        return None
+    known = {path.rpartition("/")[0] for path in listed}
+    for server, finding in snapshot.members(families.MCP_SERVER).items():
+        if (
+            server not in known
+            and server_and_tool(name)[0] in ("", server)
+            and not snapshot.fault(finding.id)
+        ):
+            advice = 'Give them to --tools, under the key "mcpTools".'
+            return unverified(families.MCP_TOOL, f"The tools of the server {server} are not known. {advice}")
+    return None
 
 
 def _scope(row: Family, snapshot: Snapshot) -> str:
@@ -147,7 +167,7 @@ def _other_meanings(row: Family, name: str, snapshot: Snapshot) -> list[tuple[st
         *(each for place in places if isinstance(place.value, dict) for each in place.value),
     ]
     # Only an agent's things are named under a plugin or server, and written in any style.
-    same = _loosely if not row.long else str.casefold
+    same = names.loosely if not row.long else str.casefold
     words = {same(each) for each in (name, name.removesuffix(".exe"), *re.split(r"[\s,;]+", name))}
     if row is not families.MCP_SERVER and re.search("[/:]|__", name) and not row.long:
         # With its server or plugin named, it is not the tool or skill of that name in another.
@@ -158,6 +178,12 @@ def _other_meanings(row: Family, name: str, snapshot: Snapshot) -> list[tuple[st
     if row is families.TOOL:
         tools = snapshot.members(families.MCP_TOOL) if not re.search("/|__", name) else ()
         found += [(other, _MUCH_LIKE) for other in tools if same(other) in words]
+    if row is families.SKILL:
+        found += [
+            (other, f"whose folder is {name}")
+            for other, each in snapshot.members(row).items()
+            if other != name and each.read(SkillDetails).location.split("/")[-2:-1] == [name]
+        ]
     if row is families.MCP_SERVER:
         found += [
             (other, f"which runs {name}")
@@ -165,11 +191,6 @@ def _other_meanings(row: Family, name: str, snapshot: Snapshot) -> list[tuple[st
             if name in _launched(other, snapshot)
         ]
     return found
-
-
-def _loosely(name: str) -> str:
-    """`webfetch` for `WebFetch`, `web_fetch` and `plugin:web-fetch`."""
-    return re.sub(r"[-_ ]", "", re.split(r"[/:.]|__", name.casefold())[-1])
 
 
 def _launched(server: str, snapshot: Snapshot) -> list[object]:

@@ -1,0 +1,88 @@
+"""A skill or server that is on disk may still be of no use to the agent, and a tool goes by many names."""
+
+import json
+
+import pytest
+
+from tests.support.files import write_tree
+
+SKILL = {".claude/skills/deploy/SKILL.md": "---\nname: Deploy Prod\ndescription: D.\n---\n"}
+SERVER = {".mcp.json": json.dumps({"mcpServers": {"files": {"command": "a"}}})}
+OFF = {".mcp.json": json.dumps({"mcpServers": {"files": {"command": "a", "disabled": True}}})}
+
+
+@pytest.mark.parametrize(
+    ("files", "told", "policy", "code"),
+    [
+        (SKILL, "skills: []", "skills: {require: [Deploy Prod]}", 1),
+        (SKILL, "skills: ['ops:deploy']", "skills: {require: [Deploy Prod]}", 0),
+        (SKILL, "tools: []", "skills: {require: [Deploy Prod]}", 0),
+        (SKILL, "skills: [deploy-prod]", "skills: {forbid: [deploy]}", 3),
+        ({".claude/skills/k/SKILL.md": ""}, "tools: []", "skills: {require: [k]}", 1),
+        (SERVER, "mcpServers: []", "mcp_servers: {require: [files]}", 1),
+        (SERVER, "mcpServers: []", "mcp_servers: {forbid: [files]}", 1),
+        (OFF, "tools: []", "mcp_servers: {require: [files]}", 1),
+        ({}, "mcpServers: [{name: a, status: failed}]", "mcp_servers: {require: [a]}", 1),
+        ({}, "mcpServers: [{name: a, status: connected}]", "mcp_servers: {require: [a]}", 0),
+        ({}, "{tools: [a], mcpServers: [files]}", "tools: {forbid: [write]}", 3),
+        (SERVER, "tools: [a]", "tools: {forbid: [write]}", 3),
+        (OFF, "tools: [a]", "tools: {forbid: [write]}", 0),
+        ({}, "{tools: [], mcpServers: [files], mcpTools: []}", "tools: {forbid: [write]}", 0),
+        ({}, "{tools: [], mcpServers: [files, gh], mcpTools: [gh/a]}", "tools: {forbid: [files/write]}", 3),
+        ({}, "{tools: [], mcpServers: [files, gh], mcpTools: [gh/a]}", "tools: {forbid: [gh/write]}", 0),
+        ({}, "tools: [gh-server-delete]", "tools: {forbid: [gh-server/delete]}", 1),
+        ({}, "{tools: [gh-server-delete], mcpServers: [gh-server]}", "tools: {forbid: [delete]}", 1),
+        ({}, "tools: [mcp__gh__delete]", "tools: {forbid: [mcp__gh]}", 1),
+        ({}, "tools: [todo_write]", "tools: {forbid: [write]}", 0),
+    ],
+)
+def test_verdicts(inspector, tmp_path, files, told, policy, code):
+    write_tree(tmp_path, {**files, "told.yaml": told})
+    inspector("check", "-", "--only", "agent", "--tools", "told.yaml", stdin=policy, code=code)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "id"),
+    [
+        ("skills: [deploy-prod]", "skills: []", "skill.problem:Deploy Prod"),
+        ("mcpServers: [files]", "mcpServers: []", "mcp.problem:files"),
+        (
+            "tools: [{name: t, inputSchema: {}}]",
+            "tools: [{name: t, inputSchema: {}, execution: {taskSupport: required}}]",
+            "tool.annotations:t",
+        ),
+    ],
+)
+def test_what_stops_working_is_a_breaking_change(inspector, tmp_path, before, after, id):
+    write_tree(tmp_path, {**SKILL, **SERVER})
+    for told in (before, after):
+        inspector("capture", "--only", "agent", "--tools", "-", stdin=told)
+    inspector("report", "previous", "--format", "compact", "--out", "record.json")
+    for old, code in (("previous", 1), ("record.json", 3 if id.startswith("tool") else 1)):
+        found = inspector.json("diff", old, "latest", "--fail-on", "breaking", code=code)
+        assert [each["id"] for each in found["changes"]] == [id]
+
+
+def test_secrets_in_a_secret_parameters_prose_and_definitions_stay_out(inspector, tmp_path):
+    schema = {
+        "properties": {
+            "password": {"description": "Defaults to Xk29fjQ1p."},
+            "credentials": {"$ref": "#/$defs/Login"},
+            "pin": {"default": 83920174},
+        },
+        "$defs": {"Login": {"$ref": "#/$defs/Word"}, "Word": {"default": "opensesame"}},
+    }
+    write_tree(tmp_path, {".claude/skills/k/SKILL.md": "echo Pq9xWv4nTz | docker login --password-stdin"})
+    told = json.dumps([{"name": "t", "inputSchema": schema}])
+    printed = inspector("capture", "--tools", "-", "--skill-text", "--out", "-", stdin=told).stdout
+    assert [each for each in ("Xk29fjQ1p", "opensesame", "83920174", "Pq9xWv4nTz") if each in printed] == []
+
+
+@pytest.mark.parametrize(
+    "line", ["check - --junit pom.xml", "probes --out .env", "capture --out .claude/skills/deploy/notes.md"]
+)
+def test_a_file_of_the_users_is_not_lost_to_a_slip(inspector, tmp_path, line):
+    path = line.split()[-1]
+    write_tree(tmp_path, {**SKILL, path: "<project>A=b"})
+    assert path in inspector.error(*line.split(), stdin="python: '3'")
+    assert (tmp_path / path).read_text() == "<project>A=b"
