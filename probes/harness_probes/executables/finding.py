@@ -58,11 +58,9 @@ def obstacle(host: Host, path: str, with_libraries: bool, depth: int = 0) -> Obs
         return Obstacle(
             "no-interpreter", f"The #! line of {path} names {named!r:.120}, which cannot be found."
         )
-    return (
-        _of_interpreter(host, interpreter, with_libraries, depth + 1)
-        if depth < _DEEPEST_INTERPRETER
-        else None
-    )
+    if depth < _DEEPEST_INTERPRETER:
+        return _of_interpreter(host, interpreter, with_libraries, depth + 1)
+    return None
 
 
 _of_interpreter = once_per_host(obstacle)

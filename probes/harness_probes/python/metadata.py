@@ -57,11 +57,9 @@ def parse_requires_txt(text: str) -> list[str]:
 
 
 def without_url_secrets(requirement: str) -> str:
-    return (
-        re.sub(r"[\w+.-]+://\S*", lambda url: origin(url[0]), requirement)
-        if "://" in requirement
-        else requirement
-    )
+    if "://" in requirement:
+        return re.sub(r"[\w+.-]+://\S*", lambda url: origin(url[0]), requirement)
+    return requirement
 
 
 def documentation_url(headers: dict[str, list[str]]) -> str | None:

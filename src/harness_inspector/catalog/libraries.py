@@ -59,11 +59,9 @@ def describe(name: str, package: Finding | None, catalog: Catalog) -> Library:
             description=summary, docs=fallback.docs or url, origin=Origin.PACKAGE if summary else Origin.NONE
         )
     public = [each for each in details.imports if not each.startswith("_")]
-    return (
-        known._replace(imports=sorted(public, key=lambda each: each not in known.imports))
-        if public
-        else known
-    )
+    if public:
+        return known._replace(imports=sorted(public, key=lambda each: each not in known.imports))
+    return known
 
 
 def _add_users(catalog: Catalog, path: str) -> None:

@@ -90,11 +90,9 @@ def _way(task: Task, text: str, snapshot: Snapshot) -> Way:
         return Way("failed", needs, snapshot.read(families.PYTHON_PROOF + main, Details).cause or "")
     if lacking:
         return Way("missing", needs, "needs " + " and ".join(f"{need.label}{need.why}" for need in lacking))
-    return (
-        Way("unknown", needs, f"{unknown[0].label}: {unknown[0].why}")
-        if unknown
-        else Way("installed", needs, "")
-    )
+    if unknown:
+        return Way("unknown", needs, f"{unknown[0].label}: {unknown[0].why}")
+    return Way("installed", needs, "")
 
 
 def _need(text: str, snapshot: Snapshot) -> Need:

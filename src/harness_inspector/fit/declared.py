@@ -28,7 +28,7 @@ def inline_metadata(source: str) -> tuple[str, int] | None:
 
 def judge_toml(text: str, lines_before: int, snapshot: Snapshot) -> Iterator[Declared]:
     if sys.version_info < (3, 11):
-        yield _unread("TOML", lines_before + 1, "Python reads TOML from 3.11 on. Run fit with a later one.")
+        yield "TOML", lines_before + 1, _unread("Python reads TOML from 3.11 on. Run fit with a later one.")
         return
     import tomllib
 
@@ -44,11 +44,8 @@ def judge_toml(text: str, lines_before: int, snapshot: Snapshot) -> Iterator[Dec
             yield name, line_of(needle), verdict
     except (ValueError, RecursionError, TypeError, AttributeError) as error:
         at = re.search(r"at line (\d+)", str(error))
-        yield _unread(
-            "TOML",
-            lines_before + (int(at[1]) if at else 1),
-            "It is not valid TOML, or a field has the wrong type.",
-        )
+        line = lines_before + (int(at[1]) if at else 1)
+        yield "TOML", line, _unread("It is not valid TOML, or a field has the wrong type.")
 
 
 def _judge_table(data: dict[str, Any], snapshot: Snapshot) -> Iterator[tuple[str, str, Verdict]]:
@@ -65,14 +62,9 @@ def _judge_table(data: dict[str, Any], snapshot: Snapshot) -> Iterator[tuple[str
         yield name, text, python.judge(requirement, snapshot) if requirement else _INVALID
     by_poetry = set(data.get("tool", {}).get("poetry", {}).get("dependencies", ())) - {"python"}
     if "dependencies" in table.get("dynamic", ()) or (by_poetry and "dependencies" not in table):
-        yield (
-            "dependencies",
-            "dynamic",
-            Verdict(
-                "unverified", "not read", "They are not under [project]. Export them as a requirements file."
-            ),
-        )
+        hint = "They are not under [project]. Export them as a requirements file."
+        yield "dependencies", "dynamic", _unread(hint)
 
 
-def _unread(what: str, line: int, hint: str) -> Declared:
-    return what, line, Verdict("unverified", "not read", hint)
+def _unread(hint: str) -> Verdict:
+    return Verdict("unverified", "not read", hint)

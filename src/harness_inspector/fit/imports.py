@@ -69,14 +69,11 @@ class Imports:
         if local.is_beside(top, script):
             return top, LOCAL
         minor = self.version[1] if len(self.version) > 1 else None
-        left_out = self._snapshot.read(families.PYTHON_MODULES, EnvironmentDetails).leftOut
-        standard = standard_library.judge(module, minor, self._snapshot.value(families.OS), left_out)
+        modules = self._snapshot.read(families.PYTHON_MODULES, EnvironmentDetails)
+        standard = standard_library.judge(module, minor, self._snapshot.value(families.OS), modules.leftOut)
         # setuptools puts its own copy in the place of the one that Python dropped.
-        providers = (
-            [(top, "setuptools")]
-            if top == "distutils" and "setuptools" in self._packages
-            else _find(self._installed, module)
-        )
+        is_setuptools = top == "distutils" and "setuptools" in self._packages
+        providers = [(top, "setuptools")] if is_setuptools else _find(self._installed, module)
         if standard and (standard.status == "pass" or not providers):
             return top, standard
         if providers:
@@ -84,7 +81,7 @@ class Imports:
                 ((name, self._of_package(package)) for name, package in providers),
                 key=lambda each: each[1].status != "pass",
             )
-        if top in (self._snapshot.read(families.PYTHON_MODULES, EnvironmentDetails).unpackaged):
+        if top in modules.unpackaged:
             return top, Verdict("pass", "on the search path, in no package")
         known = _find(self._catalogued, module)
         if local.files_of(top) and not known:
@@ -98,11 +95,8 @@ class Imports:
         if fault:
             return unusable(name, fault)
         if self._snapshot.value(families.PYTHON_PROOF + name) is False:
-            return Verdict(
-                "unverified",
-                f"{name} {package.value}",
-                f"Its proof failed: {self._snapshot.read(families.PYTHON_PROOF + name, Details).cause}",
-            )
+            cause = self._snapshot.read(families.PYTHON_PROOF + name, Details).cause
+            return Verdict("unverified", f"{name} {package.value}", f"Its proof failed: {cause}")
         return Verdict("pass", f"{name} {package.value or ''}".strip())
 
     def _of_absent(self, packages: list[str], changes_search_path: bool) -> Verdict:
@@ -113,18 +107,12 @@ class Imports:
             alternative = next(filter(None, (instead_of(each, self._snapshot) for each in packages)), "")
             return Verdict("fail", "absent", f"It comes from {' or '.join(packages)}. {alternative}".strip())
         if changes_search_path:
-            return Verdict(
-                "unverified",
-                "not found",
-                "The script changes sys.path. Give the folder that it adds as well.",
-            )
-        if self._opaque:
-            return Verdict(
-                "unverified",
-                "not found",
-                f"The snapshot has no import names for {', '.join(self._opaque):.100}. Capture with harness-inspector.",
-            )
-        return Verdict("fail", "absent")
+            hint = "The script changes sys.path. Give the folder that it adds as well."
+        elif self._opaque:
+            hint = f"The snapshot has no import names for {', '.join(self._opaque):.100}. Capture with harness-inspector."
+        else:
+            return Verdict("fail", "absent")
+        return Verdict("unverified", "not found", hint)
 
 
 def _providers(packages: Iterable[tuple[str, Sequence[str]]]) -> _Providers:

@@ -31,6 +31,7 @@ _FOR_TESTS = re.compile(
     rf"|(requirements[^/]*{_DEVELOPMENT}|{_DEVELOPMENT}[-_]requirements)[^/]*$"
 )
 _REQUIREMENTS_FILE = re.compile(r"(^|/)([^/]*requirements[^/]*|requirements/[^/]*)\.txt$")
+_NOT_READ = Verdict("unverified", "not read")
 
 
 class Item(NamedTuple):
@@ -50,11 +51,8 @@ def judge(projects: Sequence[Project], snapshot: Snapshot, catalog: Catalog) -> 
     imports = Imports(snapshot, catalog)
     items = [item for project in projects for item in _Judge(project, snapshot, imports).items()]
     if all(item.kind == "other file" for item in items):
-        nothing = Verdict(
-            "unverified",
-            "nothing to check",
-            "No Python script, requirements file or pyproject.toml was found.",
-        )
+        hint = "No Python script, requirements file or pyproject.toml was found."
+        nothing = Verdict("unverified", "nothing to check", hint)
         items.append(Item("project", projects[0].name, projects[0].name, 0, nothing))
     return list(dict.fromkeys(items))
 
@@ -85,14 +83,7 @@ class _Judge:
         ):
             yield from self._of_script(file, self._project.read(file))
         elif name.endswith(_OTHER_LANGUAGES):
-            yield Item(
-                "other file",
-                posixpath.basename(file),
-                file,
-                0,
-                Verdict("unverified", "not read"),
-                "only Python is read",
-            )
+            yield Item("other file", posixpath.basename(file), file, 0, _NOT_READ, "only Python is read")
 
     def _of_toml(self, file: str, text: str, lines_before: int) -> Iterator[Item]:
         from harness_inspector.fit.declared import judge_toml
@@ -126,13 +117,8 @@ class _Judge:
             newer = ""
             if self._imports.version[:2] > sys.version_info[:2]:
                 newer = f" If it uses syntax newer than Python {ours}, run fit with the sandbox's version."
-            yield Item(
-                "syntax",
-                "does not parse",
-                file,
-                getattr(error, "lineno", 0) or 1,
-                Verdict("unverified", cause, f"Nothing in this file was checked.{newer}"),
-            )
+            verdict = Verdict("unverified", cause, f"Nothing in this file was checked.{newer}")
+            yield Item("syntax", "does not parse", file, getattr(error, "lineno", 0) or 1, verdict)
             return
         yield self._of_syntax(file, source)
         for use in script.uses:
@@ -151,32 +137,19 @@ class _Judge:
             if version[:2] < sys.version_info[:2]:
                 _parse(source, (3, max(version[1], 7)))
         except SyntaxError as error:
-            return Item(
-                "syntax",
-                "too new",
-                file,
-                error.lineno or 1,
-                Verdict("fail", f"Python 3.{version[1]}", f"{error.msg}."),
-            )
+            verdict = Verdict("fail", f"Python 3.{version[1]}", f"{error.msg}.")
+            return Item("syntax", "too new", file, error.lineno or 1, verdict)
         return Item("syntax", "Python", file, 1, Verdict("pass", f"Python 3.{version[1]}"))
 
     def _facts(self) -> dict[str, Any]:
         system, version = self._snapshot.value(families.OS), self._imports.version
         facts: dict[str, Any] = {}
         if str(system) in PLATFORMS:
-            facts |= dict(
-                zip(
-                    ("sys.platform", "os.name", "platform.system()"),
-                    (*PLATFORMS[system], system),
-                    strict=True,
-                )
-            )
+            facts["sys.platform"], facts["os.name"] = PLATFORMS[system]
+            facts["platform.system()"] = system
         if len(version) > 1:
-            facts |= {
-                "sys.version_info": (*version, "final"),
-                "sys.version_info.major": version[0],
-                "sys.version_info.minor": version[1],
-            }
+            facts["sys.version_info"] = (*version, "final")
+            facts["sys.version_info.major"], facts["sys.version_info.minor"] = version[:2]
         return facts
 
     def _of_use(self, file: str, use: Use, script: Script) -> Item:
@@ -187,11 +160,7 @@ class _Judge:
         if use.fallback_for and all(of_import(each)[1].status == "pass" for each in use.fallback_for):
             excuse = excuse or "a fallback that is not reached"
         if not name:
-            name, verdict, excuse = (
-                "(computed)",
-                Verdict("unverified", "not read"),
-                excuse or "named only at run time",
-            )
+            name, verdict, excuse = "(computed)", _NOT_READ, excuse or "named only at run time"
         elif use.kind == "import":
             name, verdict = of_import(name)
             if verdict is LOCAL and self._project.is_one_file:

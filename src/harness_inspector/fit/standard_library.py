@@ -58,11 +58,8 @@ def judge(module: str, minor: int | None, system: str | None, left_out: Sequence
     added, removed = _ADDED_IN.get(two) or _ADDED_IN.get(top), _REMOVED_IN.get(top)
     only_on = "Windows" if top in _WINDOWS_ONLY else "Unix" if top in _UNIX_ONLY else None
     if (minor is None and (added or removed)) or (system is None and only_on):
-        return Verdict(
-            "unverified",
-            "standard library",
-            "It depends on the Python version or the system, which the snapshot does not show.",
-        )
+        hint = "It depends on the Python version or the system, which the snapshot does not show."
+        return Verdict("unverified", "standard library", hint)
     if minor is not None and added and minor < added:
         return Verdict("fail", f"{two if two in _ADDED_IN else top} is new in Python 3.{added}")
     if minor is not None and removed and minor >= removed:

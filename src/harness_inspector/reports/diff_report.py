@@ -71,10 +71,8 @@ def _sections(diff: Diff, most: int) -> list[Section]:
 
 def _verdict(diff: Diff) -> Line:
     real = diff.real_changes
-    breaking, undecided = (
-        sum(each.impact.breaking for each in real),
-        sum(each.impact.undecided for each in real),
-    )
+    breaking = sum(each.impact.breaking for each in real)
+    undecided = sum(each.impact.undecided for each in real)
     counts = [f"{count:,} {kind.replace('-', ' ')}" for kind, count in diff.counts.items()]
     if diff.ignored:
         counts.append(f"{diff.ignored:,} ignored")
@@ -120,8 +118,7 @@ def _not_compared(entries: Sequence[NotCompared], most: int) -> list[Block]:
     grouped: dict[str, list[str]] = {}
     for each in sorted(entries, key=lambda each: each.is_usual):
         grouped.setdefault(each.reason, []).append(each.id)
-    rows = [(some_ids(ids), reason) for reason, ids in list(grouped.items())[:most]]
-    return [Table(("Ids", "Why"), rows), *_more(len(grouped) - most)] if rows else []
+    return _table(("Ids", "Why"), [(some_ids(ids), reason) for reason, ids in grouped.items()], most)
 
 
 def _changes(changes: Sequence[Change], most: int) -> list[Block]:
@@ -130,7 +127,7 @@ def _changes(changes: Sequence[Change], most: int) -> list[Block]:
     blocks: list[Block] = [Table(("Change", "Id", "Value", "Note"), rows)] if rows else []
     blocks += _more(len(changes) - most)
     for change in shown:
-        inside = _inside(change, most)
+        inside = _what_changed(change, most)
         blocks += [Fold(["What changed in ", Code(change.id)], inside)] if inside else []
     return blocks
 
@@ -150,19 +147,16 @@ def change_in_words(change: Change) -> str:
     return "" if values == [True] else " -> ".join(map(brief, values))
 
 
-def _inside(change: Change, most: int) -> list[Block]:
-    parts, lines = changed_parts(change), changed_lines(change).splitlines()
+def _what_changed(change: Change, most: int) -> list[Block]:
     rows = [
         (
             part.kind,
             Code(part.path),
             " -> ".join(brief(each) for each in (part.old, part.new) if each is not None),
         )
-        for part in parts[:most]
+        for part in changed_parts(change)
     ]
-    blocks: list[Block] = (
-        [Table(("Change", "Where", "Value"), rows), *_more(len(parts) - most)] if rows else []
-    )
+    blocks, lines = _table(("Change", "Where", "Value"), rows, most), changed_lines(change).splitlines()
     if lines:
         cut = [line if most == _EVERYTHING else brief(line, 2000) for line in lines[:most]]
         blocks += [Verbatim("\n".join(cut), is_diff=True), *_more(len(lines) - most)]
@@ -170,22 +164,18 @@ def _inside(change: Change, most: int) -> list[Block]:
 
 
 def _unseen(diff: Diff, kind: Kind, most: int) -> list[Block]:
-    grouped = diff.ids_by_cause(kind)
-    rows = [(Unknown(kind), some_ids(ids), why) for why, ids in list(grouped.items())[:most]]
+    rows = [(Unknown(kind), some_ids(ids), why) for why, ids in diff.ids_by_cause(kind).items()]
     side = "old" if kind == "newly-observed" else "new"
-    return (
-        [
-            Table(("Change", "Ids", f"Why the {side} snapshot does not show it"), rows),
-            *_more(len(grouped) - most),
-        ]
-        if rows
-        else []
-    )
+    return _table(("Change", "Ids", f"Why the {side} snapshot does not show it"), rows, most)
 
 
 def _host_coverage(changes: Sequence[Change]) -> list[Block]:
     ids = [each.id for each in changes if not each.is_real]
     return [Paragraph(["Seen on one side only: ", *some_ids(ids), "."])] if ids else []
+
+
+def _table(columns: Sequence[str], rows: Sequence[Sequence[Line]], most: int) -> list[Block]:
+    return [Table(columns, rows[:most]), *_more(len(rows) - most)] if rows else []
 
 
 def _more(count: int) -> list[Block]:

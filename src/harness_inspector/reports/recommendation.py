@@ -63,11 +63,8 @@ def choices(query: str, snapshot: Snapshot, catalog: Catalog) -> list[Choice]:
             is_partly_there = main.status == "installed" or bool(main.why)
             status = way.status if way.status != "missing" else "incomplete" if is_partly_there else "absent"
             others = " and ".join(need.label for need in way.needs[1:])
-            note = (
-                others and f"also needs {others}"
-                if status == "absent"
-                else way.why.removeprefix(f"{main.label}: ")
-            )
+            also_needs = others and f"also needs {others}"
+            note = also_needs if status == "absent" else way.why.removeprefix(f"{main.label}: ")
             fields = library.imports, library.docs, library.description, library.origin.value
             found.setdefault(main.label, Choice(main.label, status, main.version, *fields, note, task.title))
     return sorted(found.values(), key=lambda choice: list(_BADGES).index(choice.status))
@@ -76,36 +73,29 @@ def choices(query: str, snapshot: Snapshot, catalog: Catalog) -> list[Choice]:
 def document(query: str, found: Sequence[Choice], snapshot: Snapshot) -> Document:
     lead: list[Block] = [Paragraph(["Snapshot: ", *provenance(snapshot)])]
     if not found:
-        lead.append(
-            Paragraph(
-                "No match among the catalog's tasks and libraries, or the installed packages. Try other words."
-            )
+        advice = (
+            "No match among the catalog's tasks and libraries, or the installed packages. Try other words."
         )
-        return Document(f"For: {query}", lead)
+        return Document(f"For: {query}", [*lead, Paragraph(advice)])
     titles = [title for title in dict.fromkeys(choice.task for choice in found) if title]
-    lead.append(
-        Paragraph(
-            f"Understood as: {'; '.join(titles)}."
-            if titles
-            else "No task matches. These libraries mention it."
-        )
-    )
+    understood = f"Understood as: {'; '.join(titles)}."
+    lead.append(Paragraph(understood if titles else "No task matches. These libraries mention it."))
     rows = [
         (
             _BADGES[each.status](each.status),
             f"{each.name} {each.version}".strip(),
             joined([Code(name) for name in each.imports[:2]]),
             link(each.docs, each.docs),
-            " ".join(
-                filter(
-                    None,
-                    [each.note and f"[{each.note}]", each.description, each.origin and f"({each.origin})"],
-                )
-            ),
+            _about(each),
         )
         for each in found
     ]
     return Document(f"For: {query}", [*lead, Table(("Status", "Choice", "Import", "Docs", "About"), rows)])
+
+
+def _about(choice: Choice) -> str:
+    parts = choice.note and f"[{choice.note}]", choice.description, choice.origin and f"({choice.origin})"
+    return " ".join(filter(None, parts))
 
 
 def data(query: str, found: Sequence[Choice], snapshot: Snapshot) -> dict[str, Any]:

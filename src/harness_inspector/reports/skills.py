@@ -24,13 +24,7 @@ from harness_probes.agent.details import ServerDetails, SkillDetails, SkillPartD
 from harness_probes.details import Details
 from harness_probes.model import Finding
 
-FAMILIES = (
-    families.SKILL,
-    families.SKILL_INSTRUCTIONS,
-    families.SKILL_FILES,
-    families.MCP_SERVER,
-    families.MCP_CONFIG,
-)
+FAMILIES = (families.SKILL, *families.SKILL.parts, families.MCP_SERVER, *families.MCP_SERVER.parts)
 
 
 def skill_blocks(snapshot: Snapshot) -> list[Block]:
@@ -73,11 +67,9 @@ def _witnesses(snapshot: Snapshot, finding: Finding) -> Line:
         return Unknown("on disk, not reported by the agent") if agent_spoke else "on disk"
     if len(seen_in) > 1:
         return Good("on disk and agent-reported")
-    return (
-        Unknown("agent-reported, not on disk")
-        if snapshot.lookup(prefix, ["disk"]) is None
-        else "agent-reported"
-    )
+    if snapshot.lookup(prefix, ["disk"]) is None:
+        return Unknown("agent-reported, not on disk")
+    return "agent-reported"
 
 
 def _outline(snapshot: Snapshot, name: str) -> list[Block]:

@@ -25,17 +25,8 @@ _SOURCES = (
 
 def report(snapshot: Snapshot, catalog: Catalog) -> Document:
     can_do = [tasks.assess(task, snapshot) for task in tasks.load()]
-    sandbox, host = _unclaimed(
-        snapshot,
-        (
-            *packages.FAMILIES,
-            *tools.FAMILIES,
-            *skills.FAMILIES,
-            *system.FAMILIES,
-            *environments.FAMILIES,
-            families.LEFT_OUT,
-        ),
-    )
+    claimed = [row for part in (packages, tools, skills, system, environments) for row in part.FAMILIES]
+    sandbox, host = _unclaimed(snapshot, [*claimed, families.LEFT_OUT])
     sections = [
         Section("What it can do", abilities.blocks(can_do)),
         Section("Tools", tools.blocks(snapshot)),

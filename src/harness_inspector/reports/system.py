@@ -36,15 +36,10 @@ def blocks(snapshot: Snapshot) -> list[Block]:
         name: snapshot.value(families.PROGRAM_VERSION + name)
         for name in (*present, *snapshot.members(families.PROGRAM_VERSION))
     }
+    notable = [Code(f"{name} {version or ''}".strip()) for name, version in versions.items()]
     rows: list[tuple[str, Line]] = [
-        (
-            "Measured",
-            [part for row in _LISTED for part in ("; ", *tally(snapshot, row))][1:],
-        ),
-        (
-            "Notable programs",
-            joined([Code(f"{name} {version or ''}".strip()) for name, version in versions.items()]),
-        ),
+        ("Measured", [part for row in _LISTED for part in ("; ", *tally(snapshot, row))][1:]),
+        ("Notable programs", joined(notable)),
         ("Not on PATH", ", ".join(missing)),
     ]
     found: list[Block] = [Facts([row for row in rows if row[1]])]
@@ -53,12 +48,8 @@ def blocks(snapshot: Snapshot) -> list[Block]:
         for name, each in snapshot.members(families.PROGRAM_PROBLEM).items()
     ]
     if problems:
-        found.append(
-            Fold(
-                f"{counted(len(problems), 'program')} that may not start",
-                [Table(("Program", "Why"), problems)],
-            )
-        )
+        title = f"{counted(len(problems), 'program')} that may not start"
+        found.append(Fold(title, [Table(("Program", "Why"), problems)]))
     for prefix in _LISTED:
         members = snapshot.members(prefix)
         if all(each.value is True for each in members.values()):

@@ -75,11 +75,8 @@ def _listing(snapshot: Snapshot, prefix: families.Family, parts: Parts) -> list[
 
 def _parameters(schema: Any, tool: Finding) -> Line:
     if not isinstance(schema, dict):
-        return (
-            Unknown("name only")
-            if tool.read(ToolDetails).nameOnly or tool.source == "imported"
-            else Unknown("not-visible")
-        )
+        is_name_only = tool.read(ToolDetails).nameOnly or tool.source == "imported"
+        return Unknown("name only" if is_name_only else "not-visible")
     properties, required = schema.get("properties", {}), schema.get("required", [])
     if not isinstance(properties, dict) or not isinstance(required, list) or not properties:
         return "none" if set(schema) <= {"type", "additionalProperties", "title"} else "see its schema"

@@ -41,10 +41,8 @@ def judge_python(specifier: SpecifierSet, snapshot: Snapshot) -> Verdict:
 
 def _if_it_starts(verdict: Verdict, snapshot: Snapshot) -> Verdict:
     """A verdict about the main Python holds only if that one surely starts, and is surely the main one."""
-    starts, doubt = (
-        snapshot.by_id.get(families.PYTHON_STARTS),
-        snapshot.read(families.PYTHON, InterpreterDetails).doubt,
-    )
+    starts = snapshot.by_id.get(families.PYTHON_STARTS)
+    doubt = snapshot.read(families.PYTHON, InterpreterDetails).doubt
     if verdict.status == "pass" and starts and starts.status != "observed":
         return unknown(starts)
     if doubt and snapshot.other_pythons and verdict.status in ("pass", "fail"):
@@ -121,11 +119,9 @@ def judge_line(line: Line, snapshot: Snapshot) -> Verdict:
         problem = line.problem or "it names no package. Write it as NAME @ LOCATION"
         return Verdict("unverified", "not read", f"The line cannot be checked: {problem}.")
     verdict = judge(line.requirement, snapshot)
-    return (
-        Verdict("skip", "absent, and only constrained")
-        if line.is_constraint and verdict.is_absent
-        else verdict
-    )
+    if line.is_constraint and verdict.is_absent:
+        return Verdict("skip", "absent, and only constrained")
+    return verdict
 
 
 def judge_installed(requirement: Requirement, snapshot: Snapshot, extra: str = "") -> Verdict:
@@ -165,11 +161,8 @@ def imported_as(name: str, snapshot: Snapshot) -> list[str]:
         (other, each.read(PackageDetails).imports) for other, each in snapshot.members(PACKAGE).items()
     ]
     for place in snapshot.families.get(families.PYTHON_ENVIRONMENT, ()):
-        modules += [
-            (other, each)
-            for other, each in place.read(EnvironmentDetails).imports.items()
-            if isinstance(each, list)
-        ]
+        imports = place.read(EnvironmentDetails).imports
+        modules += [(other, each) for other, each in imports.items() if isinstance(each, list)]
     found = [
         other
         for other, names in modules
@@ -182,11 +175,8 @@ def imported_as(name: str, snapshot: Snapshot) -> list[str]:
 def inconsistencies(snapshot: Snapshot) -> Iterator[tuple[str, Verdict]]:
     """What `pip check` would complain of, each as what was expected and the verdict."""
     gap = snapshot.gap(PACKAGE)
-    if snapshot.fault(families.PYTHON):
-        yield (
-            "every package's requirements",
-            Verdict("fail", "no working Python", snapshot.fault(families.PYTHON) or ""),
-        )
+    if fault := snapshot.fault(families.PYTHON):
+        yield "every package's requirements", Verdict("fail", "no working Python", fault)
         return
     if gap or snapshot.imported:
         yield "every package's requirements", unknown(gap) if gap else _NO_REQUIREMENTS
@@ -198,10 +188,8 @@ def inconsistencies(snapshot: Snapshot) -> Iterator[tuple[str, Verdict]]:
                 verdict = usable(verdict, snapshot, PACKAGE + normalise(requirement.name))
             if verdict.status in ("fail", "unverified"):
                 hint = "" if verdict.is_absent else verdict.hint  # a package's own spelling is right
-                yield (
-                    f"{shown(requirement) if requirement else text}, for {name} {package.value}",
-                    verdict._replace(hint=hint),
-                )
+                expected = f"{shown(requirement) if requirement else text}, for {name} {package.value}"
+                yield expected, verdict._replace(hint=hint)
 
 
 def judge_version(specifier: SpecifierSet, finding: Finding) -> Verdict:

@@ -110,12 +110,8 @@ def _gap(row: Family, name: str, snapshot: Snapshot) -> Finding | None:
 
 def _scope(row: Family, snapshot: Snapshot) -> str:
     if row.listed_in:
-        is_whole = snapshot.gap(row.listed_in) is None
-        return (
-            f" from every {row.listed_in.noun}"
-            if is_whole
-            else f" from the main {row.listed_in.noun}, the only one read"
-        )
+        noun, is_whole = row.listed_in.noun, snapshot.gap(row.listed_in) is None
+        return f" from every {noun}" if is_whole else f" from the main {noun}, the only one read"
     if row is families.PROGRAM:
         is_bare = snapshot.target.get("kind") == "root" and snapshot.value(families.VARIABLES) is None
         if is_bare:

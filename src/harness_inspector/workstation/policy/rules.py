@@ -64,16 +64,12 @@ def rules_of(rules: Rules) -> Iterator[tuple[Path, Rule]]:
     if rules.packages.consistent:
         yield ("packages", "consistent"), Rule("packages.consistent", _consistent)
     if rules.user is not None:
-        yield (
-            ("user", "root"),
-            _rule("user.root", "root" if rules.user.root else "not root", partial(_root, rules.user.root)),
-        )
+        wanted = "root" if rules.user.root else "not root"
+        yield ("user", "root"), _rule("user.root", wanted, partial(_root, rules.user.root))
     for typed, expected in rules.findings.items():
         id = families.spelled(typed)
-        yield (
-            ("findings", typed),
-            _rule(f"findings {id}", brief(as_typed(expected)), partial(_finding, id, expected)),
-        )
+        judge = partial(_finding, id, expected)
+        yield ("findings", typed), _rule(f"findings {id}", brief(as_typed(expected)), judge)
 
 
 def requirement_rule(line: Line) -> Rule:
@@ -97,13 +93,9 @@ def _listed(section: str, verb: str, text: str) -> Rule:
     elif row.order:
         judge = partial(_require_range if is_required else _forbid_range, row, parse_range(text))
     else:
-        judge = partial(_require_name, row, text) if is_required else partial(forbid_as_typed, row, text)
+        judge = partial(presence, row=row, name=text) if is_required else partial(forbid_as_typed, row, text)
     rule = _rule(f"{section}.{verb}", text if is_required else f"no {text}", judge)
     return rule._replace(program=text) if row is families.PROGRAM and is_required else rule
-
-
-def _require_name(row: Family, name: str, snapshot: Snapshot) -> Verdict:
-    return presence(snapshot, row, name)
 
 
 def _forbid_python(requirement: Requirement, snapshot: Snapshot) -> Verdict:
