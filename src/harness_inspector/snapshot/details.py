@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache
 from typing import Any, Union, get_args, get_origin, get_type_hints, is_typeddict
 
@@ -28,26 +28,31 @@ _RECORDS: dict[str, type[Details]] = {
     families.ROOT_USER: UserDetails,
     families.HTTPS: HttpsDetails,
 }
-_fields: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
 
 def check_details(by_family: dict[str, list[Finding]]) -> None:
     for prefix, findings in by_family.items():
         for finding in findings:
-            fields = _fields(_RECORDS.get(finding.id) or _RECORDS.get(prefix, Details))
+            checks = _checks(_RECORDS.get(finding.id) or _RECORDS.get(prefix, Details))
             for key, value in finding.details.items():
-                if key in fields and type(value) is not fields[key] and not _checker(fields[key])(value):
+                if key in checks and not checks[key](value):
                     raise Malformed(f'the detail "{key}" of {finding.id} has the wrong type')
 
 
 @cache
-def _checker(hint: Any) -> Callable[[Any], bool]:
-    origin, inner = get_origin(hint), [*map(_checker, get_args(hint))]
-    if origin is Union:
-        return lambda value: inner[0](value) or value is None
-    if origin is Sequence:
-        return lambda value: type(value) is list and all(map(inner[0], value))
+def _checks(record: Hashable) -> dict[str, Callable[[Any], bool]]:
+    return {key: _check(hint) for key, hint in get_type_hints(record).items() if hint is not Any}
+
+
+def _check(hint: Any) -> Callable[[Any], bool]:
+    origin = get_origin(hint)
+    if origin is Union or origin is Sequence:
+        inner = _check(get_args(hint)[0])
+        if origin is Union:
+            return lambda value: value is None or inner(value)
+        return lambda value: type(value) is list and all(map(inner, value))
     if is_typeddict(hint):
-        fields = _fields(hint).items()
-        return lambda value: type(value) is dict and all(type(value.get(key)) is kind for key, kind in fields)
-    return lambda value: hint is Any or type(value) is (dict if origin is Mapping else hint)
+        checks = _checks(hint).items()
+        return lambda value: type(value) is dict and all(check(value.get(key)) for key, check in checks)
+    kind = dict if origin is Mapping else hint
+    return lambda value: type(value) is kind
