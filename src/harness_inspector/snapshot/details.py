@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, Union, get_args, get_origin, get_type_hints, is_typeddict
 
@@ -33,14 +33,15 @@ _RECORDS: dict[str, type[Details]] = {
 def check_details(by_family: dict[str, list[Finding]]) -> None:
     for prefix, findings in by_family.items():
         for finding in findings:
-            checks = _checks(_RECORDS.get(finding.id) or _RECORDS.get(prefix, Details))
+            record: type = _RECORDS.get(finding.id) or _RECORDS.get(prefix, Details)
+            checks = _checks(record)
             for key, value in finding.details.items():
                 if key in checks and not checks[key](value):
                     raise Malformed(f'the detail "{key}" of {finding.id} has the wrong type')
 
 
 @cache
-def _checks(record: Hashable) -> dict[str, Callable[[Any], bool]]:
+def _checks(record: type) -> dict[str, Callable[[Any], bool]]:
     return {key: _check(hint) for key, hint in get_type_hints(record).items() if hint is not Any}
 
 
