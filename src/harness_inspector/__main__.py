@@ -5,15 +5,12 @@ import sys
 from harness_probes import startup
 
 
-def _run() -> None:
+def main() -> None:
     startup.prefer_own_libraries()
+    startup.spare_the_collector()
     from harness_inspector.workstation.cli.app import run
 
     run(sys.argv[1:])
-
-
-def main() -> None:
-    startup.run_briefly(_run)
 
 
 if __name__ == "__main__":

@@ -120,7 +120,7 @@ def test_the_zip_is_reproducible_small_plain_and_valid(inspector, tmp_path, plat
         texts = {name: archive.read(name).decode() for name in archive.namelist()}
         archive.extractall(tmp_path / ("" if top else "harness-inspector"))
     assert len(texts) <= 20 and sum(map(len, texts.values())) < 2_000_000
-    assert all(re.fullmatch(rf"{top}(\w+/){{0,2}}\w+\.(py|md|txt)", name) for name in texts)
+    assert all(re.fullmatch(rf"{top}(\w+/){{0,2}}[\w-]+\.(py|md|txt|json)", name) for name in texts)
     assert all(name in texts[f"{top}LICENSES.txt"] for name in ("PyYAML", "packaging", "harness-inspector"))
     assert len(re.search("description: (.*)", texts[f"{top}SKILL.md"])[1]) <= 200
     subprocess.run(
@@ -133,7 +133,8 @@ def test_the_zip_is_reproducible_small_plain_and_valid(inspector, tmp_path, plat
 def test_it_imports_nothing_of_the_sandbox_and_writes_nothing_into_its_folder(tmp_path, bundle, minor):
     python = rigs.make_venv(tmp_path / "venv", rigs.find_python(minor) or pytest.skip(f"no Python {minor}"))
     traps = {
-        f"{name}.py": "raise SystemExit('imported')" for name in ("packaging", "psutil", "argparse", "json")
+        f"{name}.py": "raise SystemExit('imported')"
+        for name in ("packaging", "psutil", "argparse", "json", "importlib")
     }
     write_tree(rigs.site_packages(python), {**traps, "yaml.py": "", "preload.pth": "import yaml"})
     folder = studio.make_app(tmp_path / "app", bundle) / "skills" / "harness-inspector"

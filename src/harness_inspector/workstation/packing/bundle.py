@@ -33,10 +33,9 @@ PLATFORMS = {
     "claude": Platform("/mnt/skills/user", "/mnt/user-data/uploads", f"{NAME}/"),
 }
 
-_WORKSTATION = "harness_inspector/workstation/"
 _LIBRARIES = {"yaml": "PyYAML", "packaging": "packaging"}
 _RUN = '''\
-"""The entry point of the harness-inspector skill. The files in packed/ hold its modules as plain source."""
+"""The entry point of the harness-inspector skill. packed/ holds its modules as plain source, and assets/ its data."""
 
 import sys
 
@@ -46,28 +45,31 @@ if sys.version_info < (3, 10):
 
 {loader}
 
-SCRIPTS = os.path.dirname(os.path.abspath(__file__))
+SKILL = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 PACKAGES = dict.fromkeys({packages!r})
+
+
+class Files(dict):
+    def __missing__(self, name):
+        with open(os.path.join(SKILL, "assets", name.partition("/")[2]), encoding="utf-8") as file:
+            return file.read()
 
 
 def files_of(package):
     if package in PACKAGES and PACKAGES[package] is None:
-        with open(os.path.join(SCRIPTS, "packed", package + ".py"), "rb") as file:
-            PACKAGES[package] = {{}}
-            exec(file.read(), {{"FILES": PACKAGES[package]}})
+        packed = type(sys)(package)
+        SourceFileLoader(package, os.path.join(SKILL, "scripts", "packed", package + ".py")).exec_module(packed)
+        PACKAGES[package] = Files(packed.FILES)
     return PACKAGES.get(package) or {{}}
 
 
-def run():
-    from harness_inspector.commands.bundle_front import main
-
-    main(sys.argv[1:], os.path.dirname(SCRIPTS))
-
-
 install(files_of)
-from harness_probes.startup import run_briefly
+from harness_probes.startup import spare_the_collector
 
-run_briefly(run)
+spare_the_collector()
+from harness_inspector.commands.bundle_front import main
+
+main(sys.argv[1:], SKILL)
 '''
 
 
@@ -83,7 +85,7 @@ def build(platform: str) -> bytes:
 
 
 def _files(platform: Platform) -> dict[str, str]:
-    packages = ["harness_inspector", "harness_probes", *_LIBRARIES]
+    packages = packed_packages()
     instructions = Path(__file__).with_name("instructions.md").read_text(encoding="utf-8")
     blanks = {"{folder}": f"{platform.skills}/{NAME}", "{uploads}": platform.uploads, "{note}": platform.note}
     for blank, text in blanks.items():
@@ -91,14 +93,28 @@ def _files(platform: Platform) -> dict[str, str]:
     files = {
         "SKILL.md": instructions,
         "LICENSES.txt": "\n\n".join(map(_licences, (NAME, *_LIBRARIES.values()))),
-        "scripts/run.py": _RUN.format(loader=packer.loader_source(), packages=packages),
+        "scripts/run.py": _RUN.format(loader=packer.loader_source(), packages=list(packages)),
     }
-    for package in packages:
-        packed = packer.package_files(package, lambda path: not path.startswith(_WORKSTATION))
+    for package, packed in packages.items():
+        for name in [name for name in packed if name.endswith(".json")]:
+            files[f"assets/{name.partition('/')[2]}"] = packed.pop(name)
+        # Cowork takes 20 files at most, so a package's modules share one.
         files[f"scripts/packed/{package}.py"] = (
-            f"# The files of {package}, by name.\nFILES.update({packer.as_source(packed)})\n"
+            f"# The files of {package}.\nFILES = {packer.as_source(packed)}"
         )
     return files
+
+
+def packed_packages() -> dict[str, dict[str, str]]:
+    """All of the product but `workstation/`, and the modules of its libraries that this can import."""
+    product = packer.package_files("harness_inspector")
+    portable = {name: text for name, text in product.items() if name.split("/")[1] != "workstation"}
+    libraries = {name: packer.reachable(packer.package_files(name), portable.items()) for name in _LIBRARIES}
+    return {
+        "harness_inspector": portable,
+        "harness_probes": packer.package_files("harness_probes"),
+        **libraries,
+    }
 
 
 def _licences(name: str) -> str:

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.util import find_spec
+from itertools import accumulate
 from pathlib import Path
 
-_LOADER = Path(__file__).with_name("loader.py")
+# It also takes an example in a docstring for an import, which at worst packs a module too many.
+# Parsing the source would double the time of a build.
+_IMPORT = re.compile(r"[\n:;] *(?:from ([\w.]+) )?import (\((?:#.*|[^)])*|(?:\\\n|.)*)")
 
 
-def package_files(package: str, keep: Callable[[str], bool] = lambda path: True) -> dict[str, str]:
+def package_files(package: str) -> dict[str, str]:
     """The text of a package's modules and data files, by a path such as `yaml/loader.py`."""
     spec = find_spec(package)
     assert spec and spec.origin, f"{package} is a dependency, so it is installed"
@@ -18,8 +23,30 @@ def package_files(package: str, keep: Callable[[str], bool] = lambda path: True)
     return {
         name: paths[name].read_text(encoding="utf-8")
         for name in sorted(paths)
-        if name.endswith((".py", ".json", ".css", ".js")) and keep(name)
+        if name.endswith((".py", ".json", ".css", ".js"))
     }
+
+
+def reachable(library: Mapping[str, str], users: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """The modules of a library that the given files import, directly or through one another."""
+    found: dict[str, str] = {}
+    unread = list(users)
+    while unread:
+        for module in _imported(*unread.pop()):
+            for file in (f"{module}.py", f"{module}/__init__.py"):
+                if file in library and file not in found:
+                    found[file] = library[file]
+                    unread.append((file, library[file]))
+    return dict(sorted(found.items()))
+
+
+def _imported(file: str, text: str) -> Iterator[str]:
+    """Each name that may be a module, as a path, and the packages above it."""
+    for origin, names in _IMPORT.findall("\n" + text):
+        dots = len(origin) - len(origin.lstrip("."))
+        for name in re.findall(r"[\w.]+", names) or [""]:
+            parts = file.split("/")[:-dots] + re.findall(r"\w+", f"{origin}.{name}")
+            yield from accumulate(parts, posixpath.join)
 
 
 def as_source(files: Mapping[str, str]) -> str:
@@ -34,4 +61,4 @@ def _literal(text: str) -> str:
 
 
 def loader_source() -> str:
-    return _LOADER.read_text(encoding="utf-8")
+    return Path(__file__).with_name("loader.py").read_text(encoding="utf-8")
