@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import sys
 
 from harness_probes.hosts.live import LiveHost
 from harness_probes.hosts.passive import Host
@@ -18,8 +17,7 @@ def main(request_json: str, marker: str) -> None:
         "probes": [each.to_json() for each in probes],
         "findings": [each.to_json() for each in findings],
     }
-    sys.stdout.write(f"\n<{marker}>{json.dumps(answer)}</{marker}>\n")
-    sys.stdout.flush()
+    print(f"\n<{marker}>{json.dumps(answer)}</{marker}>", flush=True)
 
 
 def _host(request: Request) -> Host:

@@ -12,7 +12,7 @@ SEARCH_PATH = sys.path[HAS_SCRIPT_FOLDER:]
 
 
 def spare_the_collector() -> None:
-    """A short life needs little tidying. Looking for garbage, as it runs and at its end, adds a tenth to a capture."""
+    """A short life needs little tidying. Looking for garbage, also at exit, would slow every command."""
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
 

@@ -64,9 +64,6 @@ def files_of(package):
 
 
 install(files_of)
-from harness_probes.startup import spare_the_collector
-
-spare_the_collector()
 from harness_inspector.commands.bundle_front import main
 
 main(sys.argv[1:], SKILL)
@@ -85,7 +82,7 @@ def build(platform: str) -> bytes:
 
 
 def _files(platform: Platform) -> dict[str, str]:
-    packages = packed_packages()
+    packages = _packages()
     instructions = Path(__file__).with_name("instructions.md").read_text(encoding="utf-8")
     blanks = {"{folder}": f"{platform.skills}/{NAME}", "{uploads}": platform.uploads, "{note}": platform.note}
     for blank, text in blanks.items():
@@ -93,7 +90,7 @@ def _files(platform: Platform) -> dict[str, str]:
     files = {
         "SKILL.md": instructions,
         "LICENSES.txt": "\n\n".join(map(_licences, (NAME, *_LIBRARIES.values()))),
-        "scripts/run.py": _RUN.format(loader=packer.loader_source(), packages=list(packages)),
+        "scripts/run.py": _RUN.format(loader=packer.LOADER, packages=list(packages)),
     }
     for package, packed in packages.items():
         for name in [name for name in packed if name.endswith(".json")]:
@@ -105,16 +102,15 @@ def _files(platform: Platform) -> dict[str, str]:
     return files
 
 
-def packed_packages() -> dict[str, dict[str, str]]:
+def _packages() -> dict[str, dict[str, str]]:
     """All of the product but `workstation/`, and the modules of its libraries that this can import."""
     product = packer.package_files("harness_inspector")
     portable = {name: text for name, text in product.items() if name.split("/")[1] != "workstation"}
-    libraries = {name: packer.reachable(packer.package_files(name), portable.items()) for name in _LIBRARIES}
-    return {
-        "harness_inspector": portable,
-        "harness_probes": packer.package_files("harness_probes"),
-        **libraries,
-    }
+    packages = {"harness_inspector": portable, "harness_probes": packer.package_files("harness_probes")}
+    for library in _LIBRARIES:
+        users = [(name, text) for name, text in portable.items() if library in text]
+        packages[library] = packer.reachable(packer.package_files(library), users)
+    return packages
 
 
 def _licences(name: str) -> str:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from importlib.util import find_spec
 from itertools import accumulate
 from pathlib import Path
 
-# It also takes an example in a docstring for an import, which at worst packs a module too many.
-# Parsing the source would double the time of a build.
+LOADER = Path(__file__).with_name("loader.py").read_text(encoding="utf-8")
+# Parsing would double the time of a build. This also matches in a docstring, and then packs too much.
 _IMPORT = re.compile(r"[\n:;] *(?:from ([\w.]+) )?import (\((?:#.*|[^)])*|(?:\\\n|.)*)")
 
 
@@ -46,7 +45,7 @@ def _imported(file: str, text: str) -> Iterator[str]:
         dots = len(origin) - len(origin.lstrip("."))
         for name in re.findall(r"[\w.]+", names) or [""]:
             parts = file.split("/")[:-dots] + re.findall(r"\w+", f"{origin}.{name}")
-            yield from accumulate(parts, posixpath.join)
+            yield from accumulate(parts, "{}/{}".format)
 
 
 def as_source(files: Mapping[str, str]) -> str:
@@ -58,7 +57,3 @@ def _literal(text: str) -> str:
     if "'''" not in text and text.endswith("\n"):
         return f"r'''{text}'''"
     return "'''" + text.replace("\\", "\\\\").replace("'", "\\'") + "'''"
-
-
-def loader_source() -> str:
-    return Path(__file__).with_name("loader.py").read_text(encoding="utf-8")

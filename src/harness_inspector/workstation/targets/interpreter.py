@@ -68,7 +68,7 @@ def ask(
 ) -> Collection:
     marker = f"findings-{os.urandom(8).hex()}"
     program = _PROGRAM.format(
-        loader=packer.loader_source(),
+        loader=packer.LOADER,
         files=packer.as_source(packer.package_files("harness_probes")),
         request=json.dumps(request._asdict()),
         marker=marker,
