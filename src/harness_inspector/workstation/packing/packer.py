@@ -9,8 +9,8 @@ from itertools import accumulate
 from pathlib import Path
 
 LOADER = Path(__file__).with_name("loader.py").read_text(encoding="utf-8")
-# Parsing would double the time of a build. This also matches in a docstring, and then packs too much.
-_IMPORT = re.compile(r"[\n:;] *(?:from ([\w.]+) )?import (\((?:#.*|[^)])*|(?:\\\n|.)*)")
+# Parsing would double the time of a build. This also matches in prose, and then packs too much.
+_IMPORT = re.compile(r"import (\((?:#.*|[^)])*|(?:\\\n|.)*)")
 
 
 def package_files(package: str) -> dict[str, str]:
@@ -41,11 +41,12 @@ def reachable(library: Mapping[str, str], users: Iterable[tuple[str, str]]) -> d
 
 def _imported(file: str, text: str) -> Iterator[str]:
     """Each name that may be a module, as a path, and the packages above it."""
-    for origin, names in _IMPORT.findall("\n" + text):
-        dots = len(origin) - len(origin.lstrip("."))
-        for name in re.findall(r"[\w.]+", names) or [""]:
-            parts = file.split("/")[:-dots] + re.findall(r"\w+", f"{origin}.{name}")
-            yield from accumulate(parts, "{}/{}".format)
+    for match in _IMPORT.finditer(text):
+        before = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
+        origin = before.partition("from ")[2].strip()
+        above = file.split("/")[: len(origin.lstrip(".")) - len(origin)] + re.findall(r"\w+", origin)
+        for name in re.findall(r"[\w.]+", match[1]) or [""]:
+            yield from accumulate(above + name.split("."), "{}/{}".format)
 
 
 def as_source(files: Mapping[str, str]) -> str:
