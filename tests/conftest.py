@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import rigs
 from tests.support.cli import Inspector, need
+from tests.support.files import write_tree
+from tests.support.skips import OptionalIsMissing, pytest_make_collect_report, pytest_runtest_makereport  # noqa: F401
 
 settings.register_profile(
     "seeded",
@@ -23,6 +25,17 @@ settings.load_profile("seeded")
 @pytest.fixture
 def inspector(tmp_path):
     return Inspector(tmp_path)
+
+
+@pytest.fixture
+def still_system(inspector, tmp_path_factory):
+    """Hides what apt-get could change between two of the inspector's captures of this machine."""
+    status = "Package: still\nStatus: install ok installed\nVersion: 1.0\n"
+    database = write_tree(tmp_path_factory.mktemp("dpkg"), {"status": status})
+    mounts = ["--dev-bind", "/", "/"]
+    for folder in filter(os.path.isdir, ("/var/lib", "/usr/share", "/usr/lib/libreoffice", "/etc/ssl")):
+        mounts += ["--tmpfs", folder]
+    inspector.program = (need("bwrap"), *mounts, "--ro-bind", database, "/var/lib/dpkg", *inspector.program)
 
 
 @pytest.fixture
@@ -47,14 +60,14 @@ def debian():
 @pytest.fixture(scope="session")
 def shared():
     if not rigs.SHARED.is_dir():
-        pytest.skip("the shared data folder is not beside the project")
+        raise OptionalIsMissing("the shared data folder is not beside the project")
     return rigs.SHARED
 
 
 @pytest.fixture(scope="session")
 def explorer_scripts():
     if "EXPLORER_DIR" not in os.environ:
-        pytest.skip("EXPLORER_DIR does not name a copy of agent-harness-explorer")
+        raise OptionalIsMissing("EXPLORER_DIR does not name a copy of agent-harness-explorer")
     return Path(os.environ["EXPLORER_DIR"]) / "scripts"
 
 

@@ -11,6 +11,7 @@ from harness_inspector.snapshot.loading import load
 from tests.support import rigs, studio
 from tests.support.cli import PROGRAM, Inspector, need, values
 from tests.support.files import write_tree
+from tests.support.skips import need_python
 
 
 @pytest.fixture
@@ -131,7 +132,7 @@ def test_the_zip_is_reproducible_small_plain_and_valid(inspector, tmp_path, plat
 
 @pytest.mark.parametrize("minor", ["3.10", "3.13"])
 def test_it_imports_nothing_of_the_sandbox_and_writes_nothing_into_its_folder(tmp_path, bundle, minor):
-    python = rigs.make_venv(tmp_path / "venv", rigs.find_python(minor) or pytest.skip(f"no Python {minor}"))
+    python = rigs.make_venv(tmp_path / "venv", need_python(minor))
     traps = {
         f"{name}.py": "raise SystemExit('imported')" for name in ("packaging", "psutil", "argparse", "json")
     }

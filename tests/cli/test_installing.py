@@ -7,6 +7,7 @@ import pytest
 
 from tests.support import rigs
 from tests.support.cli import Inspector, need
+from tests.support.skips import OptionalIsMissing
 
 pytestmark = pytest.mark.xdist_group("installing")
 
@@ -34,7 +35,7 @@ def test_a_wheel_captures_and_builds_a_skill_that_runs(tmp_path, wheel, bare_pyt
 
 def test_a_git_url_installs(tmp_path):
     if subprocess.run([need("git"), "rev-parse", "HEAD"], cwd=rigs.ROOT, capture_output=True).returncode:
-        pytest.skip("this is not a git checkout")
+        raise OptionalIsMissing("this is not a git checkout")
     python = rigs.make_venv(tmp_path / "tool")
     rigs.pip(python, "install", f"git+{rigs.ROOT.as_uri()}")
     assert Inspector(tmp_path, [python, "-m", "harness_inspector"]).capture().value("python.package:typer")

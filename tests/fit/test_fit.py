@@ -9,6 +9,7 @@ from harness_probes.model import observed
 from tests.support import rigs
 from tests.support.archives import zipped
 from tests.support.files import distribution, write_tree
+from tests.support.skips import need_python
 from tests.support.snapshots import make
 
 FACTS = {
@@ -171,7 +172,7 @@ def test_exit_codes_against_the_reference_and_nothing_is_run(inspector, tmp_path
 
 @pytest.mark.parametrize("minor", ["3.8", "3.12", "3.13"])
 def test_verdicts_agree_with_really_importing(inspector, tmp_path, minor):
-    python = rigs.make_venv(tmp_path / "venv", rigs.find_python(minor) or pytest.skip(f"no Python {minor}"))
+    python = rigs.make_venv(tmp_path / "venv", need_python(minor))
     broken = {path: text for path, text in distribution("gone", "1").items() if "dist-info" in path}
     write_tree(
         rigs.site_packages(python),

@@ -12,6 +12,7 @@ from harness_probes.request import Request
 from tests.support import rigs
 from tests.support.cli import values
 from tests.support.files import Program, distribution, look, write_tree
+from tests.support.skips import need_python
 
 
 def pip_list(python):
@@ -37,7 +38,7 @@ def test_this_environment_agrees_with_pip(inspector):
 
 @pytest.mark.parametrize("minor", ["3.8", "3.9", "3.10", "3.11", "3.12", "3.13"])
 def test_every_probe_runs_with_nothing_installed(inspector, tmp_path, minor):
-    python = rigs.make_venv(tmp_path / "old", rigs.find_python(minor) or pytest.skip(f"no Python {minor}"))
+    python = rigs.make_venv(tmp_path / "old", need_python(minor))
     snapshot = inspector.capture(
         "--python", python, "--active-safe", "--https-target", "https://127.0.0.1:9/"
     )

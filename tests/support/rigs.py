@@ -1,5 +1,6 @@
 """Finds the real things that tests run against, and builds the slow ones into `.rigs`."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ SHARED = ROOT.parent / "shared" / "data"
 TWIN = ROOT / ".rigs" / "twin"
 DEBIAN = ROOT / ".rigs" / "debian"
 PARTS = ROOT / ".rigs" / "parts"
+ARE_REQUIRED = bool(os.environ.get("REQUIRE_RIGS"))
 
 
 def find_python(minor):
@@ -98,12 +100,32 @@ def is_built(rig):
     return rig.with_suffix(".built").exists()
 
 
+def twin_pins():
+    """The reference snapshot's packages, but for the two that are not published."""
+    reference = json.loads((ROOT / "src/harness_inspector/catalog/copilot-studio.json").read_bytes())
+    return {
+        name: each["value"]
+        for each in reference["findings"]
+        for family, _, name in [each["id"].partition(":")]
+        if family == "python.package" and name not in ("dracarys", "noto-cjk-fonts")
+    }
+
+
+def make_conda(prefix, package, *options):
+    flags = ["--yes", "--quiet", "--no-rc", "--always-copy", "--channel", "conda-forge"]
+    subprocess.run(["micromamba", "create", *flags, "--prefix", prefix, *options, package], check=True)
+
+
 def build_twin():
     """Python 3.12 with the packages of Copilot Studio's sandbox."""
-    base, pins = find_python("3.12"), SHARED / "copilot-studio-requirements.txt"
-    if not base or not pins.exists():
-        return "it needs Python 3.12 and the shared data"
-    pip(make_venv(TWIN, base), "install", "--no-deps", "--requirement", pins)
+    base = find_python("3.12")
+    if not base:
+        if not shutil.which("micromamba"):
+            return "it needs Python 3.12, or micromamba to install that"
+        make_conda(TWIN / "base", "python=3.12")
+        base = TWIN / "base/bin/python"
+    pins = [f"{name}=={version}" for name, version in twin_pins().items()]
+    pip(make_venv(TWIN, base), "install", "--no-deps", *pins)
     return None
 
 
@@ -140,9 +162,7 @@ def build_parts():
         ["npm", "pack", "--silent", "is-number@7.0.0", "ms@2.1.3"], cwd=PARTS, check=True, capture_output=True
     )
     for name, package in (("conda", "python=3.12"), ("node", "nodejs=20")):
-        options = ["--yes", "--quiet", "--no-rc", "--always-copy", "--channel", "conda-forge"]
-        where = ["--prefix", PARTS / name, "--relocate-prefix", f"/opt/{name}"]
-        subprocess.run([micromamba, "create", *options, *where, package], check=True)
+        make_conda(PARTS / name, package, "--relocate-prefix", f"/opt/{name}")
     shutil.rmtree(PARTS / "node/conda-meta")
     shutil.copy(micromamba, PARTS)
     return None
@@ -157,3 +177,5 @@ if __name__ == "__main__":
             print(f"{rig.name}: " + (f"not built: {obstacle}" if obstacle else "built"))
             if not obstacle:
                 rig.with_suffix(".built").touch()
+            elif ARE_REQUIRED:
+                sys.exit(1)
