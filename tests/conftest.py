@@ -27,15 +27,24 @@ def inspector(tmp_path):
     return Inspector(tmp_path)
 
 
-@pytest.fixture
-def still_system(inspector, tmp_path_factory):
-    """Hides what apt-get could change between two of the inspector's captures of this machine."""
+@pytest.fixture(scope="session")
+def still_mounts(tmp_path_factory):
+    """Options for bwrap that hide what apt-get could change between two captures of this machine."""
+    if not os.path.isdir("/var/lib/dpkg"):
+        return []
     status = "Package: still\nStatus: install ok installed\nVersion: 1.0\n"
     database = write_tree(tmp_path_factory.mktemp("dpkg"), {"status": status})
-    mounts = ["--dev-bind", "/", "/"]
-    for folder in filter(os.path.isdir, ("/var/lib", "/usr/share", "/usr/lib/libreoffice", "/etc/ssl")):
-        mounts += ["--tmpfs", folder]
-    inspector.program = (need("bwrap"), *mounts, "--ro-bind", database, "/var/lib/dpkg", *inspector.program)
+    hidden = filter(
+        os.path.isdir, ("/usr/share", "/usr/lib/libreoffice", "/usr/lib/node_modules", "/etc/ssl")
+    )
+    return ["--ro-bind", database, "/var/lib/dpkg", *(word for each in hidden for word in ("--tmpfs", each))]
+
+
+@pytest.fixture
+def still_system(inspector, still_mounts):
+    """For a test that compares two whole captures of this machine."""
+    if still_mounts:
+        inspector.program = (need("bwrap"), "--dev-bind", "/", "/", *still_mounts, *inspector.program)
 
 
 @pytest.fixture

@@ -27,7 +27,7 @@ def blocks(page, language):
 
 
 @pytest.fixture
-def desk(inspector, tmp_path):
+def desk(inspector, tmp_path, still_system):
     """The files that the examples speak of."""
     image = archives.docker_archive({"usr/bin/git": Program(b""), "etc/os-release": "ID=debian"}, User="1000")
     files = {

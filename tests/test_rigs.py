@@ -8,7 +8,7 @@ import pytest
 
 from harness_probes.python.metadata import normalise
 from tests.support import rigs
-from tests.support.cli import values
+from tests.support.cli import need, values
 
 SUITES = {
     "program": "from tests.support.cli import need\ndef test(): need('no-such-program')",
@@ -45,4 +45,5 @@ def test_the_twin_has_its_pins_and_nothing_else(inspector, twin):
 
 @pytest.mark.usefixtures("still_system")
 def test_a_still_system_shows_none_of_this_machines_packages(inspector):
+    need("dpkg")
     assert values(inspector.capture("--only", "system.packages"), "system.package:") == {"still": "1.0"}

@@ -20,7 +20,7 @@ def bundle(inspector, tmp_path):
     return tmp_path / "bundle.zip"
 
 
-def sandboxed(app, python):
+def sandboxed(app, python, debian, still_mounts):
     """Read-only but for /app/created, with no network, as a user who has no passwd entry."""
     top_level = [each for each in Path("/").iterdir() if each.name not in ("app", "proc", "dev", "mnt")]
     mounts = [
@@ -50,13 +50,23 @@ def sandboxed(app, python):
         "--chdir",
         "/app/workspace",
     ]
-    return [need("bwrap"), *mounts, *isolation, "--setenv", "PATH", f"{python.parent}:/usr/bin:/bin"]
+    return [
+        need("bwrap"),
+        *mounts,
+        *still_mounts,
+        *isolation,
+        "--setenv",
+        "PATH",
+        f"{python.parent}:{debian}/usr/bin",
+    ]
 
 
 @pytest.mark.parametrize("rig", ["twin", "bare_python"])
-def test_the_skills_own_commands_work_in_a_locked_down_sandbox(request, inspector, tmp_path, bundle, rig):
+def test_the_skills_own_commands_work_in_a_locked_down_sandbox(
+    request, inspector, tmp_path, bundle, rig, debian, still_mounts
+):
     app = studio.make_app(tmp_path / "app", bundle)
-    sandbox = sandboxed(app, request.getfixturevalue(rig))
+    sandbox = sandboxed(app, request.getfixturevalue(rig), debian, still_mounts)
     shell = Inspector(tmp_path, [*sandbox, "bash", "-ec"])
     blocks = re.findall(
         r"```bash\n(.*?)```", (app / "skills/harness-inspector/SKILL.md").read_text(), re.DOTALL

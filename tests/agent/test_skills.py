@@ -3,11 +3,11 @@ import os
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from skills_ref.validator import validate
 
-from harness_inspector.capture.agent.skill_spec import _plain_fields
+from harness_inspector.capture.agent.skill_spec import _plain_fields, _yaml_fields
 from harness_inspector.diff.compare import compare
 from harness_probes.hosts.passive import FILE_LIMIT
 from tests.support import files
@@ -86,10 +86,27 @@ def test_faulty_skills_are_listed_with_their_problem_as_the_reference_validator_
     assert "CANARY" not in repr(snapshot)
 
 
-@given(st.lists(st.text("aT :#-'\"\t[,rue\x85", max_size=8), min_size=1, max_size=2))
+@given(st.lists(st.text("aT :#-'\"\t[,rue\x85", max_size=8).map("a{}".format), min_size=1, max_size=2))
+@example(["True"])
+@example(["null "])
+@example(["false"])
+@example(["a #b"])
+@example(["a:"])
+@example(["a: b"])
+@example(["a\nname: b"])
+@example(["a\n b"])
+@example(["a\x85b"])
+@example(["1"])
 def test_the_quick_frontmatter_reader_agrees_with_yaml(texts):
-    text = "".join(f"{key}: a{each}\n" for key, each in zip(("name", "description"), texts, strict=False))
-    assert _plain_fields(text) is None or _plain_fields(text) == yaml.safe_load(text)
+    text = "".join(f"{key}: {each}\n" for key, each in zip(("name", "description"), texts, strict=False))
+    fields = _plain_fields(text)
+    assert fields is None or fields == _yaml_fields(text) == yaml.safe_load(text)
+
+
+@pytest.mark.parametrize(("description", "loads_yaml"), [("Reads C# at a:b.", False), ("'Quoted.'", True)])
+def test_the_quick_frontmatter_reader_spares_loading_yaml(inspector, tmp_path, description, loads_yaml):
+    write_tree(tmp_path, {"s/a/SKILL.md": skill("a", extra=f"description: {description}")})
+    assert ("yaml" in inspector.imports("capture", "--only", "agent", "--skills-dir", "s")) == loads_yaml
 
 
 def test_documented_folders_are_found_at_home_and_in_the_project(inspector, tmp_path):

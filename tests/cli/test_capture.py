@@ -37,6 +37,7 @@ def test_the_file_follows_the_contract_and_the_schema(inspector):
         assert data[key] == "sha256:" + hashlib.sha256(text.encode()).hexdigest()
 
 
+@pytest.mark.usefixtures("still_system")
 def test_the_fingerprint_ignores_the_working_folder_and_follows_the_packages(
     inspector, bare_python, tmp_path
 ):

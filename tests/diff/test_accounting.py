@@ -10,6 +10,7 @@ from tests.support.snapshots import make, save
 TOOL = {"name": "t", "description": "Does it.", "parameters": {"properties": {"a": {"type": "string"}}}}
 
 
+@pytest.mark.usefixtures("still_system")
 def test_what_both_sides_skipped_is_named_in_every_format(inspector):
     for _ in range(2):
         inspector("capture", "--skip", "python.packages")
@@ -24,6 +25,7 @@ def test_what_both_sides_skipped_is_named_in_every_format(inspector):
     )
 
 
+@pytest.mark.usefixtures("still_system")
 def test_two_default_captures_are_identical_and_say_what_no_such_capture_sees(inspector):
     inspector("capture")
     found = inspector.json("diff", "latest")
@@ -116,6 +118,7 @@ def test_ignore_is_understood_as_people_type_it(inspector, tmp_path, pattern):
     assert "matches no id" in inspector("diff", *files, "--ignore", "pyhton.*", code=1).stdout
 
 
+@pytest.mark.usefixtures("still_system")
 def test_a_record_of_another_python_is_not_held_against_this_one(inspector, bare_python):
     inspector("capture", "--python", bare_python)
     record = inspector("report", "latest", "--format", "compact").stdout

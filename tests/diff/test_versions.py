@@ -2,12 +2,14 @@ import json
 import subprocess
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from packaging.version import Version
 
+from harness_inspector.versions.ranges import parse_range
 from harness_inspector.versions.schemes import order
 from tests.support.cli import need
+from tests.support.snapshots import make, save
 
 CONDA_ASCENDING = (
     "0.4 0.4.1.rc 0.4.1+local 0.4.1 0.4.1+1 0.5a1 0.5C1 0.5 0.9.6 0.960923 1.1dev1 1.1_ 1.1a1 1.1.dev1 1.1.a1"
@@ -53,9 +55,18 @@ def test_rpm_order_is_rpms(pair):
         max_size=2,
     )
 )
+@example(["1", "1.0.0"])
+@example(["1.02", "1.2"])
+@example(["1.10", "1.9"])
 def test_python_order_is_packagings(pair):
     one, other = map(Version, pair)
     assert order("python", *pair) == (one > other) - (one < other)
+
+
+@pytest.mark.parametrize(("newer", "loads_packaging"), [("1.10", False), ("1.10rc1", True)])
+def test_plain_numbers_are_ordered_without_loading_packaging(inspector, tmp_path, newer, loads_packaging):
+    files = [save(tmp_path / f"{each}.json", make({"python.package:a": each})) for each in ("1.9", newer)]
+    assert ("packaging.version" in inspector.imports("diff", *files, code=1)) == loads_packaging
 
 
 @pytest.mark.parametrize(
@@ -96,6 +107,26 @@ def test_what_is_no_version_is_not_ordered(scheme, version):
 )
 def test_conda_takes_these_for_one_version(pair):
     assert order("conda", *pair) == 0
+
+
+@pytest.mark.parametrize(
+    ("clauses", "accepted"),
+    [
+        ("<2", "1"),
+        ("<<2", "1"),
+        ("<=2", "1 2"),
+        ("=2", "2"),
+        ("==2", "2"),
+        ("!=2", "1 3"),
+        (">=2", "2 3"),
+        (">2", "3"),
+        (">>2", "3"),
+        (">1,<3", "2"),
+    ],
+)
+def test_a_range_accepts_just_these(clauses, accepted):
+    wanted = parse_range(f"a{clauses}")
+    assert [each for each in "123" if wanted.contains("dpkg", each)] == accepted.split()
 
 
 def test_conda_order_is_micromambas(tmp_path):

@@ -48,6 +48,17 @@ def complaints(items):
         ("try: import fitz\nexcept ImportError: fitz = None", ""),
         ("try: import fitz\nexcept KeyError: pass", "fitz"),
         ("import sys\ntry: import fitz\nexcept ImportError: sys.exit('install it')", "fitz"),
+        ("def f():\n try: import fitz\n except ImportError: return 1", "fitz"),
+        ("def f():\n try: import fitz\n except ImportError: return 0", ""),
+        ("def f():\n try: import fitz\n except ImportError: return True", ""),
+        ("try: import fitz\nexcept ImportError: raise SystemExit('install it')", "fitz"),
+        ("try: pass\nexcept ImportError: pass\nfinally: import fitz", "fitz"),
+        ("def f(): import fitz\ntry: f()\nexcept ImportError: pass\nf()", "fitz"),
+        ("try: import tomllib, fitz\nexcept ImportError: import tomli", "tomli"),
+        ("import os\nWIN = os.name == 'nt'\nWIN = x\nif WIN: import fitz", "fitz"),
+        ("import os\nif os.name == 'nt' or x: import fitz", "fitz"),
+        ("if not x: import fitz\nelse: import bs4", "fitz,bs4"),
+        ("import sys\nif sys.version_info[:2] >= (3, 12): import fitz\nelse: import bs4", "fitz"),
         ("try: import tomllib\nexcept ImportError: import tomli", ""),
         ("try: import fitz\nexcept ImportError: import pymupdf", "pymupdf"),
         ("try:\n def f(): import fitz\nexcept ImportError: pass", "fitz"),
@@ -77,6 +88,27 @@ def complaints(items):
 )
 def test_one_script(tmp_path, code, missing):
     assert complaints(fit(tmp_path, code)) == {(name, "fail") for name in missing.split(",") if name}
+
+
+def test_a_package_does_not_import_its_own_modules_by_their_bare_names(tmp_path):
+    files = {"p/a.py": "import fitz", "p/fitz.py": ""}
+    assert complaints(fit(tmp_path, files)) == set()
+    assert complaints(fit(tmp_path, {"p/__init__.py": ""})) == {("fitz", "fail")}
+
+
+@pytest.mark.parametrize(
+    ("code", "skipped", "status"),
+    [
+        ("import fitz", "python.package:", "unverified"),
+        ("import urllib.request as r\nr.urlopen(url)", "runtime.network:", "unverified"),
+        ("import subprocess\nsubprocess.run(['/opt/tool'])", "runtime.network:", "unverified"),
+        ("import fitz, subprocess\nsubprocess.run(['git'])", "system.binary:", "fail"),
+    ],
+)
+def test_what_was_not_seen_is_unverified_and_a_failure_outweighs_it(tmp_path, code, skipped, status):
+    projects = list(sources.open_path(str(write_tree(tmp_path, {"a.py": code}))))
+    items = judging.judge(projects, make(FACTS, skipped=[skipped]), libraries.load())
+    assert "unverified" in dict(complaints(items)).values() and judging.overall(items) == status
 
 
 def test_a_complaint_has_its_place_and_an_installed_alternative(tmp_path):

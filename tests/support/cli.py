@@ -59,6 +59,11 @@ class Inspector:
     def capture(self, *arguments, **options):
         return parse(self("capture", "--out", "-", *arguments, **options).stdout.encode(), "the capture")
 
+    def imports(self, *arguments, **options):
+        """The modules that a run loads."""
+        log = self(*arguments, env={"PYTHONPROFILEIMPORTTIME": 1}, **options).stderr
+        return {line.rpartition("|")[2].strip() for line in log.splitlines()}
+
     def error(self, *arguments, **options):
         """The message of a run that must fail with exit 2 and print no result."""
         done = self(*arguments, code=2, **options)

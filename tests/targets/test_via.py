@@ -11,6 +11,7 @@ import pytest
 from tests.support.files import Program, write_tree
 
 
+@pytest.mark.usefixtures("still_system")
 def test_findings_survive_banners_and_noise_and_the_command_is_not_recorded(inspector, tmp_path, bare_python):
     login = '#!/bin/sh\necho "Welcome {"; echo noise >&2; printf "no newline"; shift; "$@"; echo bye'
     write_tree(tmp_path, {"bin/login": Program(login.encode())})

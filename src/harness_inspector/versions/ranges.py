@@ -28,7 +28,9 @@ class Range(NamedTuple):
 
     @property
     def text(self) -> str:
-        return ",".join(f"{operator}{version}{'.*' * wild}" for operator, version, wild in self.clauses)
+        return ",".join(
+            f"{operator}{version}{'.*' if wild else ''}" for operator, version, wild in self.clauses
+        )
 
     def contains(self, scheme: str, version: str) -> bool:
         """Raises ValueError if the versions cannot be compared."""
@@ -57,11 +59,9 @@ def _order(scheme: str, version: str, bound: str, wild: bool) -> int:
         # `git>=2.50` must not pass on 1:2.39, so a bound is compared only with the parts that it has.
         epoch, upstream, revision = split_package_version(version)
         bound_epoch, _, bound_revision = split_package_version(bound)
-        version = (
-            f"{epoch or 0}:" * bool(bound_epoch)
-            + upstream
-            + f"-{revision}" * bool(bound_revision and revision)
-        )
+        version = f"{epoch or 0}:{upstream}" if bound_epoch else upstream
+        if bound_revision and revision:
+            version += f"-{revision}"
     if wild:
         return 0 if re.match(rf"{re.escape(bound)}(?![0-9])", version) else 1
     return order(scheme, version, bound)

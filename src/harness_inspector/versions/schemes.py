@@ -139,7 +139,7 @@ def scheme_of(finding: Finding) -> str | None:
 
 def order(scheme: str, first: str, second: str) -> int:
     """Negative, zero or positive as the first version is older than, equal to or newer than the second."""
-    # Most versions are plain numbers, and packaging takes longer to load than a whole diff takes to run.
+    # Most versions are plain numbers, and loading packaging adds a tenth to the bundle's diff.
     plain = scheme == "python" and re.fullmatch(r"[0-9]+(\.[0-9]+)* [0-9]+(\.[0-9]+)*", f"{first} {second}")
     one, other = map(_release if plain else KEYS[scheme], (first, second))
     return int(one > other) - int(one < other)

@@ -18,7 +18,7 @@ _LONGEST = {"name": 64, "description": 1024, "compatibility": 500}
 _KEYS = (*_LONGEST, "license", "metadata", "allowed-tools")
 _PROSE_KEYS = (*_LONGEST, "license", "allowed-tools", "when_to_use", "argument-hint")
 _NOT_RECORDED = "(not recorded)"
-# A line that any YAML reader takes as a key with plain text. Loading one costs more than a whole capture.
+# A line that any YAML reader takes as a key with plain text. Using PyYAML adds a quarter to a capture.
 _PLAIN_LINE = r"([a-z][a-z-]*): (?!(?i:true|false|null)$)([A-Za-z](?:[^:#]|:(?=\S)|(?<=\S)#)*)"
 
 
