@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import binascii
 import hashlib
+import html
 from collections.abc import Sequence
 
 from harness_inspector.document.model import (
@@ -79,8 +80,7 @@ def _hash(text: str) -> str:
 
 
 def _escape(text: str) -> str:
-    # The html module loads a table of two thousand entities, to do the same.
-    return printable(text).replace("&", "&amp;").replace("<", "&lt;").replace('"', "&quot;")
+    return html.escape(printable(text))
 
 
 def _blocks(blocks: Sequence[Block]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Sequence
 
@@ -68,7 +69,7 @@ def _block(block: Block) -> str:
             )
         case Fold():
             # Markdown is off inside the tag, so the summary needs HTML's escapes.
-            summary = printable("".join(parts(block.summary))).replace("&", "&amp;").replace("<", "&lt;")
+            summary = html.escape(printable("".join(parts(block.summary))), quote=False)
             inside = "\n\n".join(render_blocks(block.blocks))
             return f"<details><summary>{summary.replace('@', '@&#8203;')}</summary>\n\n{inside}\n\n</details>"
     return ""
