@@ -2,7 +2,6 @@
 
 import json
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -51,10 +50,10 @@ def test_every_probe_runs_with_nothing_installed(inspector, tmp_path, minor):
     assert [each.reason for each in snapshot.probes if each.outcome == "failed"] == []
 
 
-@pytest.mark.parametrize("python", [sys.executable, sys._base_executable, "/usr/bin/python3"])
-def test_reading_from_disk_agrees_with_running(inspector, python):
-    if not Path(python).exists():
-        pytest.skip(f"no {python}")
+@pytest.mark.parametrize("python", [sys.executable, sys._base_executable, "debian"])
+def test_reading_from_disk_agrees_with_running(request, inspector, python):
+    if python == "debian":
+        python = str(request.getfixturevalue("debian") / "usr/bin/python3")
     host = LiveHost(Request(python_on_disk=python))
     host.declared_env = inspector.env
     assert (
