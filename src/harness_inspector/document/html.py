@@ -108,11 +108,8 @@ def _block(block: Block) -> str:
             rows = "".join([row % tuple(map(_line, cells)) for cells in block.rows])
             return f"<table><thead><tr><th>{'</th><th>'.join(titles)}</th></tr></thead><tbody>\n{rows}</tbody></table>"
         case Names():
-            return (
-                '<ul class="names">'
-                + "".join([f"<li>{_escape(name)}</li>" for name in block.names])
-                + "</ul>"
-            )
+            items = "".join([f"<li>{_escape(name)}</li>" for name in block.names])
+            return f'<ul class="names">{items}</ul>'
         case Verbatim(is_diff=True):
             lines = [
                 f'<span class="{_LINE_CLASSES.get(line[:1], "")}">{_escape(line)}</span>'
