@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import rigs
 from tests.support.cli import Inspector, need
+from tests.support.files import write_tree
+from tests.support.skips import OptionalIsMissing, pytest_make_collect_report, pytest_runtest_makereport  # noqa: F401
 
 settings.register_profile(
     "seeded",
@@ -23,6 +25,26 @@ settings.load_profile("seeded")
 @pytest.fixture
 def inspector(tmp_path):
     return Inspector(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def still_mounts(tmp_path_factory):
+    """Options for bwrap that hide what apt-get could change between two captures of this machine."""
+    if not os.path.isdir("/var/lib/dpkg"):
+        return []
+    status = "Package: still\nStatus: install ok installed\nVersion: 1.0\n"
+    database = write_tree(tmp_path_factory.mktemp("dpkg"), {"status": status})
+    hidden = filter(
+        os.path.isdir, ("/usr/share", "/usr/lib/libreoffice", "/usr/lib/node_modules", "/etc/ssl")
+    )
+    return ["--ro-bind", database, "/var/lib/dpkg", *(word for each in hidden for word in ("--tmpfs", each))]
+
+
+@pytest.fixture
+def still_system(inspector, still_mounts):
+    """For a test that compares two whole captures of this machine."""
+    if still_mounts:
+        inspector.program = (need("bwrap"), "--dev-bind", "/", "/", *still_mounts, *inspector.program)
 
 
 @pytest.fixture
@@ -47,14 +69,14 @@ def debian():
 @pytest.fixture(scope="session")
 def shared():
     if not rigs.SHARED.is_dir():
-        pytest.skip("the shared data folder is not beside the project")
+        raise OptionalIsMissing("the shared data folder is not beside the project")
     return rigs.SHARED
 
 
 @pytest.fixture(scope="session")
 def explorer_scripts():
     if "EXPLORER_DIR" not in os.environ:
-        pytest.skip("EXPLORER_DIR does not name a copy of agent-harness-explorer")
+        raise OptionalIsMissing("EXPLORER_DIR does not name a copy of agent-harness-explorer")
     return Path(os.environ["EXPLORER_DIR"]) / "scripts"
 
 

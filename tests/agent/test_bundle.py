@@ -11,6 +11,7 @@ from harness_inspector.snapshot.loading import load
 from tests.support import rigs, studio
 from tests.support.cli import PROGRAM, Inspector, need, values
 from tests.support.files import write_tree
+from tests.support.skips import need_python
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def bundle(inspector, tmp_path):
     return tmp_path / "bundle.zip"
 
 
-def sandboxed(app, python):
+def sandboxed(app, python, debian, still_mounts):
     """Read-only but for /app/created, with no network, as a user who has no passwd entry."""
     top_level = [each for each in Path("/").iterdir() if each.name not in ("app", "proc", "dev", "mnt")]
     mounts = [
@@ -49,13 +50,23 @@ def sandboxed(app, python):
         "--chdir",
         "/app/workspace",
     ]
-    return [need("bwrap"), *mounts, *isolation, "--setenv", "PATH", f"{python.parent}:/usr/bin:/bin"]
+    return [
+        need("bwrap"),
+        *mounts,
+        *still_mounts,
+        *isolation,
+        "--setenv",
+        "PATH",
+        f"{python.parent}:{debian}/usr/bin",
+    ]
 
 
 @pytest.mark.parametrize("rig", ["twin", "bare_python"])
-def test_the_skills_own_commands_work_in_a_locked_down_sandbox(request, inspector, tmp_path, bundle, rig):
+def test_the_skills_own_commands_work_in_a_locked_down_sandbox(
+    request, inspector, tmp_path, bundle, rig, debian, still_mounts
+):
     app = studio.make_app(tmp_path / "app", bundle)
-    sandbox = sandboxed(app, request.getfixturevalue(rig))
+    sandbox = sandboxed(app, request.getfixturevalue(rig), debian, still_mounts)
     shell = Inspector(tmp_path, [*sandbox, "bash", "-ec"])
     blocks = re.findall(
         r"```bash\n(.*?)```", (app / "skills/harness-inspector/SKILL.md").read_text(), re.DOTALL
@@ -131,7 +142,7 @@ def test_the_zip_is_reproducible_small_plain_and_valid(inspector, tmp_path, plat
 
 @pytest.mark.parametrize("minor", ["3.10", "3.13"])
 def test_it_imports_nothing_of_the_sandbox_and_writes_nothing_into_its_folder(tmp_path, bundle, minor):
-    python = rigs.make_venv(tmp_path / "venv", rigs.find_python(minor) or pytest.skip(f"no Python {minor}"))
+    python = rigs.make_venv(tmp_path / "venv", need_python(minor))
     traps = {
         f"{name}.py": "raise SystemExit('imported')"
         for name in ("packaging", "psutil", "argparse", "json", "importlib")
