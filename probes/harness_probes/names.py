@@ -6,13 +6,16 @@ import posixpath
 import re
 from typing import Callable
 
-from harness_probes.python.metadata import normalise
-
 Spelling = Callable[[str], str]
 
 # What a word processor or a chat message leaves in place of YAML's own quotes and list marks.
 _QUOTES = "\"'`\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb"
 _LIST_MARKS = "-\u2022\u2023\u25e6\u25aa\u00b7\u2013\u2014\u2212"
+
+
+def normalise(name: str) -> str:
+    """The name as PEP 503 compares it."""
+    return _SEPARATORS.sub("-", name).lower()
 
 
 def any_text(name: str) -> str:

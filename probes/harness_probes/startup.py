@@ -17,6 +17,18 @@ def spare_the_collector() -> None:
     atexit.register(gc.freeze)
 
 
+def forgive_a_closed_output() -> None:
+    """Python would complain at exit if the reader of `--help | head -1` has gone."""
+
+    def flush() -> None:
+        try:
+            sys.stdout.flush()
+        except (OSError, AttributeError):
+            sys.stdout = None
+
+    atexit.register(flush)
+
+
 def prefer_own_libraries() -> None:
     """Put the working folder and PYTHONPATH last, so that a stray `yaml.py` there is never imported."""
     foreign = set(sys.path[:HAS_SCRIPT_FOLDER])

@@ -8,6 +8,7 @@ from harness_probes import startup
 def main() -> None:
     startup.prefer_own_libraries()
     startup.spare_the_collector()
+    startup.forgive_a_closed_output()
     from harness_inspector.workstation.cli.app import run
 
     run(sys.argv[1:])

@@ -8,7 +8,7 @@ import pytest
 
 from harness_inspector.catalog import libraries, tasks
 from harness_probes.model import observed
-from harness_probes.python.metadata import normalise
+from harness_probes.names import normalise
 from harness_probes.python.proofs import _PROOFS
 from tests.support import rigs
 from tests.support.cli import values

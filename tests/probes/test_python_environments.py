@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from harness_probes.hosts.live import LiveHost
-from harness_probes.python.metadata import normalise
+from harness_probes.names import normalise
 from harness_probes.request import Request
 from tests.support import rigs
 from tests.support.cli import values

@@ -353,3 +353,75 @@ def test_missing_or_foreign_code_counts_against_what_needs_it(inspector, image, 
     assert [
         verdict(inspector, f"packages: {{require: [{name}]}}", image(files))[0] for name in ("a", "user")
     ] == [status] * 2
+
+
+GUARD = 'if [ -z "$API_KEY" ]; then echo "need a key"; exit 1; fi'
+WRAPPER = "from {} import main\nif __name__ == '__main__':\n    sys.exit(main())"
+PROFILE = 'if [ "$BASH" ]; then\n. ~/.bashrc\nfi\n'
+ACTIVATE = ". /app/.venv/bin/activate\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "command", "main"),
+    [
+        ({"go": script("#!/bin/sh", GUARD, ACTIVATE, 'exec "$@"')}, ["/go", "python3"], "/app/.venv"),
+        ({"go": script("#!/bin/sh", "die() { exit 2; }", '[ -n "$K" ] || die', IN_APP)}, ["/go"], "/app/.venv"),
+        ({"go": script("#!/bin/sh", f'case "$ROLE" in web) {IN_APP};; *) exit 1;; esac')}, ["/go"], "/app/.venv"),
+        ({"h/.profile": PROFILE, "h/.bashrc": ACTIVATE}, ["bash", "-lc", "python3"], "/app/.venv"),
+        ({"h/.profile": PROFILE, "h/.bashrc": ACTIVATE}, ["sh", "-lc", "python3"], "/usr"),
+        ({"h/.profile": PROFILE, "h/.bashrc": f'[ -z "$PS1" ] && return\n{ACTIVATE}'}, ["bash", "-lc", "python3"], "/usr"),
+        ({"h/.bashrc": f"case $- in *i*) ;; *) return;; esac\n{ACTIVATE}"}, ["bash", "-ic", "python3"], "/app/.venv"),
+    ],
+)  # fmt: skip
+def test_guards_and_start_up_files_lead_to_the_python_that_really_runs(inspector, image, files, command, main):
+    snapshot = inspector.capture(*image(APP | files, Cmd=command, Env=["HOME=/h"]))
+    assert snapshot.detail("python.runtime", "executable").startswith(f"{main}/bin/")
+
+
+@pytest.mark.parametrize(
+    ("script", "command", "starts"),
+    [
+        ("echo > /a.py", ["python3", "-u", "-X", "dev", "/a.py"], True),
+        ("true", ["python3", "/a.py"], False),
+        ("echo > /a.py; chmod 600 /a.py", ["python3", "/a.py"], False),
+        ("true", ["sh", "-c", "cp /etc/hostname /tmp/a.py; echo > /tmp/a.py; python3 /tmp/a.py"], True),
+        ("true", ["python3", "-m", "uvicorn"], False),
+        ("true", ["python3", "-msite"], True),
+        ("mkdir /app; echo > /app/__main__.py", ["python3", "-m", "app"], True),
+        ("wrap json.tool", ["tool", "--help"], True),
+        ("wrap gone", ["tool", "--help"], False),
+    ],
+)
+def test_a_command_whose_code_is_not_there_does_not_start(inspector, engine, tmp_path, script, command, starts):
+    name = f"code-{abs(hash((script, *command)))}"
+    wrap = f'wrap() {{ printf "#!/usr/bin/python3\nimport sys\n{WRAPPER.format("$1")}\n" > /bin/tool; chmod 755 /bin/tool; }}'
+    engine.build("as-root", name, f"{wrap}\n{script}", "USER 1000", f"CMD {json.dumps(command)}")
+    run = [*engine.command.split(), "run", "--rm", "--network", "none", name]
+    assert (subprocess.run(run, env=engine.env, capture_output=True).returncode == 0) == starts
+    snapshot = inspector.capture("--image", name, "--engine", engine.command, env=engine.env)
+    assert snapshot.value("runtime.command") is starts
+    assert snapshot.value("system.problem:tool") == (["no-module"] if script == "wrap gone" else None)
+
+
+def test_a_package_whose_compiled_module_cannot_be_loaded_does_not_pass(inspector, engine):
+    site = "/usr/local/lib/python3.11/dist-packages"
+    module = "_sqlite3.cpython-311-$(uname -m)-linux-gnu.so"
+    script = f"""
+        mkdir -p {site}/db {site}/db-1.dist-info; cd {site}
+        cp /usr/lib/python3.11/lib-dynload/{module} db; echo 'from . import _sqlite3' > db/__init__.py
+        printf 'Name: db\\nVersion: 1\\n' > db-1.dist-info/METADATA
+        printf "db/__init__.py,,\\ndb/{module},,\\n" > db-1.dist-info/RECORD
+    """
+    assert engine.build("as-root", "with-library", f"{script}\npython3 -c 'import db; print(1)'") == "1\n"
+    engine.build("with-library", "no-library", "rm /usr/lib/*/libsqlite3.*; ! python3 -c 'import db'")
+    for name, code in (("with-library", 0), ("no-library", 3)):
+        target = ["--image", name, "--engine", engine.command]
+        done = inspector("check", "-", *target, env=engine.env, stdin="packages: {require: [db]}", code=code)
+    assert "libsqlite3.so.0 is missing" in done.stdout
+
+
+@pytest.mark.parametrize(("variables", "starts"), [([], False), (["UV_NO_CACHE=1"], True)])
+def test_uv_needs_a_cache_that_its_user_can_write(inspector, image, variables, starts):
+    files = {**APP, "usr/bin/uv": Program(b""), "home/": ""}
+    target = image(files, Cmd=["uv", "run", "python"], WorkingDir="/app", User="1000", Env=["HOME=/home/a", *variables])
+    assert inspector.capture(*target).value("runtime.command") is starts

@@ -14,7 +14,7 @@ _LONGEST_FIRST_LINE = 256
 
 
 class Obstacle(NamedTuple):
-    kind: str  # not-permitted, no-interpreter or cannot-load
+    kind: str  # not-permitted, no-interpreter, cannot-load or no-module
     note: str
 
 

@@ -24,6 +24,12 @@ def read_elf(host: Host, real_path: str) -> Elf | None:
     return parse_elf(read_at)
 
 
+class Missing(str):
+    """The fault of a library that is not there."""
+
+    library: str
+
+
 def loading_fault(host: Host, path: str, plug_in: str | None = None) -> str | None:
     """What would stop the loader, in words. A plug-in is a library that the program loads later."""
     real = host.realpath(path)
@@ -60,7 +66,9 @@ def loading_fault(host: Host, path: str, plug_in: str | None = None) -> str | No
             )
             if found is None:
                 # $LIB and $PLATFORM stand for what only the loader knows.
-                return None if "$" in "".join(folders) else f"the library {name} is missing or cannot be read"
+                fault = Missing(f"the library {name} is missing or cannot be read")
+                fault.library = name
+                return None if "$" in "".join(folders) else fault
             library = read_elf(host, host.realpath(found))
             if library and library.is_cut_short:
                 return f"the library {name} is cut short"

@@ -11,7 +11,7 @@ from harness_probes.encoding import decode_file
 
 MIB = 1024 * 1024
 FILE_LIMIT = 16 * MIB
-READ, RUN = 4, 1
+READ, WRITE, RUN = 4, 2, 1
 
 _ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
 

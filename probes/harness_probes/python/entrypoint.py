@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
+from itertools import takewhile
 from typing import NamedTuple, Sequence
 
 from harness_probes.encoding import decode
 from harness_probes.executables.finding import interpreter_line, obstacle, which
 from harness_probes.hosts.accounts import find_account
-from harness_probes.hosts.files import MIB
+from harness_probes.hosts.files import MIB, WRITE
 from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.python import managers
 from harness_probes.python.installation import Choice
@@ -34,8 +35,16 @@ _WRAPPERS = (
 )
 _USER_SWITCHES = ("gosu", "su-exec", "setpriv", "runuser", "su", "sudo")
 _CONDAS = ("conda", "mamba", "micromamba")
+# These may bring the code that the command goes on to run.
+_FETCHERS = ("cp", "mv", "ln", "tar", "unzip", "git", "curl", "wget", "rsync", "aws", "gsutil", "az", "uv", "poetry", "cat", "make")
 _SHELL = "the shell"  # kept among the variables, under a name that no script can use
 _UNREAD = "The image's command could not be followed all the way."
+
+
+class Code(NamedTuple):
+    folder: str  # the working folder
+    name: str  # a module's, or a script's path
+    is_module: bool
 
 
 class Launch(NamedTuple):
@@ -48,6 +57,8 @@ class Launch(NamedTuple):
     stumble: str = ""  # a command that fails, and is an obstacle if no Python is started after all
     doubt: str = ""  # why it may start another Python
     user: str = ""  # the one that it switches to
+    code: Code | None = None  # what that Python is to run, unless an earlier program may put it in place
+    has_run_another: bool = False
 
 
 @once_per_host
@@ -77,9 +88,10 @@ def follow(host: Host, words: list[str], path: Sequence[str], is_python: bool = 
         return best._replace(python=Choice(which(host, words[0], path) or words[0], ""))
     pythons = {each.python.executable for each in (best, *others) if each.python}
     if len({(host.realpath(posixpath.dirname(each)), host.realpath(each)) for each in pythons}) > 1:
-        return best._replace(doubt=f"The image's command may start any of {', '.join(sorted(pythons))}.")
+        return best._replace(code=None, doubt=f"The image's command may start any of {', '.join(sorted(pythons))}.")
     doubt = next((each.doubt for each in ways if each.doubt), "")
     return best._replace(
+        code=best.code if not doubt and all(each.code == best.code for each in others) else None,
         doubt=doubt, obstacle=best.obstacle if all(each.obstacle for each in ways) and not doubt else ""
     )
 
@@ -142,6 +154,8 @@ class _Follower(Tracer):
             return self._shell(path, arguments, state)
         if name in (*_WRAPPERS, *_USER_SWITCHES):
             return self._wrapped(name, arguments, state)
+        if name == "uv" and "run" in arguments:
+            state = self._with_uvs_cache(arguments, state)
         prefix = managers.environment_of(self.host, name, arguments, state.variables, state.folder)
         if prefix:
             state = _activated(state, prefix)
@@ -164,8 +178,22 @@ class _Follower(Tracer):
             if not is_python or any(each.outcome.python != state.outcome.python for each in states):
                 return states
         if not is_python:
-            return [state]
-        return [_noting(state, python=Choice(path or words[0], "", self._added_folders(arguments, state)))]
+            return [_noting(state, has_run_another=True) if name in _FETCHERS else state]
+        code = _code(arguments, state)
+        python = Choice(path or words[0], "", self._added_folders(code, arguments, state))
+        is_as_built = not (state.outcome.has_run_another or state.outcome.python)
+        return [_noting(state, python=python, code=code if is_as_built else None)]
+
+    def _with_uvs_cache(self, arguments: list[str], state: State) -> State:
+        """uv stops before anything else if it cannot write there."""
+        variables = state.variables
+        if {"-n", "--no-cache", "--cache-dir"} & set(arguments) or variables.get("UV_NO_CACHE") or state.outcome.user:
+            return state
+        cache = variables.get("UV_CACHE_DIR") or f"{variables.get('XDG_CACHE_HOME') or variables['HOME'] + '/.cache'}/uv"
+        nearest = next(filter(self.host.is_visible, managers.upwards(state.absolute(cache))))
+        if self.host.denies(nearest, WRITE):
+            return _noting(state, obstacle=f"The user {self.host.user_name} may not write uv's cache in {nearest}.")
+        return state
 
     def _checked(self, name: str, path: str | None, state: State) -> State:
         if path is None or not self.host.is_file(path):
@@ -224,9 +252,11 @@ class _Follower(Tracer):
             if "c" in options
             else (self._text(arguments[0], state), arguments)
         )
-        inner = state.assigned(
-            **{_SHELL: posixpath.basename(self.host.realpath(path or "")), "BASH_SOURCE": names[0]}
-        )
+        shell = posixpath.basename(self.host.realpath(path or ""))
+        # Start-up files ask by these whether the shell is bash, and whether it is interactive.
+        bash = shell if shell == "bash" else ""
+        own = {"BASH": bash, "BASH_VERSION": bash, "PS1": "$" if "i" in options else ""}
+        inner = state.assigned(**own, **{_SHELL: shell, "BASH_SOURCE": names[0]})
         starts = [inner._replace(arguments=names)]
         for file in self._start_up_files(options, state):
             starts = [after for each in starts for after in self._source([file], each)]
@@ -268,15 +298,12 @@ class _Follower(Tracer):
         # pip starts a script so when the path of its Python is long or has a space. Python code follows.
         return text.partition("\n' '''")[0] if "\n'''exec'" in text else text
 
-    def _added_folders(self, arguments: list[str], state: State) -> list[str]:
+    def _added_folders(self, code: Code | None, arguments: list[str], state: State) -> list[str]:
         """The script's folder if packages were installed into it, a zipapp, and a script's own PYTHONPATH."""
         host, folders = self.host, []
-        script = next((word for word in arguments if not word.startswith("-") or word in ("-m", "-c")), None)
-        if script and not {"-I", "-P"} & set(arguments[: arguments.index(script)]):
-            path = host.realpath(state.absolute(script))
-            folder = (
-                state.folder if script[0] == "-" else path if host.is_dir(path) else posixpath.dirname(path)
-            )
+        if code and not {"-I", "-P"} & set(takewhile(lambda word: word.startswith("-"), arguments)):
+            path = state.folder if code.is_module else host.realpath(code.name)
+            folder = path if host.is_dir(path) else posixpath.dirname(path)
             if path.endswith((".pyz", ".zip")) and host.is_file(path):
                 folders.append(path)
             elif any(name.endswith(".dist-info") for name in host.names(folder)):
@@ -284,6 +311,21 @@ class _Follower(Tracer):
         if state.variables.get("PYTHONPATH") != host.env.get("PYTHONPATH"):
             folders += [state.absolute(each) for each in state.variables["PYTHONPATH"].split(":") if each]
         return folders
+
+
+def _code(arguments: list[str], state: State) -> Code | None:
+    """For `-c`, it is a module with no name."""
+    words = iter(arguments)
+    for word in words:
+        switch = re.fullmatch("-[A-Za-z]*?([cmWX])(.*)", word, re.DOTALL)
+        value = switch and (switch[2] or next(words, ""))
+        if switch and switch[1] in "cm":
+            return Code(state.folder, value if value and switch[1] == "m" else "", True)
+        if word == "-":
+            break
+        if not word.startswith("-"):
+            return Code(state.folder, state.absolute(word), False) if UNKNOWN not in word else None
+    return None
 
 
 def _activated(state: State, prefix: str) -> State:

@@ -32,7 +32,7 @@ def environment_of(
     project = posixpath.normpath(
         posixpath.join(folder, _option(arguments, "--directory", "--project") or ".")
     )
-    venvs = [posixpath.join(each, ".venv") for each in _upwards(project)]
+    venvs = [posixpath.join(each, ".venv") for each in upwards(project)]
     if program in _SHARED_VENVS and is_surveyed(host):
         sites = [each for each in survey(host).python_folders if _SHARED_VENVS[program] in each]
         venvs += [each.rpartition("/lib/")[0] for each in sites]
@@ -57,7 +57,7 @@ def behind_pyenvs_shim(
     if root is None:
         return None
     shims, name = posixpath.split(path)
-    files = [*(posixpath.join(each, ".python-version") for each in _upwards(folder)), f"{root[1]}/version"]
+    files = [*(posixpath.join(each, ".python-version") for each in upwards(folder)), f"{root[1]}/version"]
     from_file = next((host.text(each) for each in files if host.is_visible(each)), "")
     selected = variables.get("PYENV_VERSION", "").replace(":", " ") or re.sub("#.*", "", from_file)
     installed = sorted(
@@ -92,7 +92,7 @@ def _option(arguments: list[str], *names: str) -> str | None:
     return next((value for name, value in zip(words, words[1:]) if name in names), None)
 
 
-def _upwards(folder: str) -> Iterator[str]:
+def upwards(folder: str) -> Iterator[str]:
     yield folder
     while folder != posixpath.dirname(folder):
         folder = posixpath.dirname(folder)

@@ -14,13 +14,7 @@ _WANTED_HEADER = re.compile(
 )
 # One match for each run of RECORD rows under the same top-level name, however long the run.
 _RECORD_RUN = re.compile(r'^"?([^/,\n]+)(?:/.*\n(?:\1/.*\n)*|,)', re.MULTILINE)
-_SEPARATORS = re.compile(r"[-_.]+")
 _MODULE_SUFFIXES = (".py", ".pyc", ".so", ".pyd")
-
-
-def normalise(name: str) -> str:
-    """The name as PEP 503 compares it."""
-    return _SEPARATORS.sub("-", name).lower()
 
 
 def parse_headers(data: bytes) -> dict[str, list[str]]:

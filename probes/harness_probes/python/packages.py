@@ -12,7 +12,7 @@ from harness_probes.python.details import PackageDetails
 from harness_probes.python.distribution import Distribution, is_metadata, read_folder
 from harness_probes.python.installation import Installation
 from harness_probes.python.locate import as_its_user, locate
-from harness_probes.python.metadata import normalise
+from harness_probes.names import normalise
 from harness_probes.python.modules import module_findings
 from harness_probes.python.usability import problems_of
 
@@ -40,7 +40,7 @@ def probe(host: Host) -> Findings:
             continue
         folders.append(folder)
         for each in distributions:
-            each.problems.update(problems_of(each, python.version))
+            each.problems.update(problems_of(each, python))
             copies.setdefault(normalise(each.name), []).append(each)
         for entry in folder.entries:
             if entry.startswith("~") and is_metadata(entry):

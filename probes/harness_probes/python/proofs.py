@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
 from harness_probes import families
 from harness_probes.details import Details
-from harness_probes.hosts.active import ActiveHost
 from harness_probes.model import Findings, Unverified, observed, unverified
 from harness_probes.python.locate import locate
 from harness_probes.redact import scrub
+
+if TYPE_CHECKING:
+    from harness_probes.hosts.active import ActiveHost
 
 _SECONDS = 60
 _START = r"""

@@ -6,20 +6,21 @@ import re
 from typing import Iterator
 
 from harness_probes.hosts.files import READ, RUN
-from harness_probes.python.distribution import Distribution
+from harness_probes.python.distribution import Distribution, is_metadata
+from harness_probes.python.installation import Installation
 from harness_probes.python.imports import INCIDENTAL, RECORD_LIMIT
 
 _CODE = (".py", ".so")
-_CODE_IN_A_RECORD = re.compile(r"(?m)^((?:\w+/)*)(\w+(?:\.[\w-]+)?\.(?:py|so)),")
+_CODE_IN_A_RECORD = re.compile(r"(?m)^((?:\w+/)*|[\w.]+\.libs/)(\w+(?:\.[\w-]+)?\.(?:py|so)|lib[\w.+-]+\.so[\d.]*),")
 
 
-def problems_of(distribution: Distribution, python_version: str | None) -> Iterator[tuple[str, str]]:
+def problems_of(distribution: Distribution, python: Installation) -> Iterator[tuple[str, str]]:
     host = distribution.host
     closed = _closed_path(distribution) if host.uid else None
     if closed:
         yield "unreadable", f"The user {host.user_name} may not read {closed}."
     elif host.is_an_image and not distribution.problems:
-        fault = _fault_in_its_code(distribution, python_version)
+        fault = _fault_in_its_code(distribution, python)
         if fault:
             yield "incomplete", fault
 
@@ -43,8 +44,8 @@ def _closed_path(distribution: Distribution) -> str | None:
     return None
 
 
-def _fault_in_its_code(distribution: Distribution, python_version: str | None) -> str | None:
-    host = distribution.host
+def _fault_in_its_code(distribution: Distribution, python: Installation) -> str | None:
+    host, python_version = distribution.host, python.version
     by_folder: dict[str, list[str]] = {}
     for folder, name in _CODE_IN_A_RECORD.findall(host.text(f"{distribution.info}/RECORD", RECORD_LIMIT)):
         by_folder.setdefault(folder, []).append(name)
@@ -64,5 +65,30 @@ def _fault_in_its_code(distribution: Distribution, python_version: str | None) -
             ):
                 foreign.append(folder + name)
     if missing:
-        return f"{len(missing):,} of its modules are not on disk, such as {missing[0]}."
-    return f"{foreign[0]} was built for another Python than {python_version}." if foreign else None
+        return f"{len(missing):,} of its files are not on disk, such as {missing[0]}."
+    if foreign:
+        return f"{foreign[0]} was built for another Python than {python_version}."
+    compiled = [
+        folder + name
+        for folder, names in by_folder.items()
+        for name in names
+        if name.endswith(".abi3.so") or own_build in name
+    ]
+    return _fault_in_loading(distribution, python, compiled) if compiled and not python.obstacle else None
+
+
+def _fault_in_loading(distribution: Distribution, python: Installation, compiled: list[str]) -> str | None:
+    """Deeper modules are often optional, so it takes all of the topmost to fail."""
+    from harness_probes.executables.libraries import Missing, loading_fault
+
+    host, folder = distribution.host, distribution.folder
+    depth = min(each.count("/") for each in compiled)
+    for module in (each for each in compiled if each.count("/") == depth):
+        fault = loading_fault(host, python.executable, f"{folder.path}/{module}")
+        if not fault:
+            return None
+    # A package such as torch loads its own libraries first, for those that build on it.
+    records = (host.text(f"{folder.path}/{each}/RECORD", RECORD_LIMIT) for each in folder.entries if is_metadata(each))
+    if isinstance(fault, Missing) and any(f"/{fault.library}," in each for each in records):
+        return None
+    return f"{module} cannot be loaded: {fault}."

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
 from harness_probes import families
-from harness_probes.hosts.active import ActiveHost
 from harness_probes.model import Findings, observed
 from harness_probes.redact import origin, scrub
 from harness_probes.runtime.details import HttpsDetails
+
+if TYPE_CHECKING:
+    from harness_probes.hosts.active import ActiveHost
 
 # Leaves room for loading the TLS library inside the promised five seconds.
 _SECONDS = 4.5

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
 from harness_probes import families
 from harness_probes.details import Details
-from harness_probes.hosts.active import ActiveHost
 from harness_probes.model import Findings, Unverified, observed
+
+if TYPE_CHECKING:
+    from harness_probes.hosts.active import ActiveHost
 
 _SECONDS = 10
 

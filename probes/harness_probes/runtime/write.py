@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
 from harness_probes import families
 from harness_probes.details import Details
-from harness_probes.hosts.active import ActiveHost
 from harness_probes.model import Findings, observed
 from harness_probes.runtime.folders import temp_folder
+
+if TYPE_CHECKING:
+    from harness_probes.hosts.active import ActiveHost
 
 
 def probe(host: ActiveHost) -> Findings:

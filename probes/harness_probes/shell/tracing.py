@@ -43,7 +43,7 @@ class State(NamedTuple):
     folder: str
     arguments: Sequence[str]  # from $0 on
     succeeded: bool | None = True  # the last command; None if that cannot be told
-    left_by: str = ""  # "return" or "exit", once it has
+    left_by: str = ""  # "return", "exit" or, with an exit code other than 0, "failure"
     outcome: Any = None  # whatever the subclass keeps of the programs that were started
 
     def assigned(self, **variables: str) -> State:
@@ -60,6 +60,7 @@ class Tracer(ABC):
         self.host = host
         self.functions: dict[str, Node] = {}
         self._steps = 0
+        self._unset_reads = 0
 
     @abstractmethod
     def start(self, words: list[str], state: State) -> list[State]: ...
@@ -89,16 +90,18 @@ class Tracer(ABC):
         if isinstance(node, Command):
             return self._command(self._words(node.words, state), state, is_asked)
         if isinstance(node, Branch):
+            reads = self._unset_reads
             asked = self.run(node.condition, state, is_asked or node.is_a_question)
-            ways = [
-                (body, each._replace(succeeded=succeeded))
-                for each in asked
-                for body, succeeded in ((node.then, True), (node.otherwise, False))
-                if each.succeeded in (succeeded, None)
-            ]
-            return [after for body, each in ways for after in self.run(body, each, is_asked)]
+            may_be_given = self._unset_reads > reads
+            states = self._branch(node, asked, is_asked)
+            if may_be_given and _all_fail(states):
+                return self._branch(node, [each._replace(succeeded=None) for each in asked], is_asked)
+            return states
         if isinstance(node, Case):
-            return self._case(node, state)
+            reads, word = self._unset_reads, self._expanded(node.word, state)
+            may_be_given = self._unset_reads > reads
+            states = self._case(node, word, state)
+            return self._case(node, UNKNOWN, state) if may_be_given and _all_fail(states) else states
         if isinstance(node, For):
             states = [state]
             for value in [
@@ -121,8 +124,17 @@ class Tracer(ABC):
             else states
         )
 
-    def _case(self, node: Case, state: State) -> list[State]:
-        word, states = self._expanded(node.word, state), []
+    def _branch(self, node: Branch, asked: list[State], is_asked: bool) -> list[State]:
+        return [
+            after
+            for each in asked
+            for body, succeeded in ((node.then, True), (node.otherwise, False))
+            if each.succeeded in (succeeded, None)
+            for after in self.run(body, each._replace(succeeded=succeeded), is_asked)
+        ]
+
+    def _case(self, node: Case, word: str, state: State) -> list[State]:
+        states = []
         for patterns, body in node.arms:
             if UNKNOWN in word:
                 states += self.run(body, state)
@@ -148,7 +160,7 @@ class Tracer(ABC):
         if name in ("true", "false"):
             return [state._replace(succeeded=name == "true")]
         if name in ("exit", "return"):
-            return [state._replace(left_by=name)]
+            return [state._replace(left_by="failure" if name == "exit" and rest not in ([], ["0"]) else name)]
         if name == "cd":
             return [state._replace(folder=state.absolute(rest[-1] if rest else state.variables["HOME"]))]
         if name == "shift":
@@ -166,7 +178,7 @@ class Tracer(ABC):
         """Runs a function or a sourced file, which has arguments of its own and may `return`."""
         states = self.run(nodes, state._replace(arguments=arguments))
         return [
-            each._replace(arguments=state.arguments, left_by="exit" if each.left_by == "exit" else "")
+            each._replace(arguments=state.arguments, left_by="" if each.left_by == "return" else each.left_by)
             for each in states
         ]
 
@@ -187,10 +199,11 @@ class Tracer(ABC):
                 "PWD": state.folder,
                 "#": str(len(state.arguments) - 1),
                 "@": " ".join(state.arguments[1:]),
-                "-": "",
+                "-": "i" if state.variables.get("PS1") else "",
             }
             if name.isdecimal():
                 return "".join(state.arguments[int(name) : int(name) + 1])
+            self._unset_reads += name not in own and not state.variables.get(name)
             return own.get(name, state.variables.get(name, "" if name.isidentifier() else UNKNOWN))
 
         return expanded(word, variable, lambda script: self._printed_by(script, state))[:_LONGEST_VALUE]
@@ -226,6 +239,11 @@ class Tracer(ABC):
 
 def is_assignment(word: str) -> bool:
     return "=" in word and word.partition("=")[0].isidentifier()
+
+
+def _all_fail(states: list[State]) -> bool:
+    """A script that gives up for want of a variable, such as a key, will be given it when it is really run."""
+    return all(each.left_by == "failure" for each in states)
 
 
 def _distinct(states: Iterable[State]) -> list[State]:

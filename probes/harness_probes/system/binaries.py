@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from harness_probes import families
 from harness_probes.details import Details
-from harness_probes.executables.finding import obstacle
-from harness_probes.hosts.files import RUN
+from harness_probes.executables.finding import Obstacle, obstacle
+from harness_probes.hosts.files import READ, RUN
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, Gap, Searched, observed, unverified
 from harness_probes.python.locate import users_program_folders
@@ -81,12 +81,21 @@ def _problems(host: Host, names: dict[str, str]) -> Findings:
     for path in host.in_reading_order(names):
         name = names[path]
         try:
-            found = obstacle(host, path, is_surveyed(host) or name in host.request.programs)
+            found = _obstacle(host, path) if is_surveyed(host) or name in host.request.programs else obstacle(host, path, False)
         except OSError as error:
             yield unverified(families.PROGRAM_PROBLEM + name, host.unreadable(error).reason)
             continue
         if found:
-            place = _LIBRARIES if found.kind == "cannot-load" else _FIRST_LINES
+            place = _LIBRARIES if found.kind in ("cannot-load", "no-module") else _FIRST_LINES
             details = Details(notes=[host.tilde(found.note)], seenIn=[place])
             yield observed(families.PROGRAM_PROBLEM + name, [found.kind], details=details)
     yield Searched([_FIRST_LINES, _LIBRARIES] if is_surveyed(host) else [_FIRST_LINES])
+
+
+def _obstacle(host: Host, path: str) -> Obstacle | None:
+    """With all that it would load."""
+    from harness_probes.python.runnable import fault_of_program
+
+    found = obstacle(host, path, True)
+    fault = None if found or host.denies(path, READ) else fault_of_program(host, path)
+    return Obstacle("no-module", f"{path} cannot start. {fault}") if fault else found

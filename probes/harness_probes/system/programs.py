@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
 import re
 
 from harness_probes import families
-from harness_probes.hosts.active import ActiveHost
 from harness_probes.model import Finding, Findings, observed, unverified
+
+if TYPE_CHECKING:
+    from harness_probes.hosts.active import ActiveHost
 
 # Launchers that may download a toolchain on first use, such as go, rustc and dotnet, are left out.
 _ASKED_WITH = {

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from harness_inspector.catalog.libraries import Library, Origin
 from harness_inspector.catalog.tasks import Task
-from harness_probes.python.metadata import normalise
+from harness_probes.names import normalise
 
 _VERBS = {
     "write": "create write make generate build produce export save draw new author",

@@ -75,7 +75,5 @@ def _print(output: Document | str, show: Callable[[Document], None]) -> None:
             show(output)
         sys.stdout.flush()
     except OSError as error:
-        # Python flushes once more on exit, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
             raise InputError(f"Cannot write to standard output: {error.strerror}.") from None

@@ -21,7 +21,7 @@ from harness_inspector.requirements.verdict import Status, Verdict, unknown, unu
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 from harness_probes.encoding import decode_file
-from harness_probes.python.metadata import normalise
+from harness_probes.names import normalise
 
 _OTHER_LANGUAGES = (".sh", ".bash", ".js", ".mjs", ".ts", ".ps1", ".rb", ".ipynb")
 # A whole word: requirements-docker.txt and requirements-latest.txt are needed to run.

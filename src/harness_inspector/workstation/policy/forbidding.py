@@ -14,7 +14,7 @@ from harness_probes import families, names
 from harness_probes.agent.details import SkillDetails
 from harness_probes.families import Family
 from harness_probes.model import Finding, unverified
-from harness_probes.python.metadata import normalise
+from harness_probes.names import normalise
 from harness_probes.system.details import ProgramDetails, SystemPackageDetails
 
 # Whether a copy is one of those that are forbidden. None if its version cannot be compared.

@@ -31,7 +31,7 @@ from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.families import Family
 from harness_probes.model import Finding, observed
-from harness_probes.python.metadata import normalise
+from harness_probes.names import normalise
 from harness_probes.system.details import SystemPackageDetails
 
 _WORDS_FOR_BOOLEANS = {"yes": True, "on": True, "no": False, "off": False, "true": True, "false": False}

@@ -19,7 +19,7 @@ from harness_inspector.requirements.verdict import presence
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.workstation.policy.model import Names
 from harness_probes import families
-from harness_probes.python.metadata import normalise
+from harness_probes.names import normalise
 
 
 def starter(snapshot: Snapshot) -> str:
