@@ -115,7 +115,7 @@ def test_links_lead_somewhere():
 
 
 def test_a_probe_added_as_the_docs_say_shows_everywhere_with_no_other_edit(tmp_path):
-    module, row, line = re.findall(
+    _, module, row, line = re.findall(
         r"(?s)```(?:python|text)\n(.*?)```", (ROOT / "docs/architecture.md").read_text()
     )
     copy = shutil.copytree(ROOT / "probes/harness_probes", tmp_path / "copy/harness_probes")
@@ -141,6 +141,26 @@ def test_a_probe_added_as_the_docs_say_shows_everywhere_with_no_other_edit(tmp_p
             code=code,
         )
     assert inspector.capture("--python", sys.executable).gap("system.shell:") is None
+
+
+def test_a_verb_added_as_the_docs_say_works_in_both_fronts(tmp_path):
+    copy = shutil.copytree(ROOT / "src/harness_inspector", tmp_path / "copy/harness_inspector")
+    listing = (copy / "commands/verbs.py").read_text().replace("PORTABLE = (", 'PORTABLE = ("count", ')
+    module = blocks(ROOT / "docs/architecture.md", "python")[0]
+    write_tree(copy, {"commands/count.py": module, "commands/verbs.py": listing})
+    installed = Inspector(
+        tmp_path,
+        [
+            sys.executable,
+            "-c",
+            f"import sys; sys.path.insert(1, {str(copy.parent)!r}); from harness_inspector.__main__ import main; main()",
+        ],
+    )
+    installed("skill", "build")
+    shutil.unpack_archive(tmp_path / "harness-inspector.zip", tmp_path / "skill")
+    for front in (installed, Inspector(tmp_path, [sys.executable, "skill/scripts/run.py"])):
+        assert front.json("count", "copilot-studio") == {"count": 97}
+        assert front.json("count", "copilot-studio", "--family", "system.conda:") == {"count": 0}
 
 
 def test_the_first_releases_files_open_whole(inspector):

@@ -8,6 +8,7 @@ from typing import Callable
 
 Spelling = Callable[[str], str]
 
+_SEPARATORS = re.compile(r"[-_.]+")
 # What a word processor or a chat message leaves in place of YAML's own quotes and list marks.
 _QUOTES = "\"'`\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb"
 _LIST_MARKS = "-\u2022\u2023\u25e6\u25aa\u00b7\u2013\u2014\u2212"

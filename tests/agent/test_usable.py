@@ -44,7 +44,7 @@ def test_verdicts(inspector, tmp_path, files, told, policy, code):
 @pytest.mark.parametrize(
     ("before", "after", "id"),
     [
-        ("skills: [deploy-prod]", "skills: []", "skill.problem:Deploy Prod"),
+        ("skills: [Deploy Prod]", "skills: []", "skill.problem:Deploy Prod"),
         ("mcpServers: [files]", "mcpServers: []", "mcp.problem:files"),
         (
             "tools: [{name: t, inputSchema: {}}]",

@@ -68,7 +68,8 @@ COMMANDS = {
 def test_require_is_about_what_the_image_would_run_and_forbid_about_all(
     inspector, image, files, config, main
 ):
-    target = image(APP | files, **config)
+    code = dict.fromkeys(("a.py", "app/a.py", "app/src/a.py", "app/app.py"), "")
+    target = image(APP | code | files, **config)
     found = inspector.json(
         "check", "-", *target, stdin="packages: {require: [pycrypto], forbid: [pycrypto]}", code=1
     )
@@ -130,7 +131,7 @@ def test_swapping_a_venvs_packages_is_a_change_counted_once(inspector, image, en
     ]
 
 
-MORE = distribution("more", "1", folder="app/deps")
+MORE = distribution("more", "1", folder="app/deps") | {"app/deps/main.py": ""}
 CUSTOMIZE = "usr/lib/python3.12/sitecustomize.py"
 
 
@@ -139,7 +140,7 @@ CUSTOMIZE = "usr/lib/python3.12/sitecustomize.py"
     [
         (MORE, {"WorkingDir": "/app", "Env": ["PYTHONPATH=deps"]}, "pass"),
         (MORE, {"Cmd": ["python3", "/app/deps/main.py"]}, "pass"),
-        (MORE, {"Cmd": ["sh", "-c", "export PYTHONPATH=/app/deps; python3 -m x"]}, "pass"),
+        (MORE, {"Cmd": ["sh", "-c", "export PYTHONPATH=/app/deps; python3 -m more"]}, "pass"),
         (MORE | {CUSTOMIZE: "import site\nsite.addsitedir('/app/deps')"}, {}, "pass"),
         (MORE | {CUSTOMIZE: "import sys\nsys.path.append(where())"}, {}, "unverified"),
         ({CUSTOMIZE: "import sys\nsys.path.append(where())"}, {}, "fail"),
@@ -373,7 +374,9 @@ ACTIVATE = ". /app/.venv/bin/activate\n"
         ({"h/.bashrc": f"case $- in *i*) ;; *) return;; esac\n{ACTIVATE}"}, ["bash", "-ic", "python3"], "/app/.venv"),
     ],
 )  # fmt: skip
-def test_guards_and_start_up_files_lead_to_the_python_that_really_runs(inspector, image, files, command, main):
+def test_guards_and_start_up_files_lead_to_the_python_that_really_runs(
+    inspector, image, files, command, main
+):
     snapshot = inspector.capture(*image(APP | files, Cmd=command, Env=["HOME=/h"]))
     assert snapshot.detail("python.runtime", "executable").startswith(f"{main}/bin/")
 
@@ -392,7 +395,9 @@ def test_guards_and_start_up_files_lead_to_the_python_that_really_runs(inspector
         ("wrap gone", ["tool", "--help"], False),
     ],
 )
-def test_a_command_whose_code_is_not_there_does_not_start(inspector, engine, tmp_path, script, command, starts):
+def test_a_command_whose_code_is_not_there_does_not_start(
+    inspector, engine, tmp_path, script, command, starts
+):
     name = f"code-{abs(hash((script, *command)))}"
     wrap = f'wrap() {{ printf "#!/usr/bin/python3\nimport sys\n{WRAPPER.format("$1")}\n" > /bin/tool; chmod 755 /bin/tool; }}'
     engine.build("as-root", name, f"{wrap}\n{script}", "USER 1000", f"CMD {json.dumps(command)}")
@@ -423,5 +428,7 @@ def test_a_package_whose_compiled_module_cannot_be_loaded_does_not_pass(inspecto
 @pytest.mark.parametrize(("variables", "starts"), [([], False), (["UV_NO_CACHE=1"], True)])
 def test_uv_needs_a_cache_that_its_user_can_write(inspector, image, variables, starts):
     files = {**APP, "usr/bin/uv": Program(b""), "home/": ""}
-    target = image(files, Cmd=["uv", "run", "python"], WorkingDir="/app", User="1000", Env=["HOME=/home/a", *variables])
+    target = image(
+        files, Cmd=["uv", "run", "python"], WorkingDir="/app", User="1000", Env=["HOME=/home/a", *variables]
+    )
     assert inspector.capture(*target).value("runtime.command") is starts

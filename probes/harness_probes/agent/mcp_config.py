@@ -22,15 +22,7 @@ _TRANSPORTS = {
 }
 # A path is kept only if it is made of these. Some services put the key there.
 _PLAIN_PATH = r"(?:/(?:mcp|sse|api|http|stream|messages?|ws|readonly|v\d{1,2}))*"
-_TOOL_LISTS = (
-    "tools",
-    "includeTools",
-    "excludeTools",
-    "enabled_tools",
-    "disabled_tools",
-    "autoApprove",
-    "alwaysAllow",
-)
+_TOOL_LISTS = ("tools includeTools excludeTools enabled_tools disabled_tools autoApprove alwaysAllow").split()
 _WITH_VALUES = ("env", "environment", "headers", "http_headers", "env_http_headers")
 # Those that are read above, and those that have no bearing on what the server is or may do.
 _ACCOUNTED_FOR = (

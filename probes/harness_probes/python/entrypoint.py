@@ -21,22 +21,11 @@ from harness_probes.shell.words import UNKNOWN
 _PYTHON = re.compile(r"(?:platform-)?(?:python|pypy)[\d.]*[tdm]?(?:\.exe)?", re.IGNORECASE)
 _SHELLS = ("sh", "bash", "dash", "ash", "zsh")
 # Each starts the command that follows its own arguments.
-_WRAPPERS = (
-    "env",
-    "tini",
-    "tini-static",
-    "dumb-init",
-    "catatonit",
-    "nohup",
-    "nice",
-    "timeout",
-    "time",
-    "stdbuf",
-)
+_WRAPPERS = ("env tini tini-static dumb-init catatonit nohup nice timeout time stdbuf").split()
 _USER_SWITCHES = ("gosu", "su-exec", "setpriv", "runuser", "su", "sudo")
 _CONDAS = ("conda", "mamba", "micromamba")
 # These may bring the code that the command goes on to run.
-_FETCHERS = ("cp", "mv", "ln", "tar", "unzip", "git", "curl", "wget", "rsync", "aws", "gsutil", "az", "uv", "poetry", "cat", "make")
+_FETCHERS = ("cp mv ln tar unzip git curl wget rsync aws gsutil az uv poetry cat make").split()
 _SHELL = "the shell"  # kept among the variables, under a name that no script can use
 _UNREAD = "The image's command could not be followed all the way."
 
@@ -88,11 +77,14 @@ def follow(host: Host, words: list[str], path: Sequence[str], is_python: bool = 
         return best._replace(python=Choice(which(host, words[0], path) or words[0], ""))
     pythons = {each.python.executable for each in (best, *others) if each.python}
     if len({(host.realpath(posixpath.dirname(each)), host.realpath(each)) for each in pythons}) > 1:
-        return best._replace(code=None, doubt=f"The image's command may start any of {', '.join(sorted(pythons))}.")
+        return best._replace(
+            code=None, doubt=f"The image's command may start any of {', '.join(sorted(pythons))}."
+        )
     doubt = next((each.doubt for each in ways if each.doubt), "")
     return best._replace(
         code=best.code if not doubt and all(each.code == best.code for each in others) else None,
-        doubt=doubt, obstacle=best.obstacle if all(each.obstacle for each in ways) and not doubt else ""
+        doubt=doubt,
+        obstacle=best.obstacle if all(each.obstacle for each in ways) and not doubt else "",
     )
 
 
@@ -187,12 +179,21 @@ class _Follower(Tracer):
     def _with_uvs_cache(self, arguments: list[str], state: State) -> State:
         """uv stops before anything else if it cannot write there."""
         variables = state.variables
-        if {"-n", "--no-cache", "--cache-dir"} & set(arguments) or variables.get("UV_NO_CACHE") or state.outcome.user:
+        if (
+            {"-n", "--no-cache", "--cache-dir"} & set(arguments)
+            or variables.get("UV_NO_CACHE")
+            or state.outcome.user
+        ):
             return state
-        cache = variables.get("UV_CACHE_DIR") or f"{variables.get('XDG_CACHE_HOME') or variables['HOME'] + '/.cache'}/uv"
+        cache = (
+            variables.get("UV_CACHE_DIR")
+            or f"{variables.get('XDG_CACHE_HOME') or variables['HOME'] + '/.cache'}/uv"
+        )
         nearest = next(filter(self.host.is_visible, managers.upwards(state.absolute(cache))))
         if self.host.denies(nearest, WRITE):
-            return _noting(state, obstacle=f"The user {self.host.user_name} may not write uv's cache in {nearest}.")
+            return _noting(
+                state, obstacle=f"The user {self.host.user_name} may not write uv's cache in {nearest}."
+            )
         return state
 
     def _checked(self, name: str, path: str | None, state: State) -> State:
@@ -301,7 +302,8 @@ class _Follower(Tracer):
     def _added_folders(self, code: Code | None, arguments: list[str], state: State) -> list[str]:
         """The script's folder if packages were installed into it, a zipapp, and a script's own PYTHONPATH."""
         host, folders = self.host, []
-        if code and not {"-I", "-P"} & set(takewhile(lambda word: word.startswith("-"), arguments)):
+        options = takewhile(lambda word: word.startswith("-"), arguments)
+        if code and not {"-I", "-P"} & set(options):
             path = state.folder if code.is_module else host.realpath(code.name)
             folder = path if host.is_dir(path) else posixpath.dirname(path)
             if path.endswith((".pyz", ".zip")) and host.is_file(path):

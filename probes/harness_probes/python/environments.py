@@ -8,10 +8,10 @@ from contextlib import suppress
 from harness_probes import families
 from harness_probes.hosts.passive import Host
 from harness_probes.model import SEVERAL, Findings, Unverified, observed
+from harness_probes.names import normalise
 from harness_probes.python.details import EnvironmentDetails
 from harness_probes.python.distribution import Distribution, read_folder
 from harness_probes.python.locate import locate
-from harness_probes.names import normalise
 from harness_probes.python.modules import loose_modules
 from harness_probes.survey import SITE_FOLDERS, survey
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
+
 from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.model import Findings, Unverified, observed, unverified

@@ -7,11 +7,13 @@ from typing import Iterator
 
 from harness_probes.hosts.files import READ, RUN
 from harness_probes.python.distribution import Distribution, is_metadata
-from harness_probes.python.installation import Installation
 from harness_probes.python.imports import INCIDENTAL, RECORD_LIMIT
+from harness_probes.python.installation import Installation
 
 _CODE = (".py", ".so")
-_CODE_IN_A_RECORD = re.compile(r"(?m)^((?:\w+/)*|[\w.]+\.libs/)(\w+(?:\.[\w-]+)?\.(?:py|so)|lib[\w.+-]+\.so[\d.]*),")
+_CODE_IN_A_RECORD = re.compile(
+    r"(?m)^((?:\w+/)*|[\w.]+\.libs/)(\w+(?:\.[\w-]+)?\.(?:py|so)|lib[\w.+-]+\.so[\d.]*),"
+)
 
 
 def problems_of(distribution: Distribution, python: Installation) -> Iterator[tuple[str, str]]:
@@ -88,7 +90,11 @@ def _fault_in_loading(distribution: Distribution, python: Installation, compiled
         if not fault:
             return None
     # A package such as torch loads its own libraries first, for those that build on it.
-    records = (host.text(f"{folder.path}/{each}/RECORD", RECORD_LIMIT) for each in folder.entries if is_metadata(each))
+    records = (
+        host.text(f"{folder.path}/{each}/RECORD", RECORD_LIMIT)
+        for each in folder.entries
+        if is_metadata(each)
+    )
     if isinstance(fault, Missing) and any(f"/{fault.library}," in each for each in records):
         return None
     return f"{module} cannot be loaded: {fault}."

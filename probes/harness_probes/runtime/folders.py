@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, not_visible, observed
 
@@ -16,8 +17,8 @@ def probe(host: Host) -> Findings:
     yield observed(
         families.TEMP_FOLDER,
         temp is not None,
+        details=Details(cause=None if temp else "No temp folder exists that this user may write to."),
         path=temp and host.tilde(temp),
-        cause=None if temp else "No temp folder exists that this user may write to.",
         workingFolder=working and host.tilde(working),
     )
     read_only = process.is_read_only("/")

@@ -16,20 +16,7 @@ _MOST_STEPS = 20_000
 _MOST_WAYS = 64
 _LONGEST_VALUE = 16384
 _DECLARING = ("export", "local", "readonly", "declare")
-_WITHOUT_EFFECT = (
-    ":",
-    "echo",
-    "printf",
-    "set",
-    "shopt",
-    "trap",
-    "umask",
-    "ulimit",
-    "alias",
-    "hash",
-    "wait",
-    "read",
-)
+_WITHOUT_EFFECT = (": echo printf set shopt trap umask ulimit alias hash wait read").split()
 
 
 class TooIntricate(Exception):

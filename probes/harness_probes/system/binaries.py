@@ -81,7 +81,11 @@ def _problems(host: Host, names: dict[str, str]) -> Findings:
     for path in host.in_reading_order(names):
         name = names[path]
         try:
-            found = _obstacle(host, path) if is_surveyed(host) or name in host.request.programs else obstacle(host, path, False)
+            found = (
+                _obstacle(host, path)
+                if is_surveyed(host) or name in host.request.programs
+                else obstacle(host, path, False)
+            )
         except OSError as error:
             yield unverified(families.PROGRAM_PROBLEM + name, host.unreadable(error).reason)
             continue

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
 import re
+from typing import TYPE_CHECKING
 
 from harness_probes import families
 from harness_probes.model import Finding, Findings, observed, unverified

@@ -14,6 +14,7 @@ from harness_inspector.notices import note
 from harness_inspector.snapshot.fingerprint import seal
 from harness_inspector.snapshot.model import TIME_FORMAT, Snapshot
 from harness_probes import families, registry
+from harness_probes.agent.details import SkillDetails
 from harness_probes.redact import origin
 from harness_probes.request import DEFAULT_HTTPS_TARGET, Request
 
@@ -24,12 +25,18 @@ def take(options: CaptureOptions, label: str | None = None) -> Snapshot:
     _announce(request)
     captured_at = time.strftime(TIME_FORMAT, time.gmtime())
     probes, findings = target.collect(request)
-    texts = {each.id: each for each in findings if "text" in each.details} if request.skill_text else {}
-    for finding in findings:
-        if "rawFrontmatter" in finding.details:
+    by_id = {
+        each.id: each
+        for each in findings
+        if each.id.startswith((families.SKILL, families.SKILL_INSTRUCTIONS))
+    }
+    for id, finding in by_id.items():
+        if finding.read(SkillDetails).rawFrontmatter:
             from harness_inspector.capture.agent.skill_spec import read_frontmatter
 
-            read_frontmatter(finding, texts.get(families.SKILL_INSTRUCTIONS + finding.id.partition(":")[2]))
+            read_frontmatter(
+                finding, by_id.get(families.SKILL_INSTRUCTIONS + id.removeprefix(families.SKILL))
+            )
     skills_dirs = [home_as_tilde(each) for each in request.skills_dirs]
     asked = {"skip": request.skipped, "skillsDirs": skills_dirs, "skillText": request.skill_text}
     return seal(

@@ -11,8 +11,8 @@ from harness_inspector.errors import InputError
 from harness_inspector.files.reading import display_name, read_bytes
 from harness_inspector.files.resources import resource
 from harness_probes.model import Finding
-from harness_probes.python.details import PackageDetails
 from harness_probes.names import normalise
+from harness_probes.python.details import PackageDetails
 from harness_probes.redact import public_url, scrub
 
 UNCATALOGUED = "Uncatalogued"

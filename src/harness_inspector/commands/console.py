@@ -13,6 +13,7 @@ from harness_inspector import notices
 from harness_inspector.document.ci_logs import inert
 from harness_inspector.document.model import Document, printable_lines
 from harness_inspector.errors import InputError
+from harness_probes.encoding import encode
 
 OK, FAILED, BAD_INPUT, UNVERIFIED = 0, 1, 2, 3
 EXIT_CODES = {"pass": OK, "fail": FAILED, "unverified": UNVERIFIED}
@@ -70,7 +71,7 @@ def _print(output: Document | str, show: Callable[[Document], None]) -> None:
     try:
         if isinstance(output, str):
             # A file's content is UTF-8 whatever the console's code page is.
-            sys.stdout.buffer.write(inert(output).encode("utf-8", "backslashreplace"))
+            sys.stdout.buffer.write(encode(inert(output)))
         else:
             show(output)
         sys.stdout.flush()

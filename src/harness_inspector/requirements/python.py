@@ -17,8 +17,8 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.model import Finding
-from harness_probes.python.details import EnvironmentDetails, InterpreterDetails, PackageDetails
 from harness_probes.names import normalise
+from harness_probes.python.details import EnvironmentDetails, InterpreterDetails, PackageDetails
 
 PACKAGE = families.PYTHON_PACKAGE
 _NO_REQUIREMENTS = Verdict(

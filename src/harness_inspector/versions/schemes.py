@@ -8,6 +8,7 @@ from typing import Any
 
 from harness_probes import families
 from harness_probes.model import Finding
+from harness_probes.system.details import SystemPackageDetails
 
 Key = Callable[[str], Any]
 
@@ -133,7 +134,7 @@ def scheme_of(finding: Finding) -> str | None:
     """The ecosystem whose rules order this finding's values, or None if they are not versions."""
     scheme = families.of(finding.id).order
     if scheme == families.BY_MANAGER:
-        scheme = finding.details.get("manager")
+        scheme = finding.read(SystemPackageDetails).manager
     return scheme if scheme in KEYS else None
 
 

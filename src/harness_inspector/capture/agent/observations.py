@@ -22,16 +22,9 @@ _OTHER_TOOL_KEYS = ("functionDeclarations", "functions")
 _SCHEMA_KEYS = ("inputSchema", "parameters", "parametersJsonSchema", "schema")
 _OUTPUT_KEYS = ("outputSchema", "responseJsonSchema", "response")
 _GEMINI_BUILT_INS = (
-    "googleSearch",
-    "googleSearchRetrieval",
-    "googleMaps",
-    "codeExecution",
-    "urlContext",
-    "computerUse",
-    "fileSearch",
-    "retrieval",
-    "enterpriseWebSearch",
-)
+    "googleSearch googleSearchRetrieval googleMaps codeExecution urlContext computerUse fileSearch"
+    " retrieval enterpriseWebSearch"
+).split()
 _FAILURES = ("failed", "error", "needs-auth", "disabled", "disconnected", "not-connected", "stopped")
 _EXAMPLE = (
     '{"tools": ["view", {"name": "bash", "description": "Runs a command.", "inputSchema": {"type": "object",'

@@ -11,6 +11,7 @@ from typing import Any
 from harness_inspector.capture.agent.allowlist import is_harmless, without
 from harness_inspector.capture.agent.schema import strict_json
 from harness_inspector.errors import InputError
+from harness_probes.agent.details import SkillDetails, SkillPartDetails
 from harness_probes.model import Finding
 from harness_probes.redact import scrub
 
@@ -23,8 +24,9 @@ _PLAIN_LINE = r"([a-z][a-z-]*): (?!(?i:true|false|null)$)([A-Za-z](?:[^:#]|:(?=\
 
 
 def read_frontmatter(skill: Finding, instructions: Finding | None) -> None:
-    details = skill.details
-    text = str(details.pop("rawFrontmatter"))
+    details = skill.read(SkillDetails)
+    text = details.rawFrontmatter
+    del details.rawFrontmatter
     try:
         fields = _plain_fields(text) or _yaml_fields(text)
     except InputError as error:
@@ -34,17 +36,18 @@ def read_frontmatter(skill: Finding, instructions: Finding | None) -> None:
         problem = re.sub(r"(alias|anchor|handle) '.*'", r"\1", str(problem))
         problems = [f"line {line}: The frontmatter is not valid YAML: {problem}."]
     else:
-        details["frontmatter"] = {scrub(key): _recorded(key, each) for key, each in fields.items()}
-        if instructions and "text" in instructions.details:
+        details.frontmatter = {scrub(key): _recorded(key, each) for key, each in fields.items()}
+        if instructions and (whole := instructions.read(SkillPartDetails).text):
             unrecorded = [
                 each
                 for key, each in fields.items()
                 if key not in _PROSE_KEYS and not is_harmless({key: each})
             ]
-            instructions.details["text"] = without(instructions.details["text"], unrecorded)
-        problems = list(_problems(fields, posixpath.basename(posixpath.dirname(details["location"]))))
+            instructions.details |= vars(SkillPartDetails(text=without(whole, unrecorded)))
+        problems = list(_problems(fields, posixpath.basename(posixpath.dirname(details.location))))
     if problems:
-        details["problems"] = [*details.get("problems", ()), *problems]
+        details.problems = [*details.problems, *problems]
+    skill.details = vars(details)
 
 
 def _recorded(key: str, value: Any) -> Any:

@@ -75,7 +75,11 @@ def _record(snapshot: Snapshot) -> dict[str, Any]:
         if probe.searched is not None:
             words = searched.setdefault(" ".join(map(_escaped, probe.searched)), [])
             implied = [part for cover in probe.covers for part in _implied(cover, version)]
-            words += [_escaped(each) + ("!" if each in complete else "") for each in probe.covers if each not in implied]
+            words += [
+                _escaped(each) + ("!" if each in complete else "")
+                for each in probe.covers
+                if each not in implied
+            ]
             complete = [cover for cover in complete if cover not in probe.covers]
     withheld = [_escaped(each.id) for each in kept if each.read(Details).withheld]
     record = {
