@@ -57,7 +57,25 @@ system_package = _matching(r"(?a)\w[\w.+:-]*", "the name of one system package")
 npm_package = _matching(r"(?a)(?:@[\w.~-]+/)?[\w.~-]+", "the name of one npm package, with no @version")
 program = _matching(r"\[|[\w.][\w.+@:~-]*", "one program's name, with no folder")
 mcp_tool = _matching(r".+/.+", "SERVER/TOOL. For a tool of any server, use the key `tools`")
+module = _matching(r"[^\W\d]\w*(?:\.[^\W\d]\w*)*", "a name to import, such as docx or google.protobuf")
+variable = _matching(r"[\w.-]+", "the name of one variable")
 folder = _matching(r"/.*", "a path that starts with /", posixpath.normpath)
+
+
+def variable_and_value(text: str) -> str:
+    if (
+        not re.fullmatch(r"[\w.*?-]+", text.partition("=")[0])
+        or len(re.findall(r"\*", text.partition("=")[0])) > 8
+    ):
+        raise ValueError("should be NAME or NAME=VALUE. The name may have * and ?")
+    return text
+
+
+def port(name: str) -> str:
+    found = re.fullmatch(r"(?a)(\d{1,5})(?:/(tcp|udp|sctp))?", name.lower())
+    if not found or not 0 < int(found[1]) < 65536:
+        raise ValueError("should be a port, such as 8080 or 53/udp")
+    return f"{int(found[1])}/{found[2] or 'tcp'}"
 
 
 def loosely(name: str) -> str:

@@ -5,11 +5,20 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from packaging.specifiers import SpecifierSet
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, Field
 
-from harness_inspector.files.yaml_reading import Number
 from harness_inspector.requirements.parsing import parse_requirement, parse_specifier
 from harness_inspector.versions.ranges import parse_range
+from harness_inspector.workstation.policy.fields import Section, checked_list, checked_text
+from harness_inspector.workstation.policy.image_model import (
+    Command,
+    Env,
+    FileRule,
+    Glob,
+    Image,
+    Imports,
+    User,
+)
 from harness_probes import families, names
 from harness_probes.families import Family
 
@@ -23,11 +32,6 @@ SECTIONS = {
     "skills": families.SKILL,
     "mcp_servers": families.MCP_SERVER,
 }
-
-
-def as_typed(value: Any) -> Any:
-    """A number as it was written, since 3.10 is not 3.1."""
-    return value.text if isinstance(value, Number) else str(value) if type(value) is int else value
 
 
 def python_range(text: str) -> SpecifierSet:
@@ -59,6 +63,10 @@ def _range_of(row: Family) -> Callable[[str], object]:
     return lambda text: row.spelling(parse_range(text).name)
 
 
+def _program_range(text: str) -> None:
+    names.program(parse_range(text).name if re.search("[<>=]", text) else text)
+
+
 def _id(text: str) -> str:
     families.spelled(text)
     return text
@@ -70,65 +78,47 @@ def _value(value: Any) -> Any:
     return value
 
 
-def _text(check: Callable[[str], object]) -> Any:
-    def checked(text: str) -> str:
-        check(text.strip())
-        return text.strip()
-
-    return Annotated[str, BeforeValidator(as_typed), AfterValidator(checked)]
-
-
-def _list(check: Callable[[str], object]) -> Any:
-    one_or_many = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-    return Annotated[list[_text(check)], one_or_many, Field(default_factory=list)]  # type: ignore[misc]
+_NameList: Any = checked_list(_plain)
+_ForbiddenNames: Any = checked_list(_one_name)
+_ProgramList: Any = checked_list(names.program)
+_ProgramRangeList: Any = checked_list(_program_range)
+_RangeList: Any = checked_list(_range_of(families.SYSTEM_PACKAGE))
+_NpmRangeList: Any = checked_list(_range_of(families.NPM_PACKAGE))
+_RequirementList: Any = checked_list(_requirement)
+_PathList: Any = checked_list(_plain)
+_PythonRange: Any = checked_text(python_range)
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
-
-
-_NameList: Any = _list(_plain)
-_ForbiddenNames: Any = _list(_one_name)
-_ProgramList: Any = _list(names.program)
-_RangeList: Any = _list(_range_of(families.SYSTEM_PACKAGE))
-_NpmRangeList: Any = _list(_range_of(families.NPM_PACKAGE))
-_RequirementList: Any = _list(_requirement)
-_PathList: Any = _list(_plain)
-_PythonRange: Any = _text(python_range)
-
-
-class Names(_Section):
+class Names(Section):
     require: _NameList
     forbid: _ForbiddenNames
 
 
-class Programs(_Section):
-    require: _ProgramList
+class Programs(Section):
+    require: _ProgramRangeList
     forbid: _ProgramList
+    setuid: _ProgramList = Field(description="The only programs on PATH that may be setuid or setgid.")
 
 
-class Ranges(_Section):
+class Ranges(Section):
     require: _RangeList
     forbid: _RangeList
 
 
-class NpmRanges(_Section):
+class NpmRanges(Section):
     require: _NpmRangeList
     forbid: _NpmRangeList
 
 
-class Packages(_Section):
+class Packages(Section):
     require: _RequirementList
     forbid: _RequirementList
     requirements: _PathList
     consistent: bool = False
+    imports: Imports
 
 
-class User(_Section):
-    root: bool
-
-
-class Rules(_Section):
+class Rules(Section):
     # A key that is present with nothing after it is an error, not a rule left out.
     python: _PythonRange = None
     packages: Packages = Field(default_factory=Packages.model_construct)
@@ -136,6 +126,10 @@ class Rules(_Section):
     npm_packages: NpmRanges = Field(default_factory=NpmRanges.model_construct)
     binaries: Programs = Field(default_factory=Programs.model_construct)
     user: User = None  # type: ignore[assignment]
+    image: Image = Field(default_factory=Image.model_construct)
+    env: Env = Field(default_factory=Env.model_construct)
+    files: dict[Glob, FileRule] = {}
+    commands: list[Command] = []
     tools: Names = Field(default_factory=Names.model_construct)
     skills: Names = Field(default_factory=Names.model_construct)
     mcp_servers: Names = Field(default_factory=Names.model_construct)

@@ -25,8 +25,9 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import same_value
 from harness_inspector.versions.ranges import Range, parse_range
 from harness_inspector.versions.schemes import scheme_of
+from harness_inspector.workstation.policy.fields import as_typed
 from harness_inspector.workstation.policy.forbidding import Copy, forbid, forbid_as_typed
-from harness_inspector.workstation.policy.model import SECTIONS, Rules, as_typed, python_range
+from harness_inspector.workstation.policy.model import SECTIONS, Rules, python_range
 from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.families import Family
