@@ -84,6 +84,13 @@ def test_mistakes_raise(desk, call, error, message):
         call()
 
 
+def test_an_id_in_another_spelling_is_not_called_absent():
+    snapshot = api.load("copilot-studio")
+    assert (
+        snapshot.lookup("python.package:PyYAML").value == snapshot.value("python.package:PyYAML") == "6.0.3"
+    )
+
+
 def test_its_types_know_every_option_of_a_capture():
     declared = {each.name for group in (choose_target, CaptureOptions) for each in verbs.declared_by(group)}
     assert set(Capture.__annotations__) == declared

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
-from harness_probes import names
+from harness_probes import globs, names
 from harness_probes.model import family
 
 
@@ -121,6 +121,16 @@ WRITE = _row("runtime.filesystem:write", "writing")
 SUBPROCESS = _row("runtime.subprocess:exec", "running programs")
 HTTPS = _row("runtime.network:https", "HTTPS")
 
+# A change of user that is also a turn to root is one change.
+IMAGE_USER = _row("image.user", "image user", Worse.NEVER, owner=ROOT_USER)
+ENTRYPOINT = _row("image.entrypoint", "entrypoint", Worse.NEVER)
+CMD = _row("image.cmd", "default command", Worse.NEVER)
+WORKDIR = _row("image.workdir", "working folder", Worse.NEVER)
+LABELS = _row("image.labels", "labels", Worse.NEVER)
+IMAGE_PORT = _row("image.port:", "exposed port", spelling=names.port)
+IMAGE_VOLUME = _row("image.volume:", "volume", spelling=names.folder)
+IMAGE_VARIABLE = _row("image.env:", "declared variable", spelling=names.variable)
+
 TOOL = _row("tool:", "tool")
 TOOL_SCHEMA = _row("tool.schema:", "tool schema", Worse.NARROWING, owner=TOOL)
 TOOL_DESCRIPTION = _row("tool.description:", "tool description", Worse.NEVER, owner=TOOL)
@@ -150,6 +160,8 @@ PROGRAM = _row("system.binary:", "program", spelling=names.program, long=True)
 PROGRAM_PROBLEM = _row("system.problem:", "program problem", Worse.FAULT, owner=PROGRAM, long=True)
 # Programs follow no standard, and rpm's rule takes the most spellings.
 PROGRAM_VERSION = _row("system.version:", "program version", order="rpm", owner=PROGRAM)
+SETUID = _row("system.setuid:", "setuid program", Worse.ARRIVAL, owner=PROGRAM, long=True)
+FILE = _row("system.file:", "file", spelling=globs.spelled)
 FONT = _row("system.font:", "font file", long=True)
 OFFICE_PART = _row("system.office:", "LibreOffice part", spelling=names.one_of("writer calc impress"))
 OCR_LANGUAGE = _row("system.ocr-language:", "OCR language")
@@ -166,6 +178,10 @@ RLIMIT = _row("host.rlimit:", "resource limit", spelling=names.one_of("as core c
 ISOLATION = _row("host.isolation:", "isolation layer", spelling=names.one_of(_LAYERS))
 PARENTS = _row("host.parents", "parent processes")
 PORTS = _row("host.ports", "listening ports")
+
+FILE_ANSWER = _row("policy.file:", "answer about files")
+VALUE_ANSWER = _row("policy.value:", "answer about a value")
+RUN_ANSWER = _row("policy.run:", "answer from a run")
 # fmt: on
 
 TABLE: dict[str, Family] = {row: row for row in list(globals().values()) if isinstance(row, Family)}

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import posixpath
 import re
+from fnmatch import fnmatchcase
+from typing import Callable, Sequence
 
 _LONGEST = 1024
 _MOST_STARS = 8
@@ -26,3 +28,26 @@ def spelled(pattern: str) -> str:
     if ".." in pattern.split("/") or not pattern.isprintable() or pattern != pattern.strip():
         raise ValueError("should have no .., no invisible character and no space at its end")
     return posixpath.normpath("/" + pattern.lstrip("/"))
+
+
+def parts(pattern: str) -> tuple[str, ...]:
+    """A `**` at the end stands for all that is in the folder."""
+    names = re.sub(r"(?:/\*\*)+", "/**", pattern).split("/")
+    return (*filter(None, names), *(["*"] if names[-1] == "**" else []))
+
+
+def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """Tells whether a path is, or lies in, one that any of the patterns matches."""
+    split = [parts(each) for each in patterns]
+
+    def matches(path: str, pattern: tuple[str, ...]) -> bool:
+        reached = {0}
+        for name in path.split("/")[1:]:
+            reached |= {at + 1 for at in reached if pattern[at : at + 1] == ("**",)}
+            if len(pattern) in reached:
+                break
+            fitting = (at for at in reached if name == pattern[at] or fnmatchcase(name, pattern[at]))
+            reached = {at if pattern[at] == "**" else at + 1 for at in fitting}
+        return len(pattern) in reached
+
+    return lambda path: any(matches(path, each) for each in split)

@@ -181,6 +181,8 @@ def _counts(token: str) -> tuple[int, int | None]:
     if token[0] != "{":
         return (1 if token[0] == "+" else 0), (1 if token[0] == "?" else None)
     least, comma, most = token[1 : token.index("}")].partition(",")
+    if int(most or least) > _MOST_STEPS:
+        raise ValueError(f"repeats more than the limit of {_MOST_STEPS:,} times")
     if most and int(most) < int(least):
         raise ValueError("has a count whose least is above its most")
     return int(least), int(most) if most else None if comma else int(least)

@@ -122,3 +122,20 @@ def hostname(url: str) -> str:
         return ""
     host = authority.rpartition("@")[2]
     return host if re.fullmatch(r"(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::\d{1,5})?", host) else ""
+
+
+def quotable(line: str) -> str | None:
+    """A line that a program printed, unless it has an assignment or anything that looks like a key."""
+    from harness_probes.secret_signs import looks_random
+
+    line = line[:300]
+    return None if scrub(line) != line or looks_random(line) or re.search(r"\w=[^=\s]", line) else line
+
+
+def without_random_words(text: str) -> str:
+    """For text that is kept whole. A password need not stand beside a name that gives it away."""
+
+    def kept(word: re.Match[str]) -> str:
+        return REDACTED if len(re.findall(r"(?=[A-Za-z]\d|\d[A-Za-z])", word[0])) > 3 else word[0]
+
+    return re.sub(r"[A-Za-z0-9]{8,}", kept, text)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Sequence
+from typing import Callable, NamedTuple, Sequence
 
 from harness_probes import families
+from harness_probes.hosts.passive import Host
 from harness_probes.model import Safety
 from harness_probes.request import Request
 
@@ -19,6 +20,10 @@ class Probe(NamedTuple):
     needs_prove: bool = False
     # With --image it reads the files as root, since the image's user may be unable to see all that it looks for.
     sees_more_from_outside: bool = False
+    # If it has no bearing on a capture, it leaves no trace in the snapshot.
+    applies: Callable[[Host], object] = lambda host: True
+    covers_only_what_it_names: bool = False
+    answers: Sequence[str] = ()  # the kinds of question, if it runs only to answer a policy
 
     @property
     def group(self) -> str:
@@ -27,6 +32,9 @@ class Probe(NamedTuple):
     @property
     def module(self) -> str:
         return "harness_probes." + self.id.replace("-", "_")
+
+    def is_asked(self, request: Request) -> bool:
+        return not self.answers or bool(request.asks(*self.answers))
 
     def held_back(self, request: Request) -> str | None:
         """Why this request does not run it, if it does not."""
@@ -51,6 +59,7 @@ PROBES = (
     Probe("runtime.write", [families.WRITE], "Creates and deletes one temp file", safety="active-safe"),
     Probe("runtime.subprocess", [families.SUBPROCESS], "Starts one Python process that prints a word", safety="active-safe"),
     Probe("runtime.network", [families.HTTPS], "Sends one HTTPS HEAD request to --https-target", safety="active-safe"),
+    Probe("image.settings", [families.IMAGE_USER, families.ENTRYPOINT, families.CMD, families.WORKDIR, families.LABELS, families.IMAGE_PORT, families.IMAGE_VOLUME, families.IMAGE_VARIABLE], "In an image: its configuration, without the values of variables", sees_more_from_outside=True, applies=lambda host: host.config is not None),
     Probe("agent.tools", [families.TOOL, families.TOOL_SCHEMA, families.TOOL_DESCRIPTION, families.TOOL_OUTPUT, families.TOOL_ANNOTATIONS], "The list given to --tools", version=2),
     Probe("agent.skills", [families.SKILL, families.SKILL_INSTRUCTIONS, families.SKILL_FILES, families.SKILL_PROBLEM], "Skill folders of known harnesses, --skills-dir and --tools", seconds=60, version=2),
     Probe("agent.mcp-servers", [families.MCP_SERVER, families.MCP_CONFIG, families.MCP_PROBLEM], "Allowlisted fields of known harnesses' MCP files, and --tools", version=2),
@@ -61,7 +70,8 @@ PROBES = (
     Probe("system.npm-folders", [families.NPM_FOLDER], "In an image or root: every folder of global npm packages", seconds=120, sees_more_from_outside=True),
     Probe("system.conda", [families.CONDA_PACKAGE, families.CONDA_BUILD], "File names in conda-meta", seconds=60, sees_more_from_outside=True),
     Probe("system.conda-environments", [families.CONDA_ENVIRONMENT], "In an image or root: every conda-meta folder", seconds=120, sees_more_from_outside=True),
-    Probe("system.binaries", [families.PROGRAM, families.PROGRAM_PROBLEM], "The folders on PATH; each program's permissions, #! line and, in an image, libraries", version=2, seconds=120, sees_more_from_outside=True),
+    Probe("system.binaries", [families.PROGRAM, families.PROGRAM_PROBLEM, families.SETUID], "The folders on PATH; each program's permissions, #! line and, in an image, libraries", version=2, seconds=120, sees_more_from_outside=True),
+    Probe("system.files", [families.FILE], "With --file: the type, mode and owner of what it names", seconds=120, sees_more_from_outside=True, applies=lambda host: host.request.files, covers_only_what_it_names=True),
     Probe("system.fonts", [families.FONT], "File names in the font folders"),
     Probe("system.certificates", [families.CERTIFICATES], "The system's CA bundle"),
     Probe("system.ocr", [families.OCR_LANGUAGE], "File names in Tesseract's data folders"),
@@ -72,6 +82,9 @@ PROBES = (
     Probe("host.rlimits", [families.RLIMIT], "The process's resource limits"),
     Probe("host.isolation", [families.ISOLATION], "Marker files, /proc and DMI strings"),
     Probe("host.processes", [families.PARENTS, families.PORTS], "With psutil: names of parent processes, and listening ports"),
+    Probe("policy.files", [families.FILE_ANSWER], "For `check`: the files that the policy names, and their contents if it asks", seconds=240, sees_more_from_outside=True, answers=["file"]),
+    Probe("policy.values", [families.VALUE_ANSWER], "For `check`: the values of the variables, labels and settings that the policy names", sees_more_from_outside=True, answers=["variable", "label", "setting"]),
+    Probe("policy.runs", [families.RUN_ANSWER], "Imports the modules that are named, and asks the programs that are named for their versions", safety="active-safe", seconds=240, answers=["import", "program"]),
 )
 # fmt: on
 
@@ -88,4 +101,8 @@ def named(names: Sequence[str]) -> set[str]:
 
 def left_out(only: Sequence[str], skip: Sequence[str]) -> list[str]:
     chosen = named(only or [probe.id for probe in PROBES]) - named(skip)
-    return [probe.id for probe in PROBES if probe.id not in chosen]
+    return [
+        probe.id
+        for probe in PROBES
+        if probe.id not in chosen and (probe.id in named(skip) or not probe.answers)
+    ]

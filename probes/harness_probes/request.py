@@ -2,9 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any, Mapping, NamedTuple, Sequence
+from typing import Any, Literal, Mapping, NamedTuple, Sequence
 
 DEFAULT_HTTPS_TARGET = "https://example.com/"
+
+
+class Question(NamedTuple):
+    """What a policy asks beyond a snapshot. Its answer may betray a secret, so it is never saved."""
+
+    about: Literal["file", "variable", "label", "setting", "import", "program", "command"]
+    name: str
+    test: str = ""  # as JSON, so that a question can be a key
 
 
 class Request(NamedTuple):
@@ -20,7 +28,13 @@ class Request(NamedTuple):
     image: Mapping[str, Any] | None = None
     # How the running Python was picked from an image's files: the fields of `python.installation.Choice`.
     choice: Sequence[Any] = ()
+    files: Sequence[str] = ()  # the paths and globs to record
+    questions: Sequence[Sequence[Any]] = ()  # the fields of each `Question`
     skills_dirs: Sequence[str] = ()
     skill_text: bool = False
     # By kind (tools, skills, mcpServers, mcpTools): {"items": {name: fields}, "listed": bool, "paged": bool}.
     agent_report: Mapping[str, Any] = {}
+
+    def asks(self, *about: str) -> dict[int, Question]:
+        """The questions of these kinds, by the number that their answers carry."""
+        return {number: Question(*each) for number, each in enumerate(self.questions) if each[0] in about}

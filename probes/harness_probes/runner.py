@@ -40,7 +40,7 @@ class _Stop(NamedTuple):
 def collect(host: Host, probes: Sequence[Probe] = PROBES) -> Collection:
     records = []
     findings: dict[str, Finding] = {}
-    for probe in probes:
+    for probe in (each for each in probes if each.applies(host) and each.is_asked(host.request)):
         record, found = _run(probe, host)
         records.append(record)
         for finding in found:
@@ -58,7 +58,7 @@ def _run(probe: Probe, host: Host) -> tuple[ProbeRecord, list[Finding]]:
     stop = next((item for item in said if isinstance(item, _Stop)), None)
     gaps = list(dict.fromkeys(item.reason for item in said if isinstance(item, Gap)))
     doubt = host.doubt if probe.group in _INSTALLED_SOFTWARE else None
-    if doubt and not stop and any(map(is_prefix, probe.covers)):
+    if doubt and not stop and not probe.covers_only_what_it_names and any(map(is_prefix, probe.covers)):
         gaps.insert(0, doubt)
     if gaps and (not stop or stop.outcome == "not-visible"):
         gaps += [stop.reason] if stop else []
@@ -68,6 +68,8 @@ def _run(probe: Probe, host: Host) -> tuple[ProbeRecord, list[Finding]]:
         )
 
     record = ProbeRecord(probe.id, probe.version, probe.safety, "complete", [*map(str, probe.covers)])
+    if probe.covers_only_what_it_names:
+        record.covers = [each.id for each in findings]
     if not doubt:
         record.searched = next((item.places for item in said if isinstance(item, Searched)), None)
     if stop:

@@ -12,7 +12,7 @@ NOT_SEARCHED = "A running sandbox is not searched for other installations. Use -
 SITE_FOLDERS = ("site-packages", "dist-packages")
 PYTHON_METADATA = (".dist-info", ".egg-info", ".egg", ".egg-link")
 
-_KERNEL_FOLDERS = ("proc", "sys", "dev")
+KERNEL_FOLDERS = ("proc", "sys", "dev")
 # npm's and Debian's global folders, and those of yarn, bun and pnpm.
 _GLOBAL_NPM = re.compile(
     r"/lib(?:64)?/node_modules(?:_\d+)?$|^/usr/(?:share|lib(?:/[^/]+)?)/nodejs$|/global/(?:v?\d+/)?node_modules$"
@@ -52,7 +52,7 @@ def survey(host: Host) -> Survey:
         path, folders, others = listing
         parent, _, name = path.rpartition("/")
         if not path:
-            folders[:] = [each for each in folders if each not in _KERNEL_FOLDERS]
+            folders[:] = [each for each in folders if each not in KERNEL_FOLDERS]
         elif _is_cached(host, path, folders, others):
             folders.clear()
             continue

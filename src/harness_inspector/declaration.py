@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from harness_inspector.errors import InputError, shown
 
+FAIL_ON = ("any", "breaking", "host", "never")
+
 
 class Option(NamedTuple):
     """It goes into a parameter's annotation. The type and the default are the parameter's own.

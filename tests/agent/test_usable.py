@@ -72,14 +72,25 @@ def test_secrets_in_a_secret_parameters_prose_and_definitions_stay_out(inspector
         },
         "$defs": {"Login": {"$ref": "#/$defs/Word"}, "Word": {"default": "opensesame"}},
     }
-    write_tree(tmp_path, {".claude/skills/k/SKILL.md": "echo Pq9xWv4nTz | docker login --password-stdin"})
+    write_tree(
+        tmp_path,
+        {".claude/skills/k/SKILL.md": "echo Pq9xWv4nTz | docker login --password-stdin\nlogin Nb6vCx3zL"},
+    )
     told = json.dumps([{"name": "t", "inputSchema": schema}])
     printed = inspector("capture", "--tools", "-", "--skill-text", "--out", "-", stdin=told).stdout
-    assert [each for each in ("Xk29fjQ1p", "opensesame", "83920174", "Pq9xWv4nTz") if each in printed] == []
+    assert [
+        each for each in ("Xk29fjQ1p", "opensesame", "83920174", "Pq9xWv4nTz", "Nb6vCx3zL") if each in printed
+    ] == []
 
 
 @pytest.mark.parametrize(
-    "line", ["check - --junit pom.xml", "probes --out .env", "capture --out .claude/skills/deploy/notes.md"]
+    "line",
+    [
+        "check - --junit pom.xml",
+        "probes --out .env",
+        "probes --out requirements.txt",
+        "capture --out .claude/skills/deploy/notes.md",
+    ],
 )
 def test_a_file_of_the_users_is_not_lost_to_a_slip(inspector, tmp_path, line):
     path = line.split()[-1]

@@ -144,7 +144,7 @@ def test_what_the_probes_read(tmp_path, name):
     original = ROOT[name] if isinstance(ROOT[name], bytes) else ROOT[name].encode()
     for data in damaged_bytes(original, fraction=5):
         (tmp_path / name).write_bytes(data)
-        snapshot = take(CaptureOptions(target))
+        snapshot = take(CaptureOptions(target=target))
         assert "crashed" not in repr(snapshot.probes), data
         assert loading.parse(native.dump(snapshot).encode(), "x").fingerprint == snapshot.fingerprint
 

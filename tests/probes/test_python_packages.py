@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from packaging.utils import canonicalize_name
 
+from harness_probes.names import normalise
 from harness_probes.python import metadata
 from tests.support.cli import values
 from tests.support.files import Symlink, distribution, look, make_host, write_tree
@@ -171,4 +172,4 @@ def test_top_level_entries_agree_with_reading_every_row(rows):
 
 @given(st.text("aB1-_.", min_size=1))
 def test_names_normalise_as_packaging_does(name):
-    assert metadata.normalise(name) == canonicalize_name(name)
+    assert normalise(name) == canonicalize_name(name)

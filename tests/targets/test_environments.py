@@ -68,7 +68,7 @@ COMMANDS = {
 def test_require_is_about_what_the_image_would_run_and_forbid_about_all(
     inspector, image, files, config, main
 ):
-    code = dict.fromkeys(("a.py", "app/a.py", "app/src/a.py", "app/app.py"), "")
+    code = dict.fromkeys(("a.py", "app/a.py", "app/src/a.py", "app/app.py", "app/main.py"), "")
     target = image(APP | code | files, **config)
     found = inspector.json(
         "check", "-", *target, stdin="packages: {require: [pycrypto], forbid: [pycrypto]}", code=1
@@ -140,7 +140,7 @@ CUSTOMIZE = "usr/lib/python3.12/sitecustomize.py"
     [
         (MORE, {"WorkingDir": "/app", "Env": ["PYTHONPATH=deps"]}, "pass"),
         (MORE, {"Cmd": ["python3", "/app/deps/main.py"]}, "pass"),
-        (MORE, {"Cmd": ["sh", "-c", "export PYTHONPATH=/app/deps; python3 -m more"]}, "pass"),
+        (MORE, {"Cmd": ["sh", "-c", "export PYTHONPATH=/app/deps; python3 -m main"]}, "pass"),
         (MORE | {CUSTOMIZE: "import site\nsite.addsitedir('/app/deps')"}, {}, "pass"),
         (MORE | {CUSTOMIZE: "import sys\nsys.path.append(where())"}, {}, "unverified"),
         ({CUSTOMIZE: "import sys\nsys.path.append(where())"}, {}, "fail"),
@@ -283,7 +283,7 @@ def test_a_real_program_and_python_lack_their_libraries(inspector, tmp_path, ima
 @pytest.mark.parametrize(
     "lines",
     [
-        ["if curl up; then . /app/.venv/bin/activate; fi", "exec python3"],
+        ["if python3 -c up; then . /app/.venv/bin/activate; fi", "exec python3"],
         ['. "$(poetry env info -p)/bin/activate"', "python3"],
         ["/go; /go; /go"],
         ["if then"],
@@ -391,6 +391,26 @@ def test_guards_and_start_up_files_lead_to_the_python_that_really_runs(
         ("true", ["python3", "-m", "uvicorn"], False),
         ("true", ["python3", "-msite"], True),
         ("mkdir /app; echo > /app/__main__.py", ["python3", "-m", "app"], True),
+        ("mkdir /app; echo > /app/a.py", ["python3", "-m", "app.b"], False),
+        ("mkdir /app; echo > /app/a.py", ["python3", "-m", "app"], False),
+        ("echo > /b.py", ["sh", "-c", "python3 /a.py && python3 /b.py"], False),
+        ("echo > /a.py", ["sh", "-c", "python3 /a.py && python3 /b.py"], False),
+        ("echo > /b.py", ["sh", "-c", "python3 /a.py; python3 /b.py"], True),
+        ("true", ["sh", "-c", "alembic up && python3 -V"], False),
+        ("true", ["sh", "-c", "alembic up || exit 1; python3 -V"], False),
+        (
+            "true",
+            ["sh", "-ec", "alembic up || true; gone & gone | cat; if gone; then :; fi; python3 -V"],
+            True,
+        ),
+        ("echo > /w", ["bash", "-c", "set -euo pipefail; /w; python3 -V"], False),
+        ("true", ["bash", "-c", "set -e; pushd /tmp; source /app/.env; python3 -V"], False),
+        ("true", ["bash", "-c", "set -e; echo A=1 > /tmp/env; source /tmp/env; python3 -V"], True),
+        ("true", ["sh", "-c", "set -euo pipefail; python3 -V"], False),
+        ("true", ["sh", "-c", "set -e; source /etc/profile; python3 -V"], False),
+        ("printf 'set -e\\r\\npython3 -V\\r\\n' > /go", ["sh", "/go"], False),
+        ("true", ["env", "--", "gone"], False),
+        ("wrap json.gone", ["tool", "--help"], False),
         ("wrap json.tool", ["tool", "--help"], True),
         ("wrap gone", ["tool", "--help"], False),
     ],
@@ -405,7 +425,7 @@ def test_a_command_whose_code_is_not_there_does_not_start(
     assert (subprocess.run(run, env=engine.env, capture_output=True).returncode == 0) == starts
     snapshot = inspector.capture("--image", name, "--engine", engine.command, env=engine.env)
     assert snapshot.value("runtime.command") is starts
-    assert snapshot.value("system.problem:tool") == (["no-module"] if script == "wrap gone" else None)
+    assert snapshot.value("system.problem:tool") == (["no-module"] if "gone" in script else None)
 
 
 def test_a_package_whose_compiled_module_cannot_be_loaded_does_not_pass(inspector, engine):
@@ -432,3 +452,16 @@ def test_uv_needs_a_cache_that_its_user_can_write(inspector, image, variables, s
         files, Cmd=["uv", "run", "python"], WorkingDir="/app", User="1000", Env=["HOME=/home/a", *variables]
     )
     assert inspector.capture(*target).value("runtime.command") is starts
+
+
+@pytest.mark.parametrize(("folder", "starts"), [("/app", True), ("/tmp", False)])
+def test_what_the_entrypoint_hands_over_is_its_users(inspector, engine, folder, starts):
+    command = ["sh", "-c", f"chown -R 1000 {folder} && exec setpriv --reuid=1000 python3 /app/a.py"]
+    name = f"handing-{folder[1:]}"
+    engine.build(
+        "as-root", name, "mkdir /app; echo > /app/a.py; chmod 600 /app/a.py", f"CMD {json.dumps(command)}"
+    )
+    run = [*engine.command.split(), "run", "--rm", "--network", "none", name]
+    assert (subprocess.run(run, env=engine.env, capture_output=True).returncode == 0) == starts
+    snapshot = inspector.capture("--image", name, "--engine", engine.command, env=engine.env)
+    assert snapshot.value("runtime.command") is starts

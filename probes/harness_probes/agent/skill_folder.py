@@ -13,7 +13,7 @@ from harness_probes.agent.places import Location
 from harness_probes.agent.skill_files import DEPENDENCIES, DIGEST_LENGTH, LITTER, BundledFiles
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Finding, observed, unverified
-from harness_probes.redact import scrub
+from harness_probes.redact import scrub, without_random_words
 
 NOT_CONTENT = (*LITTER, *DEPENDENCIES)
 # Starts the path of a file in which a further skill of the same name differs from the first.
@@ -77,7 +77,7 @@ class Skill:
             withheld=[_CREDENTIALS] if self.has_credentials else (),
             sections=skill_text.outline(*skill_text.split_frontmatter(self._text), self.has_credentials),
             lossyDigest=f"sha256:{skill_text.text_digest(self._lossy)}" if is_lossy else None,
-            text=scrub(self._text) if self._host.request.skill_text else None,
+            text=without_random_words(scrub(self._text)) if self._host.request.skill_text else None,
         )
         return observed(id, f"sha256:{self.digest()}", details=details)
 

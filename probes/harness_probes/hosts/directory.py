@@ -9,7 +9,7 @@ from abc import abstractmethod
 from contextlib import suppress
 from functools import cached_property
 from stat import S_ISREG
-from typing import Any, Iterator, NamedTuple
+from typing import Any, Iterator, NamedTuple, Sequence
 
 from harness_probes.hosts.accounts import find_groups
 from harness_probes.hosts.files import RUN
@@ -32,11 +32,18 @@ class Listing(NamedTuple):
     others: list[str]
 
 
+def command_words(config: Any, key: str) -> list[str]:
+    words = config.get(key) or []
+    # [""] is how an entrypoint is taken away.
+    return [words] if isinstance(words, str) else [] if words == [""] else [*map(str, words)]
+
+
 class FileTreeHost(Host):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self._link_targets: dict[str, str | None] = {}
         self._granted: dict[tuple[str, int], bool] = {}
+        self._owned: tuple[str, ...] = ()
 
     @abstractmethod
     def link_target(self, path: str) -> str | None:
@@ -55,20 +62,20 @@ class FileTreeHost(Host):
 
     def configure(self, config: Any) -> None:
         """Takes the user, environment and command that a container of an image would start with."""
+        self.config = config
         self.declared_env = dict(each.partition("=")[::2] for each in config.get("Env") or ())
         self.user = (config.get("User") or "").strip() or "0"
         self.working_folder = "/" + (config.get("WorkingDir") or "").strip().strip("/")
-        # [""] is how an entrypoint is taken away.
-        words = [config[key] for key in ("Entrypoint", "Cmd") if config.get(key) and config[key] != [""]]
-        self.command = [str(word) for each in words for word in ([each] if isinstance(each, str) else each)]
+        self.command = [*command_words(config, "Entrypoint"), *command_words(config, "Cmd")]
 
-    def as_user(self, user: str) -> FileTreeHost:
+    def as_user(self, user: str, owned: Sequence[str]) -> FileTreeHost:
         """The same files, after a command such as gosu has switched to that user and their home."""
         other = copy.copy(self)
         for remembered in ("account", "uid", "home", "_groups"):
             vars(other).pop(remembered, None)
         other.user, other.remembered, other._granted = user, {}, {}
         other.declared_env = {name: value for name, value in self.env.items() if name != "HOME"}
+        other._owned = tuple(f"{self.realpath(each).rstrip('/')}/" for each in owned)
         return other
 
     def walk(self) -> Iterator[Listing | OSError]:
@@ -92,7 +99,13 @@ class FileTreeHost(Host):
     def _grants(self, path: str, access: int) -> bool:
         if (path, access) not in self._granted:
             mode, uid, gid = self.inode(path)
-            shift = 6 if uid == self.uid else 3 if str(gid) in self._groups else 0
+            shift = (
+                6
+                if uid == self.uid or f"{path}/".startswith(self._owned)
+                else 3
+                if str(gid) in self._groups
+                else 0
+            )
             self._granted[path, access] = mode >> shift & access == access
         return self._granted[path, access]
 

@@ -29,6 +29,7 @@ class Host(Files):
     # "name", "uid" or either with ":group". None if nothing says who would run.
     user: str | None = None
     working_folder: str | None = None
+    config: Mapping[str, Any] | None = None  # an image's own
     # What a container of the image would run: its entrypoint, then its command.
     command: Sequence[str] = ()
     # Why no software can be proven absent here, if the files may not be those of a whole Linux system.

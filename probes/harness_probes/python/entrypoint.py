@@ -10,12 +10,12 @@ from typing import NamedTuple, Sequence
 from harness_probes.encoding import decode
 from harness_probes.executables.finding import interpreter_line, obstacle, which
 from harness_probes.hosts.accounts import find_account
-from harness_probes.hosts.files import MIB, WRITE
+from harness_probes.hosts.files import MIB
 from harness_probes.hosts.passive import Host, once_per_host
-from harness_probes.python import managers
-from harness_probes.python.installation import Choice
+from harness_probes.python import managers, runnable
+from harness_probes.python.installation import Choice, as_its_user
 from harness_probes.shell.syntax import parse
-from harness_probes.shell.tracing import State, TooIntricate, Tracer, is_assignment
+from harness_probes.shell.tracing import STOPS_ON_ERROR, State, TooIntricate, Tracer, is_assignment
 from harness_probes.shell.words import UNKNOWN
 
 _PYTHON = re.compile(r"(?:platform-)?(?:python|pypy)[\d.]*[tdm]?(?:\.exe)?", re.IGNORECASE)
@@ -24,16 +24,17 @@ _SHELLS = ("sh", "bash", "dash", "ash", "zsh")
 _WRAPPERS = ("env tini tini-static dumb-init catatonit nohup nice timeout time stdbuf").split()
 _USER_SWITCHES = ("gosu", "su-exec", "setpriv", "runuser", "su", "sudo")
 _CONDAS = ("conda", "mamba", "micromamba")
-# These may bring the code that the command goes on to run.
-_FETCHERS = ("cp mv ln tar unzip git curl wget rsync aws gsutil az uv poetry cat make").split()
+# Any other program may bring what the command goes on to run.
+_HARMLESS = "sleep mkdir date id ls nc pg_isready chown hostname whoami grep mesg".split()
+_INSTALLERS = ("pip", "pip3", "uv", "poetry")
+_BUILT_IN = (
+    "break continue getopts pushd popd let mapfile readarray typeset kill pwd builtin disown jobs unalias logout"
+    " complete bind history deactivate conda mamba micromamba nvm"
+).split()
+# Where secrets and data are put when a container is run.
+_MOUNTED = ("/run/", "/var/run/", "/mnt/", "/vault/", "/secrets/", "/etc/secrets/")
 _SHELL = "the shell"  # kept among the variables, under a name that no script can use
 _UNREAD = "The image's command could not be followed all the way."
-
-
-class Code(NamedTuple):
-    folder: str  # the working folder
-    name: str  # a module's, or a script's path
-    is_module: bool
 
 
 class Launch(NamedTuple):
@@ -43,11 +44,10 @@ class Launch(NamedTuple):
     path: Sequence[str] = ()  # PATH, as its last program gets it
     virtual_env: str = ""
     obstacle: str = ""  # why it would stop on the way
-    stumble: str = ""  # a command that fails, and is an obstacle if no Python is started after all
     doubt: str = ""  # why it may start another Python
     user: str = ""  # the one that it switches to
-    code: Code | None = None  # what that Python is to run, unless an earlier program may put it in place
-    has_run_another: bool = False
+    handed_over: tuple[str, ...] = ()  # the folders that it first gives to a user, with chown
+    may_have_made_files: bool = False
 
 
 @once_per_host
@@ -67,22 +67,21 @@ def follow(host: Host, words: list[str], path: Sequence[str], is_python: bool = 
     first = Launch(path=path, virtual_env=variables.get("VIRTUAL_ENV", ""))
     state = State(variables, host.working_folder or "/", ["sh"], outcome=first)
     try:
-        ways: list[Launch] = [each.outcome for each in _Follower(host).program(words, state, is_python, True)]
+        ends = _Follower(host).program(words, state, is_python)
+        ways: list[Launch] = [each.outcome._replace(obstacle=each.fault) for each in ends]
     except (TooIntricate, RecursionError, ValueError, OSError):
         ways = [first._replace(doubt=_UNREAD)]
     # A way that starts no Python is one that prints an error, or a maintenance shell.
-    ways = [each if each.python else each._replace(obstacle=each.obstacle or each.stumble) for each in ways]
     best, *others = [each for each in ways if each.python] or ways
     if is_python and not best.python:
         return best._replace(python=Choice(which(host, words[0], path) or words[0], ""))
     pythons = {each.python.executable for each in (best, *others) if each.python}
     if len({(host.realpath(posixpath.dirname(each)), host.realpath(each)) for each in pythons}) > 1:
         return best._replace(
-            code=None, doubt=f"The image's command may start any of {', '.join(sorted(pythons))}."
+            obstacle="", doubt=f"The image's command may start any of {', '.join(sorted(pythons))}."
         )
     doubt = next((each.doubt for each in ways if each.doubt), "")
     return best._replace(
-        code=best.code if not doubt and all(each.code == best.code for each in others) else None,
         doubt=doubt,
         obstacle=best.obstacle if all(each.obstacle for each in ways) and not doubt else "",
     )
@@ -97,6 +96,10 @@ def _noting(state: State, **fields: object) -> State:
 
 
 class _Follower(Tracer):
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self._written: set[str] = set()  # the names of the files that its scripts redirect into
+
     def _path(self, state: State) -> list[str]:
         return [state.absolute(each) for each in state.variables["PATH"].split(_separator(self.host)) if each]
 
@@ -107,6 +110,21 @@ class _Follower(Tracer):
         folders = [each for each in self._path(state) if not each.endswith("/WindowsApps")]
         return managers.behind_apples_stub(self.host, which(self.host, name, folders))
 
+    def set_options(self, words: list[str], state: State) -> State:
+        # Only the latest releases of dash have it.
+        if (
+            "pipefail" in words
+            and state.variables.get(_SHELL) == "dash"
+            and b"pipefail" not in (self.host.head("/bin/dash", MIB) or b"pipefail")
+        ):
+            return state.failing("It sets pipefail, which sh does not have.")._replace(left_by="exit")
+        return super().set_options(words, state)
+
+    def _is_surely_missing(self, path: str, state: State) -> bool:
+        volumes = [f"{each.rstrip('/')}/" for each in (self.host.config or {}).get("Volumes") or ()]
+        is_written = posixpath.basename(path) in self._written
+        return not (state.outcome.may_have_made_files or is_written or path.startswith((*_MOUNTED, *volumes)))
+
     def output(self, words: list[str], state: State) -> str:
         if words[:-1] in (["which"], ["command", "-v"]):
             return self._which(words[-1], state) or ""
@@ -115,9 +133,7 @@ class _Follower(Tracer):
     def start(self, words: list[str], state: State) -> list[State]:
         name, *rest = words
         if name == "source" and state.variables.get(_SHELL) == "dash":
-            return [
-                _noting(state, stumble="It uses `source`, which sh does not have.")._replace(succeeded=False)
-            ]
+            return [state.failing("It uses `source`, which sh does not have.")]
         if name in (".", "source") and rest:
             return self._source(rest, state)
         if name == "eval" and UNKNOWN in "".join(rest):
@@ -126,38 +142,50 @@ class _Follower(Tracer):
             return [state._replace(succeeded=bool(rest and self._which(rest[-1], state)))]
         return self.program(rest if name in ("command", "eval") else words, state)
 
-    def program(
-        self, words: list[str], state: State, is_python: bool = False, is_needed: bool = False
-    ) -> list[State]:
-        """With `is_needed`, nothing goes on unless this program starts."""
+    def program(self, words: list[str], state: State, is_python: bool = False) -> list[State]:
         self.step()
         if not words:
             return [state]
-        name, arguments = posixpath.basename(words[0]), words[1:]
+        name = posixpath.basename(words[0])
         state = _noting(state, path=self._path(state), virtual_env=state.variables.get("VIRTUAL_ENV", ""))
         if UNKNOWN in words[0] or UNKNOWN in state.variables["PATH"]:
             return [_noting(state, doubt=_UNREAD)]
         path = self._which(words[0], state)
         is_python = is_python or bool(_PYTHON.fullmatch(name))
-        # A script's last act is often to run its own arguments.
-        if (is_needed or words == list(state.arguments[1:])) and not is_python:
-            state = self._checked(words[0], path, state)
+        fault = (
+            ""
+            if is_python or (words[0] in _BUILT_IN and state.variables.get(_SHELL) is not None)
+            else self._fault(words[0], path, state)
+        )
+        if fault:
+            # What it would have started is still the best guess at the image's Python.
+            return [each.failing(fault) for each in self._started(name, path, words, state, is_python)]
+        return self._started(name, path, words, state, is_python)
+
+    def _started(
+        self, name: str, path: str | None, words: list[str], state: State, is_python: bool
+    ) -> list[State]:
+        arguments = words[1:]
         if name in _SHELLS:
             return self._shell(path, arguments, state)
         if name in (*_WRAPPERS, *_USER_SWITCHES):
             return self._wrapped(name, arguments, state)
-        if name == "uv" and "run" in arguments:
-            state = self._with_uvs_cache(arguments, state)
         prefix = managers.environment_of(self.host, name, arguments, state.variables, state.folder)
+        if (
+            name == "uv"
+            and "run" in arguments
+            and not state.outcome.user
+            and (fault := managers.fault_of_uvs_cache(self.host, arguments, state.variables, state.folder))
+        ):
+            return [_activated(state, prefix).failing(fault) if prefix else state.failing(fault)]
         if prefix:
             state = _activated(state, prefix)
-            command, state = (
-                self._from_the_program_on(arguments[arguments.index("run") + 1 :], state)
-                if "run" in arguments
-                else ([], state)
-            )
-            states = self.program(command, state)
-            is_enough = "run" not in arguments or any(each.outcome.python for each in states)
+            if "run" not in arguments:
+                return [state]
+            rest = arguments[arguments.index("run") + 1 :]
+            command = managers.plain_command(name, rest, state.variables)
+            states = self.program(*((command, state) if command else self._from_the_program_on(rest, state)))
+            is_enough = any(each.outcome.python or each.fault for each in states)
             return states if is_enough else self.program([f"{prefix}/bin/python"], state)
         interpreter = interpreter_line(self.host, path) if path and self.host.is_file(path) else []
         if path and interpreter:
@@ -169,42 +197,42 @@ class _Follower(Tracer):
             )
             if not is_python or any(each.outcome.python != state.outcome.python for each in states):
                 return states
-        if not is_python:
-            return [_noting(state, has_run_another=True) if name in _FETCHERS else state]
-        code = _code(arguments, state)
-        python = Choice(path or words[0], "", self._added_folders(code, arguments, state))
-        is_as_built = not (state.outcome.has_run_another or state.outcome.python)
-        return [_noting(state, python=python, code=code if is_as_built else None)]
+        if is_python:
+            return [self._python(path or words[0], arguments, state)]
+        if name == "chown":
+            paths = [state.absolute(each) for each in arguments if each[:1] != "-"][1:]
+            state = _noting(state, handed_over=(*state.outcome.handed_over, *paths))
+        return [state if name in _HARMLESS or not path else _noting(state, may_have_made_files=True)]
 
-    def _with_uvs_cache(self, arguments: list[str], state: State) -> State:
-        """uv stops before anything else if it cannot write there."""
-        variables = state.variables
-        if (
-            {"-n", "--no-cache", "--cache-dir"} & set(arguments)
-            or variables.get("UV_NO_CACHE")
-            or state.outcome.user
-        ):
-            return state
-        cache = (
-            variables.get("UV_CACHE_DIR")
-            or f"{variables.get('XDG_CACHE_HOME') or variables['HOME'] + '/.cache'}/uv"
+    def _python(self, executable: str, arguments: list[str], state: State) -> State:
+        code = runnable.code_of(arguments, state.folder)
+        python = Choice(
+            executable, "", self._added_folders(code, arguments, state), handed_over=state.outcome.handed_over
         )
-        nearest = next(filter(self.host.is_visible, managers.upwards(state.absolute(cache))))
-        if self.host.denies(nearest, WRITE):
-            return _noting(
-                state, obstacle=f"The user {self.host.user_name} may not write uv's cache in {nearest}."
+        fault = None
+        if code and UNKNOWN not in code.name and self._is_surely_missing(code.name, state):
+            fault = runnable.fault_of_code(
+                as_its_user(self.host, python._replace(user=state.outcome.user)), python, code
             )
-        return state
+        installs = code is not None and posixpath.basename(code.name) in _INSTALLERS
+        state = _noting(
+            state, python=python, may_have_made_files=state.outcome.may_have_made_files or installs
+        )
+        return state.failing(fault) if fault else state
 
-    def _checked(self, name: str, path: str | None, state: State) -> State:
-        if path is None or not self.host.is_file(path):
-            return _noting(state, obstacle=f"It runs {name:.200}, which cannot be found.")
-        if not self.host.is_executable(path):
-            return _noting(state, obstacle=f"{path} is not executable.")
+    def _fault(self, name: str, path: str | None, state: State) -> str:
+        if not (path and self.host.is_visible(path) and self.host.is_executable(path)):
+            if not self._is_surely_missing(path or name, state) or name.startswith("("):
+                return ""
+            is_there = path and self.host.is_visible(path) and self.host.is_file(path)
+            return (
+                f"{path} is not executable." if is_there else f"It runs {name:.200}, which cannot be found."
+            )
         found = obstacle(self.host, path, with_libraries=True)
         # What env would find depends on a PATH that the command may have changed.
-        is_sure = found and (found.kind != "no-interpreter" or self._path(state) == self.host.program_folders)
-        return _noting(state, obstacle=found.note) if found and is_sure else state
+        if found and (found.kind != "no-interpreter" or self._path(state) == self.host.program_folders):
+            return found.note
+        return ""
 
     def _wrapped(self, name: str, arguments: list[str], state: State) -> list[State]:
         if name in _USER_SWITCHES:
@@ -236,7 +264,12 @@ class _Follower(Tracer):
                 state = state.assigned(**dict([word.partition("=")[::2]]))
                 continue
             path = self._which(word, state)
-            if _PYTHON.fullmatch(posixpath.basename(word)) or (path and self.host.is_executable(path)):
+            follows_dashes = words[index - 1 : index] == ["--"]
+            if (
+                follows_dashes
+                or _PYTHON.fullmatch(posixpath.basename(word))
+                or (path and self.host.is_executable(path))
+            ):
                 return words[index:], state
         return [], state
 
@@ -257,14 +290,18 @@ class _Follower(Tracer):
         # Start-up files ask by these whether the shell is bash, and whether it is interactive.
         bash = shell if shell == "bash" else ""
         own = {"BASH": bash, "BASH_VERSION": bash, "PS1": "$" if "i" in options else ""}
-        inner = state.assigned(**own, **{_SHELL: shell, "BASH_SOURCE": names[0]})
+        inner = state.assigned(**own, **{_SHELL: shell, "BASH_SOURCE": names[0], STOPS_ON_ERROR: ""})
+        if re.search(r"(?m)^[^#\n]*\S[^#\n]*\r$", text[:4000]):
+            return [state.failing(f"{names[0]} has Windows line endings.")]
         starts = [inner._replace(arguments=names)]
-        for file in self._start_up_files(options, state):
+        for file in filter(self.host.is_visible, self._start_up_files(options, state)):
             starts = [after for each in starts for after in self._source([file], each)]
-        # What a child shell sets ends with it.
-        return [
-            state._replace(outcome=after.outcome) for each in starts for after in self.run(parse(text), each)
+        self._written.update(re.findall(r">\s?[\"']?(?:[\w./${}-]{0,200}/)?([\w.-]{1,100})", text))
+        starts = [
+            each.assigned(**{STOPS_ON_ERROR: "yes" if "e" in options else ""})._replace(fault="")
+            for each in starts
         ]
+        return [state.after_child(after) for each in starts for after in self.run(parse(text), each)]
 
     def _start_up_files(self, options: str, state: State) -> list[str]:
         home = state.variables["HOME"]
@@ -281,7 +318,15 @@ class _Follower(Tracer):
             state.absolute(script) if "/" in script else self._which(script, state) or state.absolute(script)
         )
         if not self.host.is_visible(path):
-            return [state._replace(succeeded=False)]
+            # An earlier Python program may have written it.
+            if state.outcome.python or not self._is_surely_missing(path, state):
+                return [state._replace(succeeded=None)]
+            ends_the_shell = state.variables.get(_SHELL) == "dash"
+            return [
+                state.failing(f"It reads {path:.200}, which is not there.")._replace(
+                    left_by="exit" if ends_the_shell else ""
+                )
+            ]
         if posixpath.basename(path) == "activate":
             # conda's takes the name of an environment.
             named = managers.conda_prefix(self.host, rest[0], state.variables) if rest else None
@@ -299,7 +344,7 @@ class _Follower(Tracer):
         # pip starts a script so when the path of its Python is long or has a space. Python code follows.
         return text.partition("\n' '''")[0] if "\n'''exec'" in text else text
 
-    def _added_folders(self, code: Code | None, arguments: list[str], state: State) -> list[str]:
+    def _added_folders(self, code: runnable.Code | None, arguments: list[str], state: State) -> list[str]:
         """The script's folder if packages were installed into it, a zipapp, and a script's own PYTHONPATH."""
         host, folders = self.host, []
         options = takewhile(lambda word: word.startswith("-"), arguments)
@@ -313,21 +358,6 @@ class _Follower(Tracer):
         if state.variables.get("PYTHONPATH") != host.env.get("PYTHONPATH"):
             folders += [state.absolute(each) for each in state.variables["PYTHONPATH"].split(":") if each]
         return folders
-
-
-def _code(arguments: list[str], state: State) -> Code | None:
-    """For `-c`, it is a module with no name."""
-    words = iter(arguments)
-    for word in words:
-        switch = re.fullmatch("-[A-Za-z]*?([cmWX])(.*)", word, re.DOTALL)
-        value = switch and (switch[2] or next(words, ""))
-        if switch and switch[1] in "cm":
-            return Code(state.folder, value if value and switch[1] == "m" else "", True)
-        if word == "-":
-            break
-        if not word.startswith("-"):
-            return Code(state.folder, state.absolute(word), False) if UNKNOWN not in word else None
-    return None
 
 
 def _activated(state: State, prefix: str) -> State:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple, Sequence
 
+from harness_probes.hosts.passive import Host, once_per_host
+
 
 class Choice(NamedTuple):
     """Which Python is the main one."""
@@ -14,6 +16,7 @@ class Choice(NamedTuple):
     since: int | None = None  # the probe version that first picked it, if the first picked another
     doubt: str = ""  # why the image may run another
     user: str = ""  # the one that the image's command switches to
+    handed_over: Sequence[str] = ()  # the folders that the command first gives to that user
 
 
 class Installation(NamedTuple):
@@ -32,3 +35,14 @@ class Installation(NamedTuple):
     @property
     def executable(self) -> str:
         return self.choice.executable
+
+
+def as_its_user(host: Host, choice: Choice) -> Host:
+    return _switched(host, choice.user, tuple(choice.handed_over)) if choice.user else host
+
+
+@once_per_host
+def _switched(host: Host, user: str, owned: tuple[str, ...]) -> Host:
+    from harness_probes.hosts.directory import FileTreeHost
+
+    return host.as_user(user, owned) if isinstance(host, FileTreeHost) else host

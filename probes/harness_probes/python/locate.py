@@ -10,7 +10,7 @@ from typing import Sequence
 from harness_probes.executables.finding import which
 from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.model import Unverified
-from harness_probes.python.installation import Choice, Installation
+from harness_probes.python.installation import Choice, Installation, as_its_user
 
 _PRIVATE_MARKERS = ("pipx_metadata.json", "uv-receipt.toml")
 _UV_CACHE_FOLDERS = ("archive-v", "environments-v")
@@ -72,18 +72,6 @@ def choose(host: Host) -> Choice | None:
     return found._replace(
         since=None if is_the_first and not command.user else 2, doubt=command.doubt, user=command.user
     )
-
-
-def as_its_user(host: Host, choice: Choice) -> Host:
-    return _switched(host, choice.user) if choice.user else host
-
-
-@once_per_host
-def _switched(host: Host, user: str) -> Host:
-    from harness_probes.hosts.directory import FileTreeHost
-
-    assert isinstance(host, FileTreeHost)
-    return host.as_user(user)
 
 
 def _program_in(host: Host, path: str) -> str:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import posixpath
 import re
+from itertools import takewhile
 from typing import Iterator, Mapping, Sequence
 
 from harness_probes.executables.finding import which
+from harness_probes.hosts.files import WRITE
 from harness_probes.hosts.passive import Host
 from harness_probes.survey import is_surveyed, survey
 
@@ -37,6 +39,33 @@ def environment_of(
         sites = [each for each in survey(host).python_folders if _SHARED_VENVS[program] in each]
         venvs += [each.rpartition("/lib/")[0] for each in sites]
     return next((each for each in venvs if host.is_visible(f"{each}/pyvenv.cfg")), None)
+
+
+def plain_command(program: str, words: list[str], variables: Mapping[str, str]) -> list[str]:
+    """What follows `run`, if it is surely a command that has to be there already."""
+    switches = [*takewhile(("--no-sync", "--frozen", "--locked", "--no-dev", "--").__contains__, words)]
+    command = words[len(switches) :]
+    if not command or command[0].startswith("-") or program in ("pdm", "pipenv"):
+        return []
+    if command[0].endswith(".py") and program == "uv":
+        return ["python", *command]
+    return command if program != "uv" or "--no-sync" in switches or variables.get("UV_NO_SYNC") else []
+
+
+def fault_of_uvs_cache(host: Host, arguments: list[str], variables: Mapping[str, str], folder: str) -> str:
+    """uv stops before anything else if it cannot write there."""
+    if {"-n", "--no-cache", "--cache-dir"} & set(arguments) or variables.get("UV_NO_CACHE"):
+        return ""
+    cache = (
+        variables.get("UV_CACHE_DIR")
+        or f"{variables.get('XDG_CACHE_HOME') or variables['HOME'] + '/.cache'}/uv"
+    )
+    nearest = next(filter(host.is_visible, upwards(posixpath.join(folder, cache))))
+    return (
+        f"The user {host.user_name} may not write uv's cache in {nearest}."
+        if host.denies(nearest, WRITE)
+        else ""
+    )
 
 
 def conda_prefix(host: Host, name: str, variables: Mapping[str, str]) -> str | None:

@@ -7,7 +7,7 @@ import re
 
 from harness_probes.executables.finding import obstacle
 from harness_probes.hosts.files import MIB, READ
-from harness_probes.hosts.passive import Host
+from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.model import Unverified
 from harness_probes.python.installation import Choice, Installation
 from harness_probes.python.site_hooks import SearchPath
@@ -47,7 +47,7 @@ def read_installation(host: Host, choice: Choice) -> Installation:
         f"{prefix}/Python",
         f"{prefix}/Python3",
     ]
-    version = _version(host, prefix, name, binaries)
+    version = _version(host, prefix, name, tuple(binaries))
     named = [
         posixpath.join(host.working_folder or "/", each) if each[1:2] != ":" else each
         for each in host.path_list("PYTHONPATH")
@@ -194,7 +194,8 @@ def _windows_build(stdlib: str) -> str:
     return build[1] if build else ""
 
 
-def _version(host: Host, prefix: str, stdlib_name: str, binaries: list[str]) -> str | None:
+@once_per_host
+def _version(host: Host, prefix: str, stdlib_name: str, binaries: tuple[str, ...]) -> str | None:
     for header in (f"{prefix}/include/{stdlib_name}/patchlevel.h", f"{prefix}/include/patchlevel.h"):
         defined = re.search(r'#define\s+PY_VERSION\s+"(\d\.\d+\.[^"]+)"', host.text(header))
         if defined:

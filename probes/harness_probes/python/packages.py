@@ -11,8 +11,8 @@ from harness_probes.model import Finding, Findings, Gap, observed, unverified
 from harness_probes.names import normalise
 from harness_probes.python.details import PackageDetails
 from harness_probes.python.distribution import Distribution, is_metadata, read_folder
-from harness_probes.python.installation import Installation
-from harness_probes.python.locate import as_its_user, locate
+from harness_probes.python.installation import Installation, as_its_user
+from harness_probes.python.locate import locate
 from harness_probes.python.modules import module_findings
 from harness_probes.python.usability import problems_of
 

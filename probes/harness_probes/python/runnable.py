@@ -5,45 +5,84 @@ from __future__ import annotations
 import posixpath
 import re
 import sys
+from typing import NamedTuple
 
 from harness_probes.executables.finding import interpreter_line
 from harness_probes.hosts.files import READ
 from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.model import Unverified
 from harness_probes.python.distribution import read_folder
+from harness_probes.python.imports import Folder
 from harness_probes.python.installation import Choice, Installation
 
 # What pip, uv and Debian write for a package's command.
-_WRAPPER = rb"(?m)^from (\w+)[\w.]* import \w+\n+if __name__ == .__main__.:\n"
+_WRAPPER = rb"(?m)^from ([\w.]+) import \w+\n+if __name__ == .__main__.:\n"
 _LONGEST_WRAPPER = 600
 
 
-def fault_of_script(host: Host, python: Installation, path: str) -> str | None:
-    if not host.is_visible(path):
-        return f"It runs {path:.200}, which is not there."
-    if host.denies(path, READ):
-        return f"The user {host.user_name} may not read {path}."
-    module = _wrapped_module(host, path) if host.is_file(path) else None
-    return fault_of_module(host, python, module, posixpath.dirname(path)) if module else None
+class Code(NamedTuple):
+    folder: str  # the working folder
+    name: str  # a script's path or a module's name; empty for -c
+    is_module: bool
 
 
-def fault_of_module(host: Host, python: Installation, module: str, first_folder: str) -> str | None:
-    top = module.partition(".")[0]
-    if not top.isidentifier() or top in sys.builtin_module_names or python.doubts or python.obstacle:
-        return None
-    for path in (first_folder, *python.search_path):
-        folder, distributions = read_folder(host, path)
-        if top in folder.importable or any(each.details.editable for each in distributions):
-            return None
-    return f"It runs the module {top:.100}, which {python.executable} cannot find."
+def code_of(arguments: list[str], folder: str) -> Code | None:
+    words = iter(arguments)
+    for word in words:
+        switch = re.fullmatch("-[A-Za-z]*?([cmWX])(.*)", word, re.DOTALL)
+        value = switch and (switch[2] or next(words, ""))
+        if switch and switch[1] in "cm":
+            return Code(folder, value if value and switch[1] == "m" else "", True)
+        if word == "-" or word.startswith("--"):
+            break
+        if not word.startswith("-"):
+            return Code(folder, posixpath.normpath(posixpath.join(folder, word)), False)
+    return None
+
+
+def fault_of_code(host: Host, python: Choice, code: Code) -> str | None:
+    if code.is_module:
+        return _fault_of_module(host, python, code.name, code.folder, is_run=True)
+    if not host.is_visible(code.name):
+        return f"It runs {code.name:.200}, which is not there."
+    if host.denies(code.name, READ):
+        return f"The user {host.user_name} may not read {code.name}."
+    module = _wrapped_module(host, code.name) if host.is_file(code.name) else None
+    return _fault_of_module(host, python, module, posixpath.dirname(code.name)) if module else None
 
 
 def fault_of_program(host: Host, path: str) -> str | None:
     """A package's command is often copied without the package."""
     module = _wrapped_module(host, path)
     interpreter = "".join(interpreter_line(host, path)[:1]) if module else ""
-    python = _installation(host, interpreter) if "python" in interpreter else None
-    return fault_of_module(host, python, module, posixpath.dirname(path)) if python and module else None
+    if not module or "python" not in interpreter:
+        return None
+    return _fault_of_module(host, Choice(interpreter, ""), module, posixpath.dirname(path))
+
+
+def _fault_of_module(
+    host: Host, choice: Choice, module: str, first_folder: str, is_run: bool = False
+) -> str | None:
+    top, *inner = module.split(".")
+    python = _installation(host, choice.executable) if top.isidentifier() else None
+    if not python or python.doubts or python.obstacle or top in sys.builtin_module_names:
+        return None
+    read = [read_folder(host, each) for each in (first_folder, *choice.folders, *python.search_path)]
+    # An editable install, or a .pth file, may bring a finder of its own.
+    if any(each.details.editable and top in each.details.imports for _, found in read for each in found):
+        return None
+    folders = [folder for folder, _ in read]
+    for name in (top, *inner, *(["__main__"] if is_run else [])):
+        entries = [f"{each.path}/{entry}" for each in folders for entry in each.importable.get(name, ())]
+        if not entries:
+            missing = f"{module}.__main__" if name == "__main__" else module
+            return f"It runs the module {missing:.100}, which {python.executable} cannot find."
+        if all(host.is_visible(each) and host.denies(each, READ) for each in entries):
+            return f"The user {host.user_name} may not read {entries[0]}."
+        if not all(host.is_visible(each) and host.is_dir(each) for each in entries):
+            break
+        folders = [Folder(host, each) for each in entries]
+    return None
 
 
 def _wrapped_module(host: Host, path: str) -> str | None:

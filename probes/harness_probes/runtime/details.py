@@ -1,6 +1,6 @@
 """The details of the `runtime.*` probes that other layers read."""
 
-from typing import Optional
+from typing import Optional, Sequence
 
 from harness_probes.details import Details
 
@@ -15,3 +15,7 @@ class HttpsDetails(Details):
     httpStatus: Optional[int] = None
     throughProxy: bool = False
     stage: Optional[str] = None
+
+
+class VariableDetails(Details):
+    names: Sequence[str] = ()

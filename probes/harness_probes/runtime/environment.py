@@ -6,6 +6,7 @@ from harness_probes import families
 from harness_probes.hosts.passive import NEEDS_ENVIRONMENT, Host
 from harness_probes.model import Findings, NotVisible, observed
 from harness_probes.redact import scrub
+from harness_probes.runtime.details import VariableDetails
 
 _PROXY_VARIABLES = ("all_proxy", "http_proxy", "https_proxy")
 _ZONES = "/usr/share/zoneinfo/"
@@ -15,7 +16,7 @@ def probe(host: Host) -> Findings:
     if host.declared_env is None:
         raise NotVisible(NEEDS_ENVIRONMENT)
     names = sorted(host.env)
-    yield observed(families.VARIABLES, True, names=[scrub(name) for name in names])
+    yield observed(families.VARIABLES, True, details=VariableDetails(names=[*map(scrub, names)]))
     proxies = [name for name in names if name.lower() in _PROXY_VARIABLES and host.env[name]]
     yield observed(families.PROXY, bool(proxies), variables=proxies)
 

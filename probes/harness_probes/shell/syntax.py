@@ -85,7 +85,10 @@ class _Parser:
         nodes = []
         self._skip("\n", ";", "&")
         while self._next.text not in ends:
-            nodes.append(self._chain())
+            node = self._chain()
+            nodes.append(
+                Group([node, Command([":"], 0)], is_subshell=True) if self._next.text == "&" else node
+            )
             self._skip("\n", ";", "&")
         return nodes
 

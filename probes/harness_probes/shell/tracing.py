@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from abc import ABC, abstractmethod
 from fnmatch import fnmatchcase
 from typing import Any, Iterable, Mapping, NamedTuple, Sequence
@@ -12,11 +13,12 @@ from harness_probes.shell import conditions
 from harness_probes.shell.syntax import Branch, Case, Command, For, Function, Group, Node, parse
 from harness_probes.shell.words import UNKNOWN, expanded
 
+STOPS_ON_ERROR = "set -e"  # kept among the variables, under a name that no script can use
 _MOST_STEPS = 20_000
 _MOST_WAYS = 64
 _LONGEST_VALUE = 16384
 _DECLARING = ("export", "local", "readonly", "declare")
-_WITHOUT_EFFECT = (": echo printf set shopt trap umask ulimit alias hash wait read").split()
+_WITHOUT_EFFECT = (": echo printf shopt trap umask ulimit alias hash wait read").split()
 
 
 class TooIntricate(Exception):
@@ -31,10 +33,18 @@ class State(NamedTuple):
     arguments: Sequence[str]  # from $0 on
     succeeded: bool | None = True  # the last command; None if that cannot be told
     left_by: str = ""  # "return", "exit" or, with an exit code other than 0, "failure"
+    fault: str = ""  # why the last command cannot work, where the files prove that
     outcome: Any = None  # whatever the subclass keeps of the programs that were started
 
     def assigned(self, **variables: str) -> State:
         return self._replace(variables={**self.variables, **variables})
+
+    def after_child(self, child: State) -> State:
+        """What a child shell sets ends with it."""
+        return self._replace(outcome=child.outcome, succeeded=child.succeeded, fault=child.fault)
+
+    def failing(self, fault: str) -> State:
+        return self._replace(succeeded=False, fault=fault)
 
     def absolute(self, path: str) -> str:
         return path if path[1:2] == ":" else posixpath.normpath(posixpath.join(self.folder, path))
@@ -48,6 +58,7 @@ class Tracer(ABC):
         self.functions: dict[str, Node] = {}
         self._steps = 0
         self._unset_reads = 0
+        self._tolerating = 0  # how many conditions and subshells it is in, where `set -e` stops nothing
 
     @abstractmethod
     def start(self, words: list[str], state: State) -> list[State]: ...
@@ -75,10 +86,16 @@ class Tracer(ABC):
     def _run_one(self, node: Node, state: State, is_asked: bool) -> list[State]:
         self.step()
         if isinstance(node, Command):
-            return self._command(self._words(node.words, state), state, is_asked)
+            states = self._command(self._words(node.words, state), state, is_asked)
+            stops = state.variables.get(STOPS_ON_ERROR) and not self._tolerating
+            return [
+                each._replace(left_by=each.left_by or "exit") if stops and each.fault else each
+                for each in states
+            ]
         if isinstance(node, Branch):
             reads = self._unset_reads
-            asked = self.run(node.condition, state, is_asked or node.is_a_question)
+            asked = self._tolerated(node.condition, state, is_asked or node.is_a_question)
+            asked = [each._replace(fault="") if node.is_a_question else each for each in asked]
             may_be_given = self._unset_reads > reads
             states = self._branch(node, asked, is_asked)
             if may_be_given and _all_fail(states):
@@ -104,12 +121,15 @@ class Tracer(ABC):
             self.functions[node.name] = node.body
             return [state]
         assert isinstance(node, Group)
-        states = self.run(node.body, state, is_asked)
-        return (
-            [state._replace(outcome=each.outcome, succeeded=each.succeeded) for each in states]
-            if node.is_subshell
-            else states
-        )
+        if node.is_subshell:
+            return [state.after_child(each) for each in self._tolerated(node.body, state, is_asked)]
+        return self.run(node.body, state, is_asked)
+
+    def _tolerated(self, nodes: Sequence[Node], state: State, is_asked: bool) -> list[State]:
+        self._tolerating += 1
+        states = self.run(nodes, state, is_asked)
+        self._tolerating -= 1
+        return states
 
     def _branch(self, node: Branch, asked: list[State], is_asked: bool) -> list[State]:
         return [
@@ -130,7 +150,7 @@ class Tracer(ABC):
         return [*states, state]
 
     def _command(self, words: list[str], state: State, is_asked: bool) -> list[State]:
-        state = state._replace(succeeded=True)
+        earlier_fault, state = state.fault, state._replace(succeeded=True, fault="")
         words = words[1:] if words and words[0] in _DECLARING else words
         while words and is_assignment(words[0]):
             name, _, value = words.pop(0).partition("=")
@@ -147,7 +167,14 @@ class Tracer(ABC):
         if name in ("true", "false"):
             return [state._replace(succeeded=name == "true")]
         if name in ("exit", "return"):
-            return [state._replace(left_by="failure" if name == "exit" and rest not in ([], ["0"]) else name)]
+            gives_up = name == "exit" and rest not in ([], ["0"])
+            return [
+                state._replace(left_by="failure", fault=earlier_fault)
+                if gives_up
+                else state._replace(left_by=name)
+            ]
+        if name == "set":
+            return [self.set_options(rest, state)]
         if name == "cd":
             return [state._replace(folder=state.absolute(rest[-1] if rest else state.variables["HOME"]))]
         if name == "shift":
@@ -159,7 +186,18 @@ class Tracer(ABC):
         if name in self.functions:
             return self.call([self.functions[name]], state, [state.arguments[0], *rest])
         is_told = name in ("command", "type") or not is_asked
-        return [each if is_told else each._replace(succeeded=None) for each in self.start(words, state)]
+        return [
+            each if is_told or each.fault else each._replace(succeeded=None)
+            for each in self.start(words, state)
+        ]
+
+    def set_options(self, words: list[str], state: State) -> State:
+        for before, word in zip(["", *words], words):
+            if word == "--":
+                return state._replace(arguments=[state.arguments[0], *words[words.index("--") + 1 :]])
+            if re.fullmatch("[-+][a-z]*e[a-z]*", word) or word == "errexit":
+                state = state.assigned(**{STOPS_ON_ERROR: "" if "+" in before + word else "yes"})
+        return state
 
     def call(self, nodes: Sequence[Node], state: State, arguments: Sequence[str]) -> list[State]:
         """Runs a function or a sourced file, which has arguments of its own and may `return`."""

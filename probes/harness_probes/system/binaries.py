@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from stat import S_ISGID, S_ISUID
+
 from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.executables.finding import Obstacle, obstacle
@@ -45,6 +47,9 @@ def probe(host: Host) -> Findings:
             folder=written[folder], offPath=folder not in on_path, since=2 if is_new else None
         )
         yield observed(families.PROGRAM + name, True, details=details)
+        bits = [word for word, bit in (("setuid", S_ISUID), ("setgid", S_ISGID)) if host.mode(path) & bit]
+        if bits:
+            yield observed(families.SETUID + name, bits)
     if not host.windows:
         yield from _problems(host, {path: name for name, path in paths.items()})
 

@@ -1,4 +1,4 @@
-"""Versions of well-known programs, by asking each. Only those on this list are ever run."""
+"""Versions of well-known programs, by asking each. Only those on this list, or named by a policy, are run."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from harness_probes import families
+from harness_probes.executables.finding import which
 from harness_probes.model import Finding, Findings, observed, unverified
 
 if TYPE_CHECKING:
@@ -24,13 +25,29 @@ _MACOS_STUBS = ("/usr/bin/gcc", "/usr/bin/git", "/usr/bin/java", "/usr/bin/make"
 _SECONDS = 10
 
 
+_FLAGS = {name: flag for flag, names in _ASKED_WITH.items() for name in names.split()}
+# For one that a policy names. Any other is asked with --version.
+_MORE_FLAGS = {
+    "go": "version",
+    "helm": "version",
+    "kubectl": "version --client",
+    "ssh": "-V",
+    "tmux": "-V",
+    "unzip": "-v",
+    "zip": "-v",
+    "ffprobe": "-version",
+}
+
+
 def probe(host: ActiveHost) -> Findings:
-    for flag, names in _ASKED_WITH.items():
-        for name in names.split():
-            paths = (f"{folder}/{name}{'.exe' if host.windows else ''}" for folder in host.program_folders)
-            path = next((each for each in paths if host.is_visible(each) and host.is_executable(each)), None)
-            if path and not (host.live().system == "Darwin" and path in _MACOS_STUBS):
-                yield _version(host, families.PROGRAM_VERSION + name, [path, flag])
+    yield from filter(None, (version_of(host, families.PROGRAM_VERSION + name, name) for name in _FLAGS))
+
+
+def version_of(host: ActiveHost, id: str, name: str, folders: list[str] | None = None) -> Finding | None:
+    path = which(host, f"{name}.exe" if host.windows else name, folders or host.program_folders)
+    if not path or (host.live().system == "Darwin" and path in _MACOS_STUBS):
+        return None
+    return _version(host, id, [path, *(_FLAGS.get(name) or _MORE_FLAGS.get(name, "--version")).split()])
 
 
 def _version(host: ActiveHost, id: str, command: list[str]) -> Finding:

@@ -9,6 +9,7 @@ from harness_inspector.capture.taking import take
 from harness_inspector.capture.target import ON_THIS_MACHINE, Target, local_target
 from harness_inspector.errors import InputError
 from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 from harness_probes.registry import PROBES
 
 
@@ -25,6 +26,7 @@ def recapture(old: Snapshot, options: CaptureOptions) -> Snapshot:
         )
     options = options._replace(
         target=options.target or _same_target(old.target, options),
+        file=options.file or files_of(old),
         skill_text=options.skill_text or old.options.get("skillText") is True,
     )
     remembered = [os.path.expanduser(each) for each in old.options.get("skillsDirs", ())]
@@ -33,6 +35,10 @@ def recapture(old: Snapshot, options: CaptureOptions) -> Snapshot:
         each for each in remembered if old.target.get("kind") not in ON_THIS_MACHINE or os.path.isdir(each)
     ]
     return take(options._replace(skills_dir=options.skills_dir or folders))
+
+
+def files_of(snapshot: Snapshot) -> list[str]:
+    return list(snapshot.members(families.FILE))
 
 
 def _same_target(description: dict[str, str], options: CaptureOptions) -> Target | None:

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from harness_probes.hosts.live import LiveHost
-from harness_probes.request import Request
+from harness_probes.model import Finding
+from harness_probes.request import Question, Request
 from harness_probes.runner import Collection, collect
 
 ON_THIS_MACHINE = ("local", "python")
@@ -15,6 +16,7 @@ ON_THIS_MACHINE = ("local", "python")
 class Target(NamedTuple):
     description: dict[str, str]
     collect: Callable[[Request], Collection]
+    run: Callable[[Question], Finding] | None = None  # only an engine can run a policy's commands
 
 
 def local_target(description: dict[str, str], python_on_disk: str | None = None) -> Target:

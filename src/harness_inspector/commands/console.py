@@ -23,6 +23,7 @@ _INTERRUPTED = 130
 class Result(NamedTuple):
     output: Document | str  # a document is for a person; a string is the content of a file
     exit_code: int = OK
+    for_the_runner: str = ""  # our own commands to a CI runner, which alone are not escaped
 
 
 def _tell(message: str) -> None:
@@ -45,6 +46,10 @@ def finish(command: Callable[[], Result], show: Callable[[Document], None] = sho
     try:
         result = command()
         _print(result.output, show)
+        if result.for_the_runner:
+            # Runners read both streams, and standard output may be a file's content.
+            is_a_file = isinstance(result.output, str) and result.output
+            print(result.for_the_runner, end="", file=sys.stderr if is_a_file else sys.stdout)
         sys.exit(result.exit_code)
     except KeyboardInterrupt as interruption:
         _tell(explained(interruption))

@@ -24,7 +24,6 @@ _OUR_REPORT = (
 )
 # How the rest of what we write starts: exports, schemas, pins and the JSON of the other verbs.
 _OUR_DATA = rb'\A\{\s*"(?:bomFormat|schemaVersion|query)"|\A\{\s*"\$schema": "[^"]*",\s*"\$defs"|\A\[\s*\{\s*"(?:name|id)": "[^"]*",\s*"(?:capturedAt|name|version)"|\A\[\]\s*\Z|\A# (?:Captured|A starter policy)'
-_PROSE = (".md", ".markdown", ".txt", ".log", ".html", ".htm")
 _ENOUGH_TO_RECOGNISE = 1024
 
 
@@ -68,28 +67,15 @@ def _check(output: str, options: Mapping[str, Any]) -> None:
         protect_snapshot(output)
         _protect_other_work(output, start, is_junit=output == options.get("junit"))
     inspected = tuple(os.path.join(os.path.realpath(each), "") for each in _given(options, *_INSPECTED))
-    if start and not re.search(_OUR_REPORT, start) and (path.startswith(inspected) or _is_in_a_skill(path)):
+    if start and path.startswith(inspected) and not re.search(_OUR_REPORT, start):
         raise Clash(output, "a file of the folder that is being inspected")
 
 
-def _is_in_a_skill(path: str) -> bool:
-    """Every capture reads the skills in the usual folders."""
-    skill = re.match(r".*[\\/]skills?[\\/][^\\/]+(?=[\\/])", path)
-    return bool(skill and os.path.isfile(os.path.join(skill[0], "SKILL.md")))
-
-
 def _protect_other_work(output: str, start: bytes, is_junit: bool) -> None:
-    """A slip such as `--out tools.json` for `--tools` must not cost the file. Plain text may be any report."""
-    if not start.strip() or re.search(_OUR_REPORT, start) or re.search(_OUR_DATA, start):
-        return
-    if is_junit:
-        may_go = b"<testsuite" in start
-    elif output.endswith(".zip"):
-        may_go = start.startswith(b"PK") and b"SKILL.md" in start
-    else:
-        is_data = b"\0" in start or re.match(rb'\s*(?:\{\s*"|\[\s*[{"]|---\s|#!)', start)
-        may_go = not is_data and output.lower().endswith(_PROSE)
-    if not may_go:
+    """A slip such as `--out tools.json` for `--tools` must not cost the file."""
+    is_a_bundle = output.endswith(".zip") and start.startswith(b"PK") and b"SKILL.md" in start
+    is_ours = re.search(_OUR_REPORT, start) or re.search(_OUR_DATA, start) or is_a_bundle
+    if start.strip() and not is_ours and not (is_junit and b"<testsuite" in start):
         raise InputError(
             f"{shown(output)} is no earlier report. Choose another name, or replace it with --force."
         )

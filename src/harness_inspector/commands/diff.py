@@ -4,20 +4,15 @@ from harness_inspector.capture.options import CaptureOptions
 from harness_inspector.capture.recapture import recapture
 from harness_inspector.commands.console import EXIT_CODES, Result
 from harness_inspector.commands.opening import open_snapshot
-from harness_inspector.commands.options import ANY_SNAPSHOT, Ignore, Store
+from harness_inspector.commands.options import ANY_SNAPSHOT, FailOn, Ignore, Store
 from harness_inspector.commands.output import Output, deliver
 from harness_inspector.declaration import Option
 from harness_inspector.diff.compare import compare
-from harness_inspector.diff.model import FAIL_ON
 from harness_inspector.errors import InputError
 from harness_inspector.reports import diff_data, diff_report
 from harness_inspector.store.folder import DEFAULT_STORE
 
 EXAMPLES = ("diff previous latest", "diff baseline --fail-on breaking", "diff 7d latest --out changes.md")
-
-FailOn = Annotated[
-    str, Option("--fail-on WHAT", "Which changes fail. host adds those of the machine to any.", FAIL_ON)
-]
 
 
 def diff(

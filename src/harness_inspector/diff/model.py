@@ -6,12 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from harness_inspector.declaration import choose
+from harness_inspector.declaration import FAIL_ON, choose
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes.model import Finding
 
 Kind = Literal["added", "removed", "changed", "newly-observed", "no-longer-verified"]
-FAIL_ON = ("any", "breaking", "host", "never")
 REAL_KINDS = ("removed", "changed", "added")
 
 

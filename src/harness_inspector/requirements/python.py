@@ -36,10 +36,10 @@ def judge_python(specifier: SpecifierSet, snapshot: Snapshot) -> Verdict:
     finding = snapshot.lookup(families.PYTHON)
     if finding is None or finding.value is False:
         return Verdict("fail", "no Python", snapshot.read(families.PYTHON, Details).cause or "")
-    return _if_it_starts(usable(judge_version(specifier, finding), snapshot, finding.id), snapshot)
+    return if_it_starts(usable(judge_version(specifier, finding), snapshot, finding.id), snapshot)
 
 
-def _if_it_starts(verdict: Verdict, snapshot: Snapshot) -> Verdict:
+def if_it_starts(verdict: Verdict, snapshot: Snapshot) -> Verdict:
     """A verdict about the main Python holds only if that one surely starts, and is surely the main one."""
     starts = snapshot.by_id.get(families.PYTHON_STARTS)
     doubt = snapshot.read(families.PYTHON, InterpreterDetails).doubt
@@ -99,7 +99,7 @@ def judge(requirement: Requirement, snapshot: Snapshot, seen: set[tuple[str, str
     if verdict.status == "pass" and families.PYTHON_PROBLEM in snapshot.families:
         verdict = _state_of_its_code(name, snapshot) or verdict
     if not is_nowhere(name, snapshot):
-        verdict = _if_it_starts(verdict, snapshot)
+        verdict = if_it_starts(verdict, snapshot)
     if verdict.status != "pass":
         return verdict
     seen = set() if seen is None else seen

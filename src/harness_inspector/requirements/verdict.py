@@ -33,6 +33,15 @@ def unknown(finding: Finding) -> Verdict:
     return Verdict("unverified", finding.status, finding.reason or "")
 
 
+def answered(answer: Finding) -> Verdict:
+    """From an answer that says whether a rule holds, and what was found."""
+    return (
+        judged(answer.value, answer.read(Details).cause or "")
+        if answer.status == "observed"
+        else unknown(answer)
+    )
+
+
 def worst(statuses: Iterable[Status]) -> Status:
     seen = set(statuses)
     return "fail" if "fail" in seen else "unverified" if "unverified" in seen else "pass"

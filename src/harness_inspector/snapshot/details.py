@@ -10,9 +10,10 @@ from harness_inspector.snapshot.fields import Malformed
 from harness_probes import families
 from harness_probes.agent.details import ServerDetails, SkillDetails, SkillPartDetails, ToolDetails
 from harness_probes.details import Details
+from harness_probes.image.details import LabelDetails
 from harness_probes.model import Finding
 from harness_probes.python.details import EnvironmentDetails, InterpreterDetails, PackageDetails
-from harness_probes.runtime.details import HttpsDetails, UserDetails
+from harness_probes.runtime.details import HttpsDetails, UserDetails, VariableDetails
 from harness_probes.system.details import ProgramDetails, SystemPackageDetails
 
 _RECORDS: dict[str, type[Details]] = {
@@ -21,6 +22,8 @@ _RECORDS: dict[str, type[Details]] = {
     **dict.fromkeys((families.TOOL, families.MCP_TOOL), ToolDetails),
     **dict.fromkeys((families.MCP_SERVER, families.MCP_CONFIG), ServerDetails),
     **dict.fromkeys((families.SKILL_INSTRUCTIONS, families.SKILL_FILES), SkillPartDetails),
+    families.VARIABLES: VariableDetails,
+    families.LABELS: LabelDetails,
     families.SKILL: SkillDetails,
     families.PYTHON_PACKAGE: PackageDetails,
     families.SYSTEM_PACKAGE: SystemPackageDetails,

@@ -14,6 +14,7 @@ from harness_probes.details import Details
 from harness_probes.families import Family
 from harness_probes.model import SEVERAL, Finding, ProbeRecord, Record, Status, family
 from harness_probes.python.details import PackageDetails
+from harness_probes.request import Question
 
 FORMAT = "harness-inspector/1"
 COMPACT_FORMAT = "harness-inspector-compact/1"
@@ -25,6 +26,14 @@ _NEVER_LOOKED = "This snapshot does not record it. Capture again with this versi
 def is_digest(value: Any) -> bool:
     """Whether a compact record has put a digest in the value's place."""
     return isinstance(value, str) and len(value) == 9 and value.startswith("#")
+
+
+def _canonical(id: str) -> str:
+    """`python.package:PyYAML` must not read as absent beside `python.package:pyyaml`."""
+    try:
+        return families.spelled(id)
+    except ValueError:
+        return id
 
 
 @dataclass
@@ -46,6 +55,11 @@ class Snapshot:
     imported: dict[str, Any] = field(default_factory=dict)
     # Over the whole document. Release 0.1.0 wrote none.
     checksum: str = ""
+
+    @cached_property
+    def answers(self) -> dict[Question, Finding]:
+        """Only a capture that was made for a policy has these. They are no part of the file or the fingerprint."""
+        return {}
 
     @property
     def is_compact(self) -> bool:
@@ -118,7 +132,7 @@ class Snapshot:
 
     def value(self, id: str) -> Any:
         """The observed value, or None."""
-        finding = self.by_id.get(id)
+        finding = self.by_id.get(id) or self.by_id.get(_canonical(id))
         return finding.value if finding and finding.status == "observed" else None
 
     def fault(self, id: str) -> str | None:
@@ -158,6 +172,8 @@ class Snapshot:
         """
         if id in self.by_id:
             return self.by_id[id]
+        if (canonical := _canonical(id)) in self.by_id:
+            return self.by_id[canonical]
         probes = self.covers(id)
         if not probes:
             return Finding(id, "unverified", None, "measured", _NEVER_LOOKED)

@@ -47,6 +47,7 @@ class Capture(TypedDict, total=False):
     tools: Path | Sequence[Path]
     skills_dir: Path | Sequence[Path]
     skill_text: bool
+    file: str | Sequence[str]
     active_safe: bool
     https_target: str
     prove: bool
@@ -91,6 +92,7 @@ def check(
     *,
     baseline: Snapshot | Path | None = None,
     ignore: str | Sequence[str] = (),
+    fail_on: str = "any",
     **capture: Unpack[Capture],
 ) -> Result[results.Outcome]:
     """As `check`. The policy is a file, or a dictionary with the same keys."""
@@ -100,9 +102,10 @@ def check(
         )
     else:
         rules = loading.load(os.fspath(policy))
-    approved = _named(baseline)
-    seen = open_or_take(_named(snapshot), results.asking_for(rules, _options(capture)), DEFAULT_STORE)
-    outcomes = results.apply(rules, seen, approved, _strings(ignore))
+    approved, options = _named(baseline), _options(capture)
+    options = results.asking_for(rules, options, approved) if snapshot is None else options
+    seen = open_or_take(_named(snapshot), options, DEFAULT_STORE)
+    outcomes = results.apply(rules, seen, approved, _strings(ignore), fail_on)
     return Result(results.overall(outcomes), outcomes, seen, policy_views.document)
 
 

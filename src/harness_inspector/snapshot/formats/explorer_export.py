@@ -26,6 +26,8 @@ def dump(snapshot: Snapshot) -> str:
         each
         for each in snapshot.findings
         if family(each.id) in explorer.AGENT_FAMILIES and "agent" in (each.read(Details).seenIn or ["agent"])
+        # It does not take a tool as a sign of its server.
+        if not (each.source == "agent-reported" and each.read(Details).since)
     ]
     capabilities = [
         _capability(id, snapshot.by_id.get(id)) for id in (families.PYTHON, *explorer.RUNTIME_IDS)

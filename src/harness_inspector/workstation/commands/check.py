@@ -3,7 +3,7 @@ from typing import Annotated
 from harness_inspector.capture.options import CaptureOptions
 from harness_inspector.commands.console import EXIT_CODES, Result
 from harness_inspector.commands.opening import open_or_take, open_snapshot
-from harness_inspector.commands.options import Ignore, SavedSnapshot, Store
+from harness_inspector.commands.options import FailOn, Ignore, SavedSnapshot, Store
 from harness_inspector.commands.output import Output, write_file
 from harness_inspector.declaration import Option
 from harness_inspector.errors import InputError
@@ -22,19 +22,27 @@ def check(
     snapshot: SavedSnapshot = None,
     baseline: Annotated[str | None, Option("--baseline SNAPSHOT", "Also fail on drift from this.")] = None,
     ignore: Ignore = (),
+    fail_on: FailOn = "any",
+    annotate: Annotated[
+        str | None, Option("--annotate CI", "Mark each failing line of the policy.", ("github", "azure"))
+    ] = None,
     junit: Annotated[str | None, Option("--junit FILE", "Also write JUnit XML here.")] = None,
     store: Store = DEFAULT_STORE,
 ) -> Result:
     """Hold a target against a policy. Exit 1 if a rule fails, and 3 if one cannot be verified."""
     from harness_inspector.workstation.policy import loading, results, views
 
-    if ignore and baseline is None:
-        raise InputError("--ignore goes with --baseline.")
+    if (ignore or fail_on != "any") and baseline is None:
+        raise InputError(f"{'--ignore' if ignore else '--fail-on'} goes with --baseline.")
     rules = loading.load(policy)
     approved = None if baseline is None else open_snapshot(baseline, store)
-    seen = open_or_take(snapshot, results.asking_for(rules, options), store)
-    outcomes = results.apply(rules, seen, approved, ignore)
+    options = results.asking_for(rules, options, approved) if snapshot is None else options
+    seen = open_or_take(snapshot, options, store)
+    outcomes = results.apply(rules, seen, approved, ignore, fail_on)
     if junit:
         write_file(junit, views.junit(outcomes, seen).decode(), output.force)
     exit_code = EXIT_CODES[results.overall(outcomes)]
-    return output.give(lambda: views.document(outcomes, seen), lambda: views.data(outcomes, seen), exit_code)
+    result = output.give(
+        lambda: views.document(outcomes, seen), lambda: views.data(outcomes, seen), exit_code
+    )
+    return result._replace(for_the_runner=views.marks_for(outcomes, annotate)) if annotate else result

@@ -59,10 +59,10 @@ def _listed_exactly(value: Any) -> Any:
 
 _Text = Annotated[str, BeforeValidator(_as_written)]
 _Pattern = Annotated[_Text, AfterValidator(_pattern)]
-Glob = Annotated[str, AfterValidator(globs.spelled)]
+Glob = Annotated[str, AfterValidator(lambda written: globs.spelled(written) and written)]
 _Texts: Any = one_or_many(Annotated[_Text, AfterValidator(_filled)])
 _Patterns: Any = one_or_many(_Pattern)
-_Globs: Any = one_or_many(Glob)
+_Globs: Any = one_or_many(Annotated[str, AfterValidator(globs.spelled)])
 _Account: Any = checked_text(_matching(r"\w[\w.$-]*", "one name or number. A group has a key of its own"))
 _Digest: Any = checked_text(_matching("[0-9a-fA-F]{64}", "64 hexadecimal digits"))
 _Ports: Any = one_or_many(Annotated[_Text, AfterValidator(names.port)])

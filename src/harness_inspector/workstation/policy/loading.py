@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any, get_args, get_origin
 
 from pydantic import ValidationError
 
@@ -14,7 +14,8 @@ from harness_inspector.files.yaml_reading import SIZE_LIMIT, Path, YamlError, Ya
 from harness_inspector.requirements import files
 from harness_inspector.requirements.verdict import near_miss
 from harness_inspector.workstation.policy.model import Policy
-from harness_inspector.workstation.policy.rules import Rule, empty_file_rule, requirement_rule, rules_of
+from harness_inspector.workstation.policy.rule import Rule
+from harness_inspector.workstation.policy.rules import empty_file_rule, requirement_rule, rules_of
 
 _EXPECTED = {
     "model_type": "should be keys with values",
@@ -92,6 +93,15 @@ def _requirements_files(data: Any) -> Iterator[tuple[Path, Path, str]]:
                 yield start, (*place, index), file
 
 
+def _keys_at(place: Path) -> list[str]:
+    model: Any = Policy
+    for key in place:
+        # A list or a map is stepped into by an index or a name of the user's own.
+        model = get_args(model)[-1] if get_args(model) else model.model_fields[key].annotation
+        model = get_args(model)[0] if get_origin(model) is Annotated else model
+    return [each.alias or name for name, each in model.model_fields.items()]
+
+
 def _in_words(error: Any) -> str:
     place = (
         "".join(
@@ -100,13 +110,8 @@ def _in_words(error: Any) -> str:
         or "the policy"
     )
     if error["type"] == "extra_forbidden":
-        model: Any = Policy
-        for key in error["loc"][:-1]:
-            model = model.model_fields[key].annotation
-        hint = (
-            near_miss(error["loc"][-1], model.model_fields)
-            or f"The keys here are {', '.join(model.model_fields)}"
-        )
+        keys = _keys_at(error["loc"][:-1])
+        hint = near_miss(error["loc"][-1], keys) or f"The keys here are {', '.join(keys)}"
         return f"{place} is an unknown key. {hint}"
     if error["input"] is None:
         return f"{place} is empty"

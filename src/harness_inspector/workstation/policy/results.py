@@ -6,13 +6,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from harness_inspector.capture.options import CaptureOptions
+from harness_inspector.capture.recapture import files_of
 from harness_inspector.diff.compare import compare
 from harness_inspector.diff.model import Diff
 from harness_inspector.reports.diff_report import change_in_words, not_compared_in_words
 from harness_inspector.requirements.verdict import Status, worst
 from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
-from harness_inspector.workstation.policy.rules import Rule
+from harness_inspector.workstation.policy.rule import Rule
+from harness_probes import families
+from harness_probes.registry import PROBES
 
 
 class Outcome(NamedTuple):
@@ -25,13 +28,29 @@ class Outcome(NamedTuple):
     warning: bool = False
 
 
-def asking_for(rules: Sequence[Rule], options: CaptureOptions) -> CaptureOptions:
+def asking_for(rules: Sequence[Rule], options: CaptureOptions, baseline: Snapshot | None) -> CaptureOptions:
     """The options, with what a capture must also look at to answer these rules."""
-    return options._replace(programs=[each.program for each in rules if each.program])
+    needs_network = baseline or options.https_target or any(each.needs_network for each in rules)
+    # With no reason to try the network, --active-safe contacts nobody, and its container has none.
+    unneeded = [
+        each.id
+        for each in PROBES
+        if families.HTTPS in each.covers and options.active_safe and not needs_network
+    ]
+    return options._replace(
+        programs=[each.program for each in rules if each.program],
+        questions=list(dict.fromkeys(question for each in rules for question in each.questions)),
+        file=options.file or (files_of(baseline) if baseline else ()),
+        skip=[*options.skip, *unneeded],
+    )
 
 
 def apply(
-    rules: Sequence[Rule], snapshot: Snapshot, baseline: Snapshot | None = None, ignore: Sequence[str] = ()
+    rules: Sequence[Rule],
+    snapshot: Snapshot,
+    baseline: Snapshot | None = None,
+    ignore: Sequence[str] = (),
+    fail_on: str = "any",
 ) -> list[Outcome]:
     outcomes = [
         Outcome(rule.name, verdict.status, expected, verdict.found, verdict.hint, rule.where, rule.warning)
@@ -42,20 +61,30 @@ def apply(
     outcomes += (
         [Outcome("snapshot", "fail", "intact", "edited", f"After capture: {evidence}.")] if evidence else []
     )
-    return outcomes + (list(_of_drift(compare(baseline, snapshot, ignore))) if baseline else [])
+    if baseline:
+        drift = compare(baseline, snapshot, ignore)
+        passes = drift.status(fail_on) == "pass"
+        outcomes += [
+            each._replace(warning=each.warning or (passes and each.status != "pass"))
+            for each in _of_drift(drift, fail_on)
+        ]
+    return outcomes
 
 
 def overall(outcomes: Sequence[Outcome]) -> Status:
     return worst(each.status for each in outcomes if not each.warning)
 
 
-def _of_drift(drift: Diff) -> Iterator[Outcome]:
+def _of_drift(drift: Diff, fail_on: str) -> Iterator[Outcome]:
     if "old" in drift.edited:
         yield Outcome("baseline", "fail", "intact", "edited", f"After capture: {drift.edited['old']}.")
-    changes = drift.real_changes
+    changes = drift.real_changes + [each for each in drift.host_changes if each.is_real and fail_on == "host"]
     for change in changes:
         found = f"{change.kind} {change_in_words(change)}".strip()
-        yield Outcome("baseline", "fail", f"{change.id} unchanged", found, change.why)
+        is_let_through = fail_on == "breaking" and not change.impact.breaking
+        status: Status = "unverified" if is_let_through and change.impact.undecided else "fail"
+        is_a_warning = is_let_through and not change.impact.undecided
+        yield Outcome("baseline", status, f"{change.id} unchanged", found, change.why, warning=is_a_warning)
     unseen = drift.ids_by_cause("no-longer-verified")
     for why, (first, *others) in unseen.items():
         more = f" and {len(others):,} more" if others else ""

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from packaging.requirements import Requirement
 
@@ -25,9 +26,12 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import same_value
 from harness_inspector.versions.ranges import Range, parse_range
 from harness_inspector.versions.schemes import scheme_of
+from harness_inspector.workstation.policy import image_rules, run_rules
 from harness_inspector.workstation.policy.fields import as_typed
+from harness_inspector.workstation.policy.file_rules import file_rules
 from harness_inspector.workstation.policy.forbidding import Copy, forbid, forbid_as_typed
 from harness_inspector.workstation.policy.model import SECTIONS, Rules, python_range
+from harness_inspector.workstation.policy.rule import Judge, Rule
 from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.families import Family
@@ -36,17 +40,6 @@ from harness_probes.names import normalise
 from harness_probes.system.details import SystemPackageDetails
 
 _WORDS_FOR_BOOLEANS = {"yes": True, "on": True, "no": False, "off": False, "true": True, "false": False}
-
-Judge = Callable[[Snapshot], Verdict]
-
-
-class Rule(NamedTuple):
-    name: str
-    # Most rules expect one thing. `consistent` has a pair for each complaint.
-    apply: Callable[[Snapshot], list[tuple[str, Verdict]]]
-    where: str = ""
-    warning: bool = False
-    program: str = ""  # the one that it requires, which a capture then looks into
 
 
 def _rule(name: str, expected: str, judge: Judge, where: str = "") -> Rule:
@@ -64,13 +57,19 @@ def rules_of(rules: Rules) -> Iterator[tuple[Path, Rule]]:
                 yield (section, verb, index), _listed(section, verb, text)
     if rules.packages.consistent:
         yield ("packages", "consistent"), Rule("packages.consistent", _consistent)
-    if rules.user is not None:
-        wanted = "root" if rules.user.root else "not root"
-        yield ("user", "root"), _rule("user.root", wanted, partial(_root, rules.user.root))
+    if "setuid" in rules.binaries.model_fields_set:
+        yield ("binaries", "setuid"), run_rules.setuid_rule(rules.binaries.setuid)
+    yield from run_rules.import_rules(rules.packages.imports)
+    yield from image_rules.user_rules(rules.user) if rules.user else ()
+    yield from image_rules.image_rules(rules.image)
+    yield from image_rules.env_rules(rules.env)
+    yield from file_rules(rules.files)
+    yield from run_rules.command_rules(rules.commands)
     for typed, expected in rules.findings.items():
         id = families.spelled(typed)
         judge = partial(_finding, id, expected)
-        yield ("findings", typed), _rule(f"findings {id}", brief(as_typed(expected)), judge)
+        found = _rule(f"findings {id}", brief(as_typed(expected)), judge)
+        yield ("findings", typed), found._replace(needs_network=id == families.HTTPS)
 
 
 def requirement_rule(line: Line) -> Rule:
@@ -87,6 +86,8 @@ def empty_file_rule(path: str) -> Rule:
 def _listed(section: str, verb: str, text: str) -> Rule:
     row, is_required = SECTIONS[section], verb == "require"
     judge: Judge
+    if row is families.PROGRAM and is_required and re.search("[<>=]", text):
+        return run_rules.version_rule(parse_range(text))
     if row is families.PYTHON_PACKAGE:
         requirement = Requirement(text)
         text = python.shown(requirement)
@@ -146,14 +147,6 @@ def _contains(wanted: Range, finding: Finding, version: str) -> bool | None:
         return wanted.contains(scheme_of(finding) or "dpkg", version) if version else None
     except ValueError:
         return None
-
-
-def _root(expected: bool, snapshot: Snapshot) -> Verdict:
-    verdict = _finding(families.ROOT_USER, expected, snapshot)
-    if verdict.status == "unverified":
-        return verdict
-    found = "root" if snapshot.value(families.ROOT_USER) else "not root"
-    return judged(verdict.status == "pass", found, "" if expected else "Add a USER line to the Dockerfile.")
 
 
 def _finding(id: str, expected: Any, snapshot: Snapshot) -> Verdict:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from harness_inspector.document.ci_logs import annotation
 from harness_inspector.document.model import (
     Bad,
     Badge,
@@ -69,6 +70,20 @@ def data(outcomes: Sequence[Outcome], snapshot: Snapshot) -> dict[str, Any]:
     }
 
 
+def _message(outcome: Outcome) -> str:
+    return printable(
+        f"{_label(outcome)}: expected {outcome.expected}, found {outcome.found}. {outcome.hint}".strip()
+    )
+
+
+def marks_for(outcomes: Sequence[Outcome], runner: str) -> str:
+    return "".join(
+        annotation(runner, "warning" if each.warning else "error", each.where, each.rule, _message(each))
+        for each in outcomes
+        if each.status in ("fail", "unverified")
+    )
+
+
 def junit(outcomes: Sequence[Outcome], snapshot: Snapshot) -> bytes:
     """What could not be verified is an error, so that no CI page shows it green."""
     from xml.etree import ElementTree
@@ -94,9 +109,7 @@ def junit(outcomes: Sequence[Outcome], snapshot: Snapshot) -> bytes:
             _label(each)
         )
         if tag:
-            message = printable(
-                f"{_label(each)}: expected {each.expected}, found {each.found}. {each.hint}".strip()
-            )
+            message = _message(each)
             ElementTree.SubElement(
                 case, tag, message=message
             ).text = f"{message} {printable(each.where)}".strip()

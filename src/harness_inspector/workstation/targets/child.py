@@ -23,6 +23,10 @@ _SECONDS_BETWEEN_LOOKS = 0.5
 _SECONDS_TO_DRAIN = 5
 
 
+class TimedOut(InputError):
+    """The command was stopped at its time limit."""
+
+
 class Ended(NamedTuple):
     exit_code: int
     stdout: bytes
@@ -85,7 +89,7 @@ def run(
         while not _ends_within(process, min(deadline - time.monotonic(), _SECONDS_BETWEEN_LOOKS)):
             check_size()
             if time.monotonic() >= deadline:
-                raise InputError(
+                raise TimedOut(
                     f"{command[0]} gave no answer within {seconds:g} s. Allow more with --timeout."
                 )
             offspring.look()

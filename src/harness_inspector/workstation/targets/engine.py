@@ -48,11 +48,17 @@ class Engine:
 
     @contextmanager
     def running(
-        self, image: str, program: str, options: Sequence[str], declared: Sequence[str], *, network: bool
+        self,
+        image: str,
+        program: str | None,
+        options: Sequence[str],
+        declared: Sequence[str],
+        *,
+        network: bool,
     ) -> Iterator[tuple[list[str], dict[str, str]]]:
         """The command that starts the program in a new container, and the environment to run it in.
 
-        `declared` is the image's own environment, as NAME=VALUE.
+        With no program, the image's entrypoint is started. `declared` is the image's own environment, as NAME=VALUE.
         """
         env = dict(os.environ)
         if not network:
@@ -65,7 +71,7 @@ class Engine:
                 for name in _PROXY_VARIABLES
                 if not own.get(name)
             ]
-            options = [*options, *unset, "--network", "none"]
+            options = [*unset, *options, "--network", "none"]
         with self._container() as container:
             always = [
                 "--name",
@@ -77,8 +83,9 @@ class Engine:
                 "--stop-signal",
                 "SIGKILL",
             ]
+            entrypoint = [] if program is None else ["--entrypoint", program]
             # --rm covers the one case that our own clean-up cannot: this process being killed.
-            yield [*self._words, "run", "--rm", *always, *options, "--entrypoint", program, image], env
+            yield [*self._words, "run", "--rm", *always, *options, *entrypoint, image], env
 
     @contextmanager
     def _container(self) -> Iterator[str]:

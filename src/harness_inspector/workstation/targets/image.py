@@ -26,11 +26,9 @@ from harness_probes.model import Finding, ProbeRecord, family, observed, unverif
 from harness_probes.python.details import InterpreterDetails
 from harness_probes.python.installation import Choice
 from harness_probes.registry import PROBES
-from harness_probes.request import Request
+from harness_probes.request import Question, Request
 from harness_probes.runner import Collection
 
-# All that is needed to pick the main Python and judge what the image's user may do.
-_SETTINGS = ("Env", "User", "WorkingDir", "Entrypoint", "Cmd")
 # Root's power to read any file, and no other. -I and -S keep the image's start-up code from running.
 _TO_READ_FILES = ["--user", "0:0", "--cap-drop", "ALL", "--cap-add", "DAC_OVERRIDE", "--workdir", "/"]
 _ENGINE_FAILED = (125, 126, 127)
@@ -39,24 +37,27 @@ _ENGINE_FAILED = (125, 126, 127)
 def image_target(name: str, engine: str | None, seconds: float, python: str | None) -> Target:
     if not re.fullmatch(r"[\w\[][\w.:/\[\]-]*(?:@\w+:[0-9a-f]+)?", name):
         raise InputError(f"--image {shown(name)!r} is no image name.")
-    return Target(described("image", name, python), _Image(name, Engine(engine, seconds), python).collect)
+    image = _Image(name, Engine(engine, seconds), python)
+    return Target(image.description, image.collect, image.try_command)
 
 
 class _Image:
     def __init__(self, name: str, engine: Engine, python: str | None) -> None:
         self._name, self._engine, self._python = name, engine, python
+        self.description = described("image", name, python)
         self._has_run = False
         self._config: dict[str, Any] = {}
 
     def collect(self, request: Request) -> Collection:
         # This also tells a missing image from one with no Python. Nothing is ever pulled.
         printed = self._engine.call(
-            self._name, "image", "inspect", "--format", "{{.Os}} {{json .Config}}", self._name
+            self._name, "image", "inspect", "--format", "{{.Os}} {{.Id}} {{json .Config}}", self._name
         )
-        system, _, settings = printed.partition(b" ")
+        system, _, rest = printed.partition(b" ")
+        id, _, settings = rest.partition(b" ")
+        self.description["id"] = f"sha256:{decode(id).removeprefix('sha256:')}"
         check_system(self._name, decode(system).strip())
-        config = parse_json(settings, "The image's configuration") or {}
-        self._config = {key: config.get(key) for key in _SETTINGS}
+        self._config = parse_json(settings, "The image's configuration") or {}
         # Which Python to start is told by this probe, so it runs even where it was left out.
         skipped = [each for each in request.skipped if each != _INTERPRETER]
         passive = request._replace(skipped=skipped, python_on_disk=self._python, active_safe=False)
@@ -67,10 +68,15 @@ class _Image:
         if runtime.value is False or not python.launch:
             return _without_a_process(files, request)
         try:
-            return _merged(self._run_probes(python, request), files, bool(python.user))
+            return _merged(self._run_probes(python, _with_folders(request, files)), files, bool(python.user))
         except NoAnswer as error:
             note(f"The probes did not run in {self._name}, so only its files were read. ({error})")
             return _without_a_process(self._with_failure(files, error), request)
+
+    def try_command(self, question: Question) -> Finding:
+        from harness_inspector.workstation.targets.trial import try_command
+
+        return try_command(self._engine, self._name, self._config.get("Env") or (), question)
 
     def _read_files(self, request: Request) -> Collection:
         """Any Python in the image can do it. With none that starts, the image is exported."""
@@ -93,8 +99,9 @@ class _Image:
         return self._ask([executable], [], request)
 
     def _ask(self, python: list[str], options: list[str], request: Request) -> Collection:
-        declared = self._config["Env"] or ()
-        with self._engine.running(self._name, python[0], options, declared, network=request.active_safe) as (
+        declared = self._config.get("Env") or ()
+        network = request.active_safe and _NETWORK not in request.skipped
+        with self._engine.running(self._name, python[0], options, declared, network=network) as (
             command,
             env,
         ):
@@ -117,14 +124,33 @@ class _Image:
 
 
 _INTERPRETER = next(probe.id for probe in PROBES if families.PYTHON in probe.covers)
+_NETWORK = next(probe.id for probe in PROBES if families.HTTPS in probe.covers)
 # The image's user may be unable to see what these look for.
 _FROM_FILES = [probe.id for probe in PROBES if probe.sees_more_from_outside]
+
+
+def _with_folders(request: Request, files: Collection) -> Request:
+    """A program is asked for its version where the image's command would find it."""
+    folders = {
+        each.id: each.read(Details).folder for each in files.findings if family(each.id) == families.PROGRAM
+    }
+    questions = [Question(*each) for each in request.questions]
+    return request._replace(
+        questions=[
+            each._replace(test=folders.get(families.PROGRAM + each.name) or "")
+            if each.about == "program"
+            else each
+            for each in questions
+        ]
+    )
 
 
 def _merged(running: Collection, files: Collection, switches_user: bool) -> Collection:
     """Each probe's answer comes from the process, unless the files give a fuller one."""
     records, findings = [], []
-    for live, read in zip(running.probes, files.probes, strict=True):
+    by_id = {each.id: each for each in running.probes}
+    for read in files.probes:
+        live = by_id.get(read.id, read)
         is_fuller = live.id in _FROM_FILES or (
             live.outcome in ("partial", "failed") and read.outcome == "complete"
         )

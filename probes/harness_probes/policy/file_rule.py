@@ -1,0 +1,100 @@
+"""Holds paths against one rule about files. It works as well on the facts that a snapshot recorded."""
+
+from __future__ import annotations
+
+import posixpath
+from typing import Any, Iterator, Mapping
+
+from harness_probes import globs
+from harness_probes.details import Details
+from harness_probes.model import Finding, observed, unverified
+from harness_probes.redact import scrub
+from harness_probes.system.files import ACCESS
+
+CONTENT_TESTS = ("contains", "not_contains", "matches", "not_matches", "sha256")
+_EXECUTE_BITS = {"owner": 0o100, "group": 0o010, "other": 0o001, "any": 0o111}
+_MOST_NAMED = 3
+
+
+class FileRule:
+    def __init__(self, pattern: str, traits: Mapping[str, Any]) -> None:
+        self.traits, self._is_glob = traits, globs.is_glob(pattern)
+        self.reads_content = any(map(traits.__contains__, CONTENT_TESTS))
+        self._must_exist = traits.get("exists", True)
+        self._excepted = globs.matcher(traits.get("except", ()))
+        self._matches = 0
+        self._offenders: list[str] = []
+        self._doubt = ""
+
+    def covers(self, path: str) -> bool:
+        return not self._excepted(path)
+
+    def cannot_tell(self, reason: str) -> None:
+        self._doubt = self._doubt or reason
+
+    def consider(self, path: str, facts: Mapping[str, Any]) -> bool:
+        """Whether it now takes the file's contents, and a call of `settle`, to judge it."""
+        if self.reads_content and self._is_glob and facts.get("type") != "file":
+            return False
+        differences = list(self._differences(path, facts))
+        if "type" in facts and not differences and ACCESS.keys() & self.traits.keys() - facts.keys():
+            self.cannot_tell("Nothing here says who would run. Use an image archive, or --image.")
+        elif self.reads_content and not differences:
+            return True
+        else:
+            self.settle(path, differences)
+        return False
+
+    def settle(self, path: str, differences: list[str]) -> None:
+        self._matches += 1
+        if self._must_exist and differences:
+            self._offenders.append((f"{path}: " if self._is_glob else "") + ", ".join(differences))
+        elif not self._must_exist and not differences:
+            self._offenders.append(path if self._is_glob else "present")
+
+    def answer(self, id: str) -> Finding:
+        if self._offenders:
+            more = len(self._offenders) - _MOST_NAMED
+            found = "; ".join(sorted(self._offenders)[:_MOST_NAMED]) + (
+                f"; and {more:,} more" if more > 0 else ""
+            )
+            return observed(id, False, details=Details(cause=scrub(found)))
+        if self._doubt:
+            return unverified(id, self._doubt)
+        if not self._matches:
+            return observed(id, not self._must_exist, details=Details(cause="absent"))
+        count = f"{self._matches:,}"
+        as_wanted, unlike = (
+            (f"{count} found", f"none of {count}") if self._is_glob else ("present", "another kind")
+        )
+        return observed(id, True, details=Details(cause=as_wanted if self._must_exist else unlike))
+
+    def _differences(self, path: str, facts: Mapping[str, Any]) -> Iterator[str]:
+        traits, link = self.traits, facts.get("link")
+        is_about_the_link = traits.get("type") == "link" or "link" in traits
+        if is_about_the_link and link is None:
+            yield f"a {facts.get('type')}, and no link"
+        elif "link" in traits and _leads_to(path, traits["link"]) != _leads_to(path, str(link)):
+            yield f"a link to {link}"
+        asks_more = traits.keys() - {"exists", "except", "link", *(["type"] if is_about_the_link else [])}
+        if "type" not in facts:
+            if asks_more or (self._must_exist and not is_about_the_link):
+                yield f"a link to {link}, which is not there"
+            return
+        wanted = traits.get("type", "file" if self.reads_content else None)
+        if wanted not in (None, "link", facts["type"]) or (self.reads_content and facts["type"] != "file"):
+            yield f"a {facts['type']}"
+        mode = facts["mode"]
+        lacks_a_bit = "executable_by" in traits and not int(mode, 8) & _EXECUTE_BITS[traits["executable_by"]]
+        if traits.get("mode", mode) != mode or lacks_a_bit:
+            yield f"mode {mode}"
+        for key, number in (("owner", "uid"), ("group", "gid")):
+            if traits.get(key) not in (None, facts[key], str(facts[number])):
+                yield f"{key} {facts[key]}"
+        for word in ACCESS:
+            if word in facts and traits.get(word, facts[word]) != facts[word]:
+                yield word if facts[word] else f"not {word}"
+
+
+def _leads_to(link: str, target: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(link), target))

@@ -1,0 +1,57 @@
+"""Really imports modules, each in a process of its own, and asks programs for their versions."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from harness_probes import families
+from harness_probes.details import Details
+from harness_probes.model import Finding, Findings, observed, unverified
+from harness_probes.python.locate import locate
+from harness_probes.redact import quotable
+from harness_probes.system.programs import version_of
+
+if TYPE_CHECKING:
+    from harness_probes.hosts.active import ActiveHost
+
+_SECONDS = 60
+_DONE = "harness-inspector: imported"
+# A folder with no code in it imports too, as a namespace. os._exit leaves any thread that the module began.
+_IMPORT = f"""
+import importlib, os, sys
+sys.path[1:1] = sys.argv[2:]
+module = importlib.import_module(sys.argv[1])
+folders = [] if getattr(module, "__file__", None) else list(getattr(module, "__path__", ()))
+if folders and not any(name.endswith((".py", ".pyc", ".so", ".pyd")) for each in folders
+                       for path, _, names in os.walk(each) if "__pycache__" not in path for name in names):
+    raise ImportError("it is only a folder with no code")
+os.write(1, b"{_DONE}")
+os._exit(0)
+"""
+
+
+def probe(host: ActiveHost) -> Findings:
+    for number, question in host.request.asks("import", "program").items():
+        id = f"{families.RUN_ANSWER}{number}"
+        if question.about == "import":
+            yield _imported(host, id, question.name)
+        else:
+            # With --image, the test names the folder in which the image's command would find it.
+            folders = [re.sub("^~", lambda _: host.home or "", question.test)] if question.test else None
+            found = version_of(host, id, question.name, folders)
+            yield found or unverified(id, f"{question.name} could not be started to ask for its version.")
+
+
+def _imported(host: ActiveHost, id: str, module: str) -> Finding:
+    python = locate(host)
+    if python is None:
+        return observed(id, False, details=Details(cause="There is no Python."))
+    done = host.run([python.executable, "-B", "-c", _IMPORT, module, *python.choice.folders], _SECONDS)
+    if done.exit_code is None:
+        return unverified(id, f"The import did not end within {_SECONDS} s.")
+    if done.exit_code == 0 and _DONE in done.output:
+        return observed(id, True)
+    errors = re.findall(r"(?m)^([\w.]*(?:Error|Exception))\b(.*)", done.output[-8000:])
+    kind, message = errors[-1] if errors else (f"It ended with exit code {done.exit_code}.", "")
+    return observed(id, False, details=Details(cause=kind + (quotable(message) or "")))

@@ -1,0 +1,232 @@
+"""Each rule about files, settings and runs passes on a real image, and fails on one that was broken for it."""
+
+import json
+import os
+import re
+
+import pytest
+import yaml
+
+from tests.support.archives import docker_archive
+from tests.support.files import write_tree
+
+SECRET = "canary-Zq81mKd7Xw"
+SOUND = """
+useradd --uid 1000 --create-home agent; mkdir -p /app/data /app/tests; cd /app
+printf 'def main():\\n    print("usage: app")\\n\\nif __name__ == "__main__":\\n    main()\\n' > app.py
+echo 'version = 1.4' > app.ini; echo 'A PRIVATE KEY' > tests/a.pem; echo 'A CERTIFICATE' > ca.pem
+printf '#!/bin/sh\\necho tool 22.4.0\\n' > /usr/bin/tool; chmod 755 /usr/bin/tool
+chown agent:agent app.py data; ln -s app.py current; touch run.sh; chmod 755 run.sh
+find /usr/bin /usr/sbin -perm /6000 -type f ! -name su -exec chmod ug-s {} +
+"""
+BROKEN = f"""
+useradd --uid 1001 other; cd /app; chown root:root app.py data; chmod 664 app.py; chmod 644 run.sh
+echo 'raise SystemExit("no module at all")' > app.py; echo 'version = 2.0 # debug {SECRET}' > app.ini
+mkdir -p /srv/a; echo 'KEY={SECRET}' > /srv/a/.env; echo 'A PRIVATE KEY' > /srv/a/b.pem
+ln -sf app.ini current; rm ca.pem; ln -s gone ca.pem; rmdir data; touch data
+sed -i s/22.4/20.1/ /usr/bin/tool; chmod u+s /usr/bin/env; rm /usr/lib/*/libsqlite3.so.0
+"""
+SETTINGS = {
+    "sound": ['ENTRYPOINT ["python3"]', 'CMD ["-m", "app"]', "WORKDIR /app", "USER agent", "EXPOSE 8080", "VOLUME /data", "LABEL team=agents", "ENV LANG=C.UTF-8", "ENV MODE=prod"],
+    "broken": ['ENTRYPOINT ["env"]', f'CMD ["python3", "--token", "{SECRET}"]', "WORKDIR /srv", "USER other", "EXPOSE 22", "VOLUME /srv/v", "LABEL team=web", "LABEL debug=1", f"ENV MODE={SECRET}", f"ENV AWS_KEY={SECRET}"],
+}  # fmt: skip
+PASSIVE = """
+files:
+  /app/app.py: {mode: "0644"}
+  /app//app.py: {owner: agent, group: 1000}
+  /app/app.p?: {contains: def main, writable: true}
+  /app/app.ini: {matches: '^version = 1\\.\\d+$'}
+  /app/*.ini: {not_contains: debug}
+  /app/a*.ini: {not_matches: '(?i)DEBUG'}
+  /app/data: {type: directory}
+  /app/current: {link: /app/app.py}
+  /app/ca.pem: {}
+  /app/run.sh: {executable: true, executable_by: owner}
+  /app/app.in?: {sha256: DIGEST}
+  /**/.env: {exists: false}
+  /**/*.pem: {exists: false, contains: PRIVATE KEY, except: /app/tests}
+env: {require: [MODE=prod], forbid: ["AWS_*"], matches: {MODE: ^prod$}}
+image:
+  entrypoint: [python3]
+  cmd: [-m, app]
+  workdir: /app/
+  user: agent
+  ports: [8080]
+  volumes: {forbid: [/srv/v]}
+  labels: {team: agents, debug: {present: false}}
+user: {name: agent, uid: 1000}
+binaries: {setuid: [su]}
+"""
+ACTIVE = """
+packages: {imports: [sqlite3, app]}
+binaries: {require: ["tool>=22"]}
+commands:
+  - {run: [python3, -m, app], stdout: ^usage}
+  - {run: [-m, app], entrypoint: true}
+  - {run: 'test "$A" = b && ! cat /srv/a/.env', env: {A: b}}
+  - {run: [cat, /app/app.ini], not_stdout: debug}
+  - {run: 'id -un >&2; exit 3', exit: 3, stderr: agent}
+  - {run: [printenv, MODE], stdout: prod}
+  - {run: 'test -d /app/data || sleep 60', timeout: 8}
+"""
+
+
+@pytest.fixture(scope="module")
+def images(engine, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rules")
+    digest = engine.build("as-root", "sound", f"{SOUND}sha256sum app.ini", *SETTINGS["sound"]).split()[0]
+    engine.build("sound", "broken", BROKEN, *SETTINGS["broken"])
+    for name in SETTINGS:
+        engine("save", "--output", folder / f"{name}.tar", name)
+    return folder, PASSIVE.replace("DIGEST", digest)
+
+
+def statuses(inspector, policy, *target, **options):
+    done = inspector("check", "-", *target, "--format", "json", stdin=policy, code=None, **options)
+    assert SECRET not in done.stdout + done.stderr
+    return {f"{each['rule']} {each['expected']}": each["status"] for each in json.loads(done.stdout)["rules"]}
+
+
+@pytest.mark.xdist_group("image-rules")
+@pytest.mark.parametrize(("name", "status"), [("sound", "pass"), ("broken", "fail")])
+class TestOnARealImage:
+    def test_through_the_engine(self, inspector, engine, images, name, status):
+        target = ["--image", name, "--engine", engine.command]
+        active = ["--active-safe", "--https-target", "https://127.0.0.1:9/"]
+        for policy, more, count in ((images[1], [], 27), (ACTIVE, active, 10)):
+            found = statuses(inspector, policy, *target, *more, env=engine.env)
+            assert found == dict.fromkeys(found, status) and len(found) == count
+        assert engine("ps", "--all", "--quiet") == ""
+
+    def test_from_its_archive(self, inspector, images, name, status):
+        found = statuses(inspector, images[1], "--root", images[0] / f"{name}.tar")
+        assert found == dict.fromkeys(found, status) and len(found) == 27
+
+    def test_a_snapshot_answers_what_it_recorded_and_nothing_else(
+        self, inspector, images, tmp_path, name, status
+    ):
+        files = [word for each in yaml.safe_load(images[1])["files"] for word in ("--file", each)]
+        inspector("capture", "--root", images[0] / f"{name}.tar", *files, "--out", "s.json")
+        assert SECRET not in (tmp_path / "s.json").read_text()
+        found = statuses(inspector, images[1], "--snapshot", "s.json")
+        unverified = [rule for rule, each in found.items() if each != status]
+        assert {found[each] for each in unverified} == {"unverified"}
+        assert [each for each in unverified if not re.search("contains|matches|sha256|value", each)] == []
+
+
+@pytest.mark.xdist_group("image-rules")
+def test_nothing_is_run_without_both_flags(inspector, engine, images):
+    loopback = ["--active-safe", "--https-target", "https://127.0.0.1:9/"]
+    for target in (
+        ["--image", "sound", "--engine", engine.command],
+        ["--root", images[0] / "sound.tar", *loopback],
+    ):
+        assert set(statuses(inspector, ACTIVE, *target, env=engine.env).values()) == {"unverified"}
+    policy = "commands: [{run: 'test $(ls /sys/class/net) = lo'}]"
+    inspector(
+        "check", "-", "--image", "sound", "--engine", engine.command, *loopback, stdin=policy, env=engine.env
+    )
+
+
+@pytest.mark.xdist_group("image-rules")
+def test_a_rebuilds_settings_are_changes_and_its_id_is_none(inspector, engine, images):
+    for name in SETTINGS:
+        inspector(
+            "capture", "--image", name, "--engine", engine.command, "--out", f"{name}.json", env=engine.env
+        )
+    found = inspector.json("diff", "sound.json", "broken.json", code=1)
+    changes = {each["id"]: (each["kind"], each["breaking"]) for each in found["changes"]}
+    assert changes["image.port:22/tcp"] == changes["image.env:AWS_KEY"] == ("added", False)
+    assert changes["system.setuid:env"] == ("added", True)
+    assert {"image.user", "image.entrypoint", "image.cmd", "image.workdir", "image.volume:/srv/v"} <= set(
+        changes
+    )
+    assert (
+        found["old"]["target"]["id"] == "sha256:" + engine("inspect", "--format", "{{.Id}}", "sound").strip()
+    )
+    assert SECRET not in json.dumps(found)
+
+
+def test_the_same_rules_hold_in_a_running_sandbox(inspector, tmp_path):
+    write_tree(tmp_path, {"w/a.txt": "one two", "w/empty/": ""})
+    policy = {
+        "files": {
+            f"{tmp_path}/w/*.txt": {"contains": "one", "owner": os.getuid()},
+            f"{tmp_path}/**/*.key": {"exists": False},
+        },
+        "env": {"require": ["MODE=a"], "forbid": ["MODE=b", "AWS_*"]},
+        "packages": {"imports": ["json"]},
+    }
+    active = ["--active-safe", "--https-target", "https://127.0.0.1:9/"]
+    inspector("check", "-", *active, stdin=json.dumps(policy), env={"MODE": "a"})
+    inspector("check", "-", *active, stdin="packages: {imports: [empty]}", cwd=tmp_path / "w", code=1)
+    inspector("check", "-", stdin="env: {forbid: [mode]}", env={"MODE": "a"}, code=3)
+    inspector("check", "-", stdin="image: {ports: []}", code=3)
+
+
+def test_a_closed_folder_proves_no_absence(inspector, tmp_path):
+    write_tree(tmp_path, {"root/usr/closed/.env": "", "root/etc/passwd": ""})
+    (tmp_path / "root/usr/closed").chmod(0)
+    wrap = ["/usr/bin/setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.getuid() == 0 else []
+    for rule in ("/**/.env: {exists: false}", "/usr/closed/.env: {exists: false}"):
+        inspector("check", "-", "--root", "root", stdin=f"files: {{{rule}}}", wrap=wrap, code=3)
+    (tmp_path / "root/usr/closed").chmod(0o755)
+
+
+@pytest.mark.parametrize(
+    ("policy", "cause"),
+    [
+        ("files: {app.py: {}}", "starts with /"),
+        ("files: {/a: {mode: 999}}", "should be a mode"),
+        ("files: {/a: {modes: 644}}", "Did you mean mode?"),
+        ("files: {/a/**.py: {}}", "no whole folder"),
+        ("files: {'/a/*.{pem,key}': {exists: false}}", "braces"),
+        ("files: {/a: {matches: '*.py'}}", "repeats nothing"),
+        ("files: {/a: {type: socket}}", "'file'"),
+        ("commands: [{run: a, stdot: b}]", "Did you mean stdout?"),
+        ("commands: [{stdout: b}]", "run is missing"),
+        ("image: {ports: [http]}", "should be a port"),
+        ("image: {labels: {a: {equal: b}}}", "Did you mean equals?"),
+        ("image: {entrypoint: python -m app}", "should be a list"),
+        (f"env: {{require: ['A B={SECRET}']}}", "NAME=VALUE"),
+        ("packages: {imports: [python-docx]}", "a name to import"),
+        ("user: {}", "root, name or uid"),
+    ],
+)
+def test_a_mistake_is_one_short_message(inspector, policy, cause):
+    message = inspector.error("check", "-", stdin=policy)
+    assert cause in message and len(message.splitlines()) == 2 and SECRET not in message
+
+
+def test_fail_on_lets_harmless_drift_through_as_a_warning(inspector, tmp_path):
+    for name, ports in (("old", [80]), ("more", [80, 81]), ("fewer", [])):
+        exposed = {f"{each}/tcp": {} for each in ports}
+        write_tree(tmp_path, {name: docker_archive({"etc/passwd": ""}, ExposedPorts=exposed)})
+    inspector("capture", "--root", "old", "--file", "/etc/*", "--out", "approved.json")
+    for name, fail_on, code in (
+        ("old", "any", 0),
+        ("more", "any", 1),
+        ("more", "breaking", 0),
+        ("fewer", "breaking", 1),
+        ("fewer", "never", 0),
+    ):
+        arguments = ["--root", name, "--baseline", "approved.json", "--fail-on", fail_on]
+        found = inspector.json("check", "-", *arguments, stdin="user: {root: true}", code=code)
+        assert found["summary"]["warning"] == (name != "old" and code == 0)
+
+
+@pytest.mark.parametrize(
+    ("runner", "lines"),
+    [
+        ("github", ["::error file=a%2Cb.yaml,line=2,title=files::fail: expected /50%25, found absent.", "::warning file=a%2Cb.yaml,line=3,title=user.root::"]),
+        ("azure", ["##vso[task.logissue type=error;sourcepath=a,b.yaml;linenumber=2;]files: fail: expected /50%AZP25, found absent.", "##vso[task.logissue type=warning;"]),
+    ],
+)  # fmt: skip
+def test_annotate_marks_the_line(inspector, tmp_path, runner, lines):
+    policy = "files:\n  /50%: {}\nwarn: {user: {root: false}}"
+    write_tree(tmp_path, {"a,b.yaml": policy, "image": docker_archive({"etc/passwd": ""})})
+    arguments = ("check", "a,b.yaml", "--root", "image", "--annotate", runner)
+    as_json = inspector(*arguments, "--format", "json", code=1)
+    assert json.loads(as_json.stdout)["status"] == "fail"
+    for printed in (inspector(*arguments, code=1).stdout, as_json.stderr):
+        assert all(f"\n{each}" in f"\n{printed}" for each in lines)
