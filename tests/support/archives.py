@@ -46,7 +46,8 @@ def docker_archive(*layers, copies=1, **config):
     manifest = [
         {"Config": f"c{n}.json", "RepoTags": [f"image{n}"], "Layers": list(files)} for n in range(copies)
     ]
-    return tar({**files, "c0.json": json.dumps({"config": config}), "manifest.json": json.dumps(manifest)})
+    configs = {f"c{n}.json": json.dumps({"config": config, "created": str(n)}) for n in range(copies)}
+    return tar({**files, **configs, "manifest.json": json.dumps(manifest)})
 
 
 def oci_archive(*layers, **config):

@@ -1,6 +1,6 @@
+import bz2
 import gzip
 import io
-import lzma
 import os
 import pty
 import random
@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from harness_inspector.workstation.targets.archive import headers, sources
+from harness_inspector.workstation.targets.archive import gunzip, headers, sources
 from tests.support.archives import HardLink, docker_archive, oci_archive, tar
 from tests.support.cli import need, values
 from tests.support.files import Program, Symlink, distribution, write_tree
@@ -99,12 +99,15 @@ NOISE = {**BASE, "usr/noise": random.Random(1).randbytes(5000), "usr/last": "x"}
         (tar(NOISE)[:1024] + b"x" + tar(NOISE)[1025:], "damaged"),
         (gzip.compress(tar(NOISE))[:-6], "truncated"),
         (gzip.compress(tar(NOISE))[:-8] + bytes(8), "damaged"),
-        (lzma.compress(tar(BASE)), "xz"),
+        (bz2.compress(tar(BASE)), "bzip2"),
         (docker_archive(b"\x28\xb5\x2f\xfd...."), "zstd"),
         (docker_archive(tar(NOISE)[:8000]), "truncated"),
-        (docker_archive(BASE, copies=2), "2 images (image0, image1)"),
+        (docker_archive(BASE, copies=2), "2 images: image0, image1. Choose with --tag"),
         (docker_archive(BASE, Env=3), "configuration is malformed"),
-        (tar({"manifest.json": '[{"Config": "c", "Layers": ["gone"]}]'}), "layer /gone is missing"),
+        (
+            tar({"c": "{}", "manifest.json": '[{"Config": "c", "Layers": ["gone"]}]'}),
+            "layer /gone is missing",
+        ),
         (tar({"oci-layout": "{}", "index.json": "[]"}), "manifest is malformed"),
         (tar({"a/" * 3000 + "b": ""}), "deeper than the limit"),
     ],
@@ -168,12 +171,10 @@ def test_what_follows_a_sparse_file_from_gnu_tar_is_found(tmp_path, format):
 def test_gzip_reads_the_same_at_any_offset(reads, cut):
     data = (random.Random(1).randbytes(3001) + bytes(6000)) * 1000
     members = gzip.compress(data[:cut], 1) + gzip.compress(data[cut:], 1) + bytes(100)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sources, "_MOST_CHECKPOINTS", 2)
-        source = sources.uncompressed(sources.FileSource(io.BytesIO(members), lambda offset: None))
-        for offset, count in reads:
-            sources._chunk.cache_clear()
-            assert source.read_at(offset, count) == data[offset : offset + count]
+    source = gunzip.Gunzipped(sources.FileSource(io.BytesIO(members), lambda offset: None), 2)
+    for offset, count in reads:
+        sources._chunk.cache_clear()
+        assert source.read_at(offset, count) == data[offset : offset + count]
 
 
 def test_a_terminal_gets_a_progress_bar(inspector, tmp_path):

@@ -24,8 +24,8 @@ class CaptureOptions(NamedTuple):
     prove: Annotated[bool, _what("--prove", "With --active-safe, really make documents and charts.")] = False
     # fmt: on
     target: Target | None = None  # None is the sandbox that this runs in
-    # Opens a root by its path and its Python. The skill bundle has no code for that.
-    open_root: Callable[[str, str | None], Target | None] | None = None
+    # Opens a root by the options that name it. The skill bundle has no code for that.
+    open_root: Callable[..., Target | None] | None = None
     programs: Sequence[str] = ()  # those that a policy requires
 
     def refuse_with(self, instead: str) -> None:

@@ -44,8 +44,10 @@ def _same_target(description: dict[str, str], options: CaptureOptions) -> Target
                 f"The old snapshot is of {name}, which is not here. Give --python, or a new snapshot."
             )
         return local_target(description, python_on_disk=name)
-    if kind == "root" and options.open_root:
-        return options.open_root(name, description.get("python"))
+    if kind == "root" and options.open_root and name != "-":
+        return options.open_root(
+            root=name, **{key: description.get(key) for key in ("python", "platform", "tag")}
+        )
     if kind in ("via", "image", "root"):
         raise InputError(f"This snapshot came from --{kind}. Give --{kind} again, or name a new snapshot.")
     return None

@@ -17,6 +17,7 @@ _FILES = ("out", "junit")
 _STORES = ("store", "out_dir")
 # What probes read. Every other input is claimed as it is opened.
 _INSPECTED = ("root", "skills_dir")
+_READ_ONCE = ("tools", "policy", "old", "new", "snapshot")
 _TITLES = rb"Harness snapshot|Snapshot diff|Policy check|Fit|History|Baseline|Verification|Probes|For: "
 _OUR_REPORT = (
     rb"\A(?:# )?(?:%b)\b|<title>(?:%b)\b|\"harness-inspector[\w/-]*\"|\A\{\s*\"(?:identical|status)\""
@@ -33,11 +34,13 @@ def guarded(options: Mapping[str, Any]) -> Iterator[None]:
     """`options` are those of any verb, by the names of its parameters."""
     if any(re.match(r"\w\w+://", path) for path in _given(options, *_FILES, *_STORES)):
         raise InputError("Outputs and stores are files and folders on this machine. Give a path, not a URL.")
+    if options.get("root") == "-" and "-" in _given(options, *_READ_ONCE):
+        raise InputError("--root - takes all of standard input, so give the other input as a file.")
     outputs = [path for path in _given(options, *_FILES) if path != "-" and not is_stream(path)]
     with reserved(outputs):
         for path in _given(options, *_INSPECTED):
             claim_input(path)
-        if "-" in _given(options, "tools", "policy", "old", "new", "snapshot"):
+        if "-" in _given(options, "root", *_READ_ONCE):
             claim_input(0)
         for path in outputs:
             _check(path, options)

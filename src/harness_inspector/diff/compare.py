@@ -68,7 +68,7 @@ def _notes(old: Snapshot, new: Snapshot) -> Iterator[str]:
                 yield f"The probe {probe.id} went from version {versions[probe.id]} to {probe.version}."
     if old.is_compact or new.is_compact:
         yield "One side is a compact record, so host facts are not compared, and long values only by digest."
-    elif old.target != new.target:
+    elif {**old.target, "id": ""} != {**new.target, "id": ""}:  # a rebuilt image is the same target
         yield "The two snapshots are of different targets."
     if old.captured_at > new.captured_at:
         yield "The old snapshot was captured later than the new one."

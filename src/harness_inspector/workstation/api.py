@@ -41,6 +41,8 @@ class Capture(TypedDict, total=False):
     image: str
     engine: str
     root: Path
+    platform: str
+    tag: str
     timeout: float
     only: str | Sequence[str]
     skip: str | Sequence[str]

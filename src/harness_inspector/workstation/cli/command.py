@@ -56,7 +56,7 @@ def _call(verb: verbs.Verb, given: dict[str, Any]) -> Result:
                 from harness_inspector.workstation.targets.choice import choose_target
 
                 given["target"] = verbs.call(choose_target, given)
-                given["open_root"] = lambda path, python: choose_target(root=path, python=python)
+                given["open_root"] = choose_target
             result: Result = verbs.call(verb.function, given)
             return result
     except (Exception, KeyboardInterrupt) as error:

@@ -16,7 +16,9 @@ def choose_target(
     via: Annotated[str | None, _where("--via COMMAND", "A command that ends in a Python, such as 'docker exec -i NAME python3'.")] = None,
     image: Annotated[str | None, _where("--image NAME", "A container image that the engine has.")] = None,
     engine: Annotated[str | None, _where("--engine COMMAND", "The engine for --image. Default: docker, else podman.")] = None,
-    root: Annotated[str | None, _where("--root PATH", "A root folder, its tarball, or an image archive. Nothing is run.")] = None,
+    root: Annotated[str | None, _where("--root PATH", "A root folder, its tarball, or an image archive. Nothing is run. - is standard input.")] = None,
+    platform: Annotated[str | None, _where("--platform OS/ARCH", "Which platform of the archive in --root, such as linux/arm64.")] = None,
+    tag: Annotated[str | None, _where("--tag NAME", "Which image of the archive in --root, such as agent:1.2.")] = None,
     timeout: Annotated[float, _where("--timeout SECONDS", "How long to wait for a target.")] = 300,
 ) -> Target | None:
     # fmt: on
@@ -26,6 +28,9 @@ def choose_target(
         )
     if engine is not None and image is None:
         raise InputError("--engine goes with --image.")
+    selectors = {name: value for name, value in (("platform", platform), ("tag", tag)) if value is not None}
+    if selectors and root is None:
+        raise InputError("--platform and --tag go with --root.")
     if not 0 < timeout < 1e6:
         raise InputError("--timeout is a number of seconds, above 0 and below a million.")
     if python is not None and image is None and root is None:
@@ -43,5 +48,5 @@ def choose_target(
     if root is not None:
         from harness_inspector.workstation.targets.root import root_target
 
-        return root_target(root, python)
+        return root_target(root, python, selectors)
     return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -24,16 +24,24 @@ _SIGNS_OF_A_SYSTEM = ("/usr", "/etc/os-release", "/etc/passwd", "/var/lib/dpkg",
 _FILES_SAMPLED = 50
 
 
-def root_target(path: str, python: str | None = None) -> Target:
-    if not os.path.isdir(path) and not os.path.isfile(path):
+def root_target(path: str, python: str | None = None, selectors: Mapping[str, str] | None = None) -> Target:
+    """`selectors` are the `platform` and `tag` that pick one of an archive's images."""
+    if path == "-" and (sys.stdin is None or sys.stdin.isatty()):
+        raise InputError("--root - reads an archive from standard input, and none is piped in.")
+    if path != "-" and not os.path.isdir(path) and not os.path.isfile(path):
         raise InputError(f"--root {shown(path)}: there is no such folder or file.")
+    name = path if path == "-" else home_as_tilde(os.path.abspath(path))
+    description = {**described("root", name, python), **(selectors or {})}
 
     def collect_root(request: Request) -> Collection:
-        found = read_root(path, request._replace(python_on_disk=python))
+        with _opened(path, request._replace(python_on_disk=python), None, selectors or {}) as (host, id):
+            found = collect(host)
+        if id:
+            description["id"] = id
         require_named_python(found, python)
         return found
 
-    return Target(described("root", home_as_tilde(os.path.abspath(path)), python), collect_root)
+    return Target(description, collect_root)
 
 
 def described(kind: str, name: str, python: str | None) -> dict[str, str]:
@@ -59,19 +67,37 @@ def check_system(name: str, system: object) -> None:
 
 def read_root(path: str, request: Request, config: Any = None) -> Collection:
     """`config` is that of the image which the root came from, if it is known."""
+    with _opened(path, request, config, {}) as (host, _):
+        return collect(host)
+
+
+@contextmanager
+def _opened(
+    path: str, request: Request, config: Any, selectors: Mapping[str, str]
+) -> Iterator[tuple[Host, str | None]]:
+    """The root, and its image's id if it has one."""
+    name = _name(path)
     with ExitStack() as open_files:
         try:
             host: Host = DirectoryHost(request, path)
-            if not os.path.isdir(path) or host.exists("/oci-layout") or host.exists("/manifest.json"):
-                host = _open_archive(path, request, config, open_files)
+            id = None
+            is_folder = path != "-" and os.path.isdir(path)
+            if not is_folder or host.exists("/oci-layout") or host.exists("/manifest.json"):
+                host, id = _open_archive(path, request, config, selectors, open_files)
+            if selectors and not id:
+                raise InputError(f"{name} is no image archive, so leave out --{' and --'.join(selectors)}.")
             if host.user is None and not set(_IN_ANY_ROOT) & set(host.listdir("/")):
                 raise InputError(
-                    f"{path} does not look like a root file system or an image: it has no usr, etc or bin."
+                    f"{name} does not look like a root file system or an image: it has no usr, etc or bin."
                 )
             host.doubt = _doubt(host) if host.user is None else None
         except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.filename}: {error.strerror}.") from None
-        return collect(host)
+            raise InputError(f"Cannot read {name}: {error.filename}: {error.strerror}.") from None
+        yield host, id
+
+
+def _name(path: str) -> str:
+    return "standard input" if path == "-" else path
 
 
 def _doubt(host: Host) -> str | None:
@@ -87,41 +113,26 @@ def _doubt(host: Host) -> str | None:
     return None
 
 
-def _open_archive(path: str, request: Request, config: Any, open_files: ExitStack) -> Host:
-    from harness_inspector.workstation.targets.archive import image
-    from harness_inspector.workstation.targets.archive.sources import Corrupt, FileSource, Source
-    from harness_inspector.workstation.targets.archive.tree import TarHost
+def _open_archive(
+    path: str, request: Request, config: Any, selectors: Mapping[str, str], open_files: ExitStack
+) -> tuple[Host, str | None]:
+    from harness_inspector.workstation.targets.archive.image import configure
+    from harness_inspector.workstation.targets.archive.opening import Archive
+    from harness_inspector.workstation.targets.archive.sources import Corrupt
 
-    files: DirectoryHost | TarHost = DirectoryHost(request, path) if os.path.isdir(path) else TarHost(request)
     with _progress(os.path.getsize(path) if os.path.isfile(path) else None) as advance:
-
-        def opened(file: str) -> Source:
-            return FileSource(open_files.enter_context(open(file, "rb")), advance)
-
         try:
-            if isinstance(files, TarHost):
-                files.add_layer(opened(path), in_image=False)
-            found = None if config is not None else image.find_image(files)
-            host: FileTreeHost = files
-            if found:
-                host = TarHost(request)
-                for layer in found.layers:
-                    if not files.is_file(layer):
-                        raise Corrupt(f"its layer {layer} is missing")
-                    source = (
-                        files.source_of(layer)
-                        if isinstance(files, TarHost)
-                        else opened(path + files.resolve(layer))
-                    )
-                    host.add_layer(source, in_image=True)
-                description = image.read_json(files, found.config)
-                check_system(path, description.get("os") if isinstance(description, dict) else None)
-                config = (description.get("config") or {}) if isinstance(description, dict) else []
+            archive = Archive(path, request, open_files, advance)
+            host: FileTreeHost = archive.files
+            image = archive.image(selectors) if config is None else None
+            if image:
+                check_system(_name(path), image.system)
+                host, config = archive.root_of(image), image.config
             if config is not None:
-                image.configure(host, config)
+                configure(host, config)
         except Corrupt as error:
-            raise InputError(f"Cannot read {path}: {error}.") from None
-    return host
+            raise InputError(f"Cannot read {_name(path)}: {error}.") from None
+    return host, image.id if image else None
 
 
 @contextmanager

@@ -1,1 +1,1 @@
-"""Reads root tarballs and image archives in place. Nothing is unpacked to disk."""
+"""Reads root tarballs and image archives. No file in them is ever unpacked under its own name."""

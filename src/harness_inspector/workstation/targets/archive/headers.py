@@ -49,7 +49,7 @@ def entries(tar: Source, needs_end_marker: bool) -> Iterator[Entry]:
             needs_end_marker or (offset and not tar.read_at(entry.start + entry.size - 1, 1))
         ):
             raise ValueError
-        tar.read_at(offset + MIB, 1)  # gzip's checksum comes last
+        tar.read_at(offset + MIB, 1)  # a compression's checksum comes last
     except (ValueError, struct.error):
         raise Corrupt(
             "it is truncated or damaged" if offset else "it is not a tar archive, or is damaged"

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from harness_inspector.workstation.targets.archive import headers
-from harness_inspector.workstation.targets.archive.sources import Corrupt, Slice, Source, uncompressed
+from harness_inspector.workstation.targets.archive.sources import Corrupt, Slice, Source
 from harness_probes.hosts.directory import FileTreeHost, Inode, Listing
 from harness_probes.request import Request
 
@@ -47,12 +47,11 @@ class TarHost(FileTreeHost):
         self._below = Folder()  # the earlier layers, while a new one is being read into the root
         self._entries = 0
 
-    def add_layer(self, source: Source, *, in_image: bool) -> None:
+    def add_layer(self, layer: Source, members: Iterable[headers.Entry], *, in_image: bool) -> None:
         """In an image, a `.wh.` file hides something of the layers below, and never of its own."""
-        layer = uncompressed(source)
         hidden = []
         self._below, self._root = self._root, Folder()
-        for member in headers.entries(layer, needs_end_marker=not in_image):
+        for member in members:
             self._entries += 1
             if self._entries > MOST_ENTRIES:
                 raise Corrupt(f"it has more than the limit of {MOST_ENTRIES:,} entries")
