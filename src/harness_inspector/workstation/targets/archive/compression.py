@@ -17,7 +17,7 @@ _ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")  # a frame, or 
 _XZ = b"\xfd7zXZ"
 _NOT_READ = {b"BZh": "bzip2", b"PK\x03\x04": "zip"}
 _LARGEST_WINDOW = 128 * MIB  # zstd's own default
-_MOST_CHECKPOINTS = 1024  # of about 45 KB each
+_MOST_CHECKPOINTS = 640  # of about 60 KB each
 _INPUT_STEP = 65536
 
 
@@ -31,11 +31,15 @@ class _Decoder(Protocol):
     def decompress(self, data: bytes, max_length: int) -> bytes: ...
 
 
+def is_plain_tar(source: Source) -> bool:
+    return source.read_at(257, 5) == b"ustar"
+
+
 def uncompressed(source: Source, spool: Spool, share: float = 1) -> Source:
     """`share` is how much of the archive this is, and so how much of the memory it may have."""
-    start = source.read_at(0, 262)
-    if start[257:] == b"ustar":
+    if is_plain_tar(source):
         return source
+    start = source.read_at(0, 8)
     if start.startswith(gunzip.MAGIC):
         return gunzip.Gunzipped(source, 2 + int(_MOST_CHECKPOINTS * share))
     # The decoders of these two cannot be copied, so what they give is kept.

@@ -34,7 +34,7 @@ class Gunzipped(Chunked):
 
     def _resume(self, index: int) -> None:
         inflater, self._position = self._checkpoints[index]
-        self._next, self._inflater = index, inflater.copy()
+        self._next, self._inflater = index, inflater.copy()  # type: ignore[attr-defined]
 
     def _inflate(self) -> bytes:
         pieces, room = [], CHUNK
@@ -47,7 +47,7 @@ class Gunzipped(Chunked):
                 self._inflater = zlib_ng.decompressobj(wbits=31)
             try:
                 piece = self._inflater.decompress(data, room)
-            except zlib_ng.error:
+            except zlib_ng.error:  # type: ignore[misc]
                 raise Corrupt("its gzip stream is damaged") from None
             if not data and not piece:
                 raise Corrupt("its gzip stream ends too early, so it may be truncated")

@@ -2,21 +2,36 @@
 
 from __future__ import annotations
 
+import itertools
 import os
+import re
+import stat
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from typing import BinaryIO
 
 from harness_inspector.workstation.targets.archive import headers
-from harness_inspector.workstation.targets.archive.compression import uncompressed
+from harness_inspector.workstation.targets.archive.compression import is_plain_tar, uncompressed
+from harness_inspector.workstation.targets.archive.gunzip import Gunzipped
 from harness_inspector.workstation.targets.archive.image import Image, find_images
 from harness_inspector.workstation.targets.archive.selection import select
-from harness_inspector.workstation.targets.archive.sources import CHUNK, Corrupt, FileSource, Slice, Source
+from harness_inspector.workstation.targets.archive.sources import (
+    CHUNK,
+    Chunked,
+    Corrupt,
+    FileSource,
+    Slice,
+    Source,
+)
 from harness_inspector.workstation.targets.archive.spool import Spool, Spooled
 from harness_inspector.workstation.targets.archive.tree import TarHost
 from harness_probes.hosts.directory import DirectoryHost
 from harness_probes.request import Request
+
+MOST_ENTRIES = 1_000_000
+_LAYER_NAME = re.compile(r"(\./)?(blobs/sha256/[0-9a-f]{64}|[0-9a-f]{64}(/layer)?\.tar)")
+_LAYERS_AT_ONCE = 3
 
 
 class Archive:
@@ -25,13 +40,15 @@ class Archive:
     ) -> None:
         self._path, self._request, self._open_files, self._on_read = path, request, open_files, on_read
         self._spool = Spool(open_files)
+        self._counter = itertools.count(1)
+        self._listed_in_passing: dict[Source, list[headers.Entry]] = {}
         self.files: DirectoryHost | TarHost
         if path != "-" and os.path.isdir(path):
             self.files = DirectoryHost(request, path)
         else:
             self.files = TarHost(request)
             whole = uncompressed(self._standard_input() if path == "-" else self._file(path), self._spool)
-            self.files.add_layer(whole, headers.entries(whole, needs_end_marker=True), in_image=False)
+            self.files.add_layer(whole, self._members(whole), in_image=False)
 
     def image(self, selectors: Mapping[str, str]) -> Image | None:
         images = find_images(self.files)
@@ -41,10 +58,41 @@ class Archive:
         host = TarHost(self._request)
         blobs = [self._blob(each) for each in image.layers]
         total = sum(each.size for each in blobs) or 1
-        for blob in blobs:
-            layer = uncompressed(blob, self._spool, blob.size / total)
-            host.add_layer(layer, headers.entries(layer, needs_end_marker=False), in_image=True)
+        layers = [uncompressed(each, self._spool, each.size / total) for each in blobs]
+        # Decoders let go of the interpreter's lock, so layers that each lie in a file can run side by side.
+        are_apart = not any(isinstance(each.whole, Chunked) for each in blobs)
+        is_parallel = are_apart and sum(isinstance(each, Chunked) for each in layers) > 1
+        listings = self._side_by_side(layers) if is_parallel else map(self._layer_entries, layers)
+        for layer, entries in zip(layers, listings, strict=True):
+            host.add_layer(layer, entries, in_image=True)
         return host
+
+    def _members(self, whole: Source) -> Iterator[headers.Entry]:
+        """Under gzip, layers are listed as they go by. To come back for that would inflate them twice."""
+        for member in self._counted(headers.entries(whole, needs_end_marker=True)):
+            if isinstance(whole, Gunzipped) and _LAYER_NAME.fullmatch(member.name):
+                layer = Slice(whole, member.start, member.size)
+                if is_plain_tar(layer):
+                    self._listed_in_passing[layer] = list(self._layer_entries(layer))
+            yield member
+
+    def _layer_entries(self, layer: Source) -> Iterable[headers.Entry]:
+        listed = self._listed_in_passing.pop(layer, None)
+        return listed or self._counted(headers.entries(layer, needs_end_marker=False))
+
+    def _side_by_side(self, layers: list[Source]) -> Iterator[Iterable[headers.Entry]]:
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool = ThreadPoolExecutor(_LAYERS_AT_ONCE)
+        # After a fault, a layer that is still being listed stops when its file is closed.
+        self._open_files.callback(pool.shutdown, wait=False, cancel_futures=True)
+        return pool.map(lambda layer: list(self._layer_entries(layer)), layers)
+
+    def _counted(self, entries: Iterator[headers.Entry]) -> Iterator[headers.Entry]:
+        for entry in entries:
+            if next(self._counter) > MOST_ENTRIES:
+                raise Corrupt(f"it has more than the limit of {MOST_ENTRIES:,} entries")
+            yield entry
 
     def _blob(self, path: str) -> Slice:
         if not self.files.is_file(path):
@@ -63,7 +111,7 @@ class Archive:
         return Slice(FileSource(file, self._on_read), start, size)
 
     def _standard_input(self) -> Source:
-        if os.path.isfile(sys.stdin.fileno()):
+        if stat.S_ISREG(os.fstat(sys.stdin.fileno()).st_mode):
             return self._rest_of(sys.stdin.buffer)
         return Spooled(self._piped(), self._spool)
 

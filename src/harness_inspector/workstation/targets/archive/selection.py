@@ -10,6 +10,7 @@ from harness_inspector.workstation.targets.archive.sources import Corrupt
 
 _ARCHITECTURES = {"x86_64": "amd64", "x86-64": "amd64", "aarch64": "arm64", "i386": "386"}
 _USUAL_VARIANTS = {"amd64": "v1", "arm64": "v8", "arm": "v7"}
+_OWN_REGISTRY = re.compile(r"^((index\.)?docker\.io/)?(library/)?")
 _SHORT_ID = 12
 _MOST_CHOICES = 8
 
@@ -50,7 +51,7 @@ def _with_tag(images: list[Image], asked: str) -> list[Image]:
 
 def _familiar(name: str) -> str:
     """As Docker shows it: without its own registry and that registry's default folder."""
-    return _with_version(re.sub(r"^((index\.)?docker\.io/)?(library/)?", "", name))
+    return _with_version(_OWN_REGISTRY.sub("", name))
 
 
 def _with_version(name: str) -> str:
@@ -90,6 +91,7 @@ def _choices(images: list[Image]) -> str:
 
 
 def _label(image: Image) -> str:
-    name = " or ".join(image.tags[:3]) or image.id.removeprefix("sha256:")[:_SHORT_ID]
+    tags = list(dict.fromkeys(_OWN_REGISTRY.sub("", each) for each in image.tags))
+    name = " or ".join(tags[:3]) or image.id.removeprefix("sha256:")[:_SHORT_ID]
     platform = "/".join(filter(None, (image.system, image.architecture, image.variant)))
     return f"{name:.200} ({platform:.40})" if platform else f"{name:.200}"

@@ -15,7 +15,6 @@ from harness_inspector.workstation.targets.archive.sources import Corrupt, Slice
 from harness_probes.hosts.directory import FileTreeHost, Inode, Listing
 from harness_probes.request import Request
 
-MOST_ENTRIES = 1_000_000
 _DEEPEST_PATH = 2048
 _WHITEOUT, _OPAQUE = ".wh.", ".wh..wh..opq"
 
@@ -45,16 +44,12 @@ class TarHost(FileTreeHost):
         super().__init__(request)
         self._root = Folder()
         self._below = Folder()  # the earlier layers, while a new one is being read into the root
-        self._entries = 0
 
     def add_layer(self, layer: Source, members: Iterable[headers.Entry], *, in_image: bool) -> None:
         """In an image, a `.wh.` file hides something of the layers below, and never of its own."""
         hidden = []
         self._below, self._root = self._root, Folder()
         for member in members:
-            self._entries += 1
-            if self._entries > MOST_ENTRIES:
-                raise Corrupt(f"it has more than the limit of {MOST_ENTRIES:,} entries")
             *parents, name = _parts(member.name) or [""]
             if in_image and name.startswith(_WHITEOUT):
                 hidden.append((parents, name))
