@@ -104,7 +104,7 @@ def test_entries_are_counted_over_all_layers(monkeypatch, tmp_path):
 
 def test_standard_input_serves_one_input_and_is_not_read_again(inspector):
     archive = docker_archive(LOWER)
-    for arguments in (["capture", "--tools", "-"], ["diff", "-"], ["check", "--policy", "-"]):
+    for arguments in (["capture", "--tools", "-"], ["diff", "-"], ["check", "-"]):
         assert "all of standard input" in inspector.error(*arguments, "--root", "-", stdin=archive)
     assert "standard input: it is not a tar archive" in inspector.error("capture", "--root", "-")
     inspector("capture", "--root", "-", stdin=archive)
