@@ -93,6 +93,11 @@ def test_the_temp_file_is_bounded_and_zeros_take_none_of_it(monkeypatch):
             opened(zstd(b"x" * 5_000_000), files).read_at(4_999_999, 2)
 
 
+def test_a_temp_file_with_no_room_gives_the_cause(inspector):
+    limited = [need("prlimit"), "--fsize=260000"]
+    assert "Set TMPDIR" in inspector.error("capture", "--root", "-", stdin=tar(LOWER), wrap=limited)
+
+
 def test_entries_are_counted_over_all_layers(monkeypatch, tmp_path):
     monkeypatch.setattr(opening, "MOST_ENTRIES", 8)
     (tmp_path / "image").write_bytes(docker_archive(gzip.compress(tar(LOWER)), gzip.compress(tar(UPPER))))

@@ -31,7 +31,7 @@ from harness_probes.request import Request
 
 MOST_ENTRIES = 1_000_000
 _LAYER_NAME = re.compile(r"(\./)?(blobs/sha256/[0-9a-f]{64}|[0-9a-f]{64}(/layer)?\.tar)")
-_LAYERS_AT_ONCE = 3
+_LAYERS_AT_ONCE = 2
 
 
 class Archive:

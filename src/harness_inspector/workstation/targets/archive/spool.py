@@ -28,7 +28,7 @@ class Spool:
 
     @cached_property
     def _file(self) -> BinaryIO:
-        return self._open_files.enter_context(tempfile.TemporaryFile())
+        return self._open_files.enter_context(tempfile.TemporaryFile(buffering=0))
 
     def keep(self, chunk: bytes) -> int:
         """Where the chunk now lies."""
@@ -40,7 +40,8 @@ class Spool:
                 raise Corrupt(f"it expands past the limit of 1 GiB plus {_MOST_EXPANSION} times its size")
             try:
                 self._file.seek(start)
-                self._file.write(chunk)
+                while chunk:  # on a full disk a write is first cut short, and only the next one fails
+                    chunk = chunk[self._file.write(chunk) :]
             except OSError as error:
                 raise Corrupt(
                     f"it needs a temp file ({error.strerror:.100}). Set TMPDIR to a folder with room"
