@@ -1,7 +1,16 @@
-ARG BASE=debian:12-slim
+ARG BASE=python:3.12-slim
+
+FROM $BASE AS build
+COPY requirements.txt .
+RUN python -m venv /opt/venv && /opt/venv/bin/pip install --no-cache-dir --requirement requirements.txt
+
 FROM $BASE
-RUN apt-get update \
-    && apt-get install --yes --no-install-recommends git python3 python3-openpyxl python3-yaml \
-    && rm -rf /var/lib/apt/lists/* \
-    && useradd --create-home agent
+RUN useradd --uid 1000 --create-home agent && install --directory --owner agent /data
+COPY --from=build /opt/venv /opt/venv
+COPY --chmod=644 agent.py agent.yaml /app/
+ENV PATH=/opt/venv/bin:$PATH PYTHONUNBUFFERED=1
+LABEL team=agents
+WORKDIR /app
 USER agent
+EXPOSE 8080
+ENTRYPOINT ["python", "-m", "agent"]

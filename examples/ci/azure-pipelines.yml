@@ -4,7 +4,7 @@ pool:
 steps:
   - script: pipx install "git+$INSPECTOR_REPOSITORY"
   - script: docker build --tag my-agent .
-  - script: harness-inspector check policy.yaml --image my-agent --junit results.xml
+  - script: harness-inspector check policy.yaml --image my-agent --active-safe --annotate azure --junit results.xml
   - task: PublishTestResults@2
     condition: succeededOrFailed()
     inputs:

@@ -12,6 +12,6 @@ jobs:
         env:
           INSPECTOR_REPOSITORY: ${{ vars.INSPECTOR_REPOSITORY }}
       - run: docker build --tag my-agent .
-      - run: harness-inspector check policy.yaml --image my-agent --junit results.xml --out summary.md
+      - run: harness-inspector check policy.yaml --image my-agent --active-safe --annotate github --junit results.xml --out summary.md
       - if: always() && hashFiles('summary.md') != ''
         run: tee -a "$GITHUB_STEP_SUMMARY" < summary.md

@@ -1,14 +1,27 @@
-python: ">=3.11"
+python: ">=3.12"
 packages:
-  require: ["openpyxl>=3.0", "pyyaml>=6"]
-  forbid: [pycrypto]
+  requirements: [requirements.txt]
+  exact: true
+  forbid: [pycrypto, "nvidia-*"]
+  imports: [agent]
 system_packages:
-  require: ["libc6>=2.36", "git>=2.39"]
+  require: ["libc6>=2.36"]
 binaries:
-  require: [git]
+  require: ["bash>=5"]
   forbid: [gcc, sudo]
-user:
-  root: false
-warn:
-  packages:
-    consistent: true
+user: {root: false, name: agent}
+image:
+  entrypoint: [python, -m, agent]
+  workdir: /app
+  ports: [8080]
+  labels: {team: agents}
+env:
+  require: [PYTHONUNBUFFERED=1]
+  forbid: ["AWS_*", "*_API_KEY"]
+files:
+  /app/agent.yaml: {mode: "0644", matches: "^port: 8080$"}
+  /data: {type: directory, writable: true}
+  /**/.env: {exists: false}
+  /app/**: {exists: false, contains: PRIVATE KEY}
+commands:
+  - {name: It starts, run: [--help], entrypoint: true, stdout: "^usage"}
