@@ -1,4 +1,4 @@
-"""One walk over a whole image or root, for the places where packages and programs lie."""
+"""One walk over a whole image or root, for the places where packages, programs, skills and settings lie."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ NOT_SEARCHED = "A running sandbox is not searched for other installations. Use -
 SITE_FOLDERS = ("site-packages", "dist-packages")
 PYTHON_METADATA = (".dist-info", ".egg-info", ".egg", ".egg-link")
 
+_SETTINGS = (".json", ".jsonc", ".toml", ".yaml", ".yml")
 _KERNEL_FOLDERS = ("proc", "sys", "dev")
 # npm's and Debian's global folders, and those of yarn, bun and pnpm.
 _GLOBAL_NPM = re.compile(
@@ -28,6 +29,8 @@ class Survey(NamedTuple):
     conda_prefixes: list[str]
     npm_folders: list[str]
     program_folders: list[str]  # those named bin or sbin
+    skill_files: list[str]
+    settings_files: list[str]  # JSON, TOML and YAML
     gaps: list[Gap]
 
 
@@ -43,7 +46,7 @@ def survey(host: Host) -> Survey:
     from harness_probes.hosts.directory import FileTreeHost
 
     assert isinstance(host, FileTreeHost)
-    found = Survey([], [], [], [], [])
+    found = Survey([], [], [], [], [], [], [])
     vendoring = "\0"  # the installed package that the walk is inside
     for listing in host.walk():
         if isinstance(listing, OSError):
@@ -56,6 +59,8 @@ def survey(host: Host) -> Survey:
         elif _is_cached(host, path, folders, others):
             folders.clear()
             continue
+        found.skill_files.extend(f"{path}/{each}" for each in others if each.lower() == "skill.md")
+        found.settings_files.extend(f"{path}/{each}" for each in others if each.endswith(_SETTINGS))
         if "__init__.py" in others and parent in found.python_folders:
             vendoring = f"{path}/"
         # As for pip, what a package carries inside itself is not installed.

@@ -166,7 +166,7 @@ def test_all_errors_are_told_at_once_each_with_its_line(tmp_path):
         ("packages:\n\trequire: [a]", "line 2"),
         ("binaries: {forbid: [/usr/bin/gcc]}", "no folder"),
         ("binaries: {forbid: gcc make}", "one program"),
-        ("binaries: {forbid: ['gcc*']}", "no range or wildcard"),
+        ("binaries: {require: ['gcc*']}", "no range or wildcard"),
         ("findings: {'system.binary:ba*': false}", "no range or wildcard"),
         ("findings: {'python.package:a': }", "is empty"),
         ("findings: {'python.package:': false}", "plain name"),

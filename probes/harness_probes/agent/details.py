@@ -41,4 +41,5 @@ class ToolDetails(Details):
 class ServerDetails(Details):
     state: str = ""
     rejectedByStrictClients: Sequence[str] = ()
+    runs: Sequence[str] = ()
     filesSince2: Sequence[str] = ()

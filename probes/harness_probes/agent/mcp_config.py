@@ -9,6 +9,9 @@ from typing import Any
 from harness_probes.agent.mcp_launch import launch_fields, plain_path, switch
 from harness_probes.redact import hostname, scrub
 
+# The fields that say what a server runs.
+LAUNCH_KEYS = ("package", "image", "module", "program", "host")
+
 _STRING = r'"(?:[^"\\]|\\.)*"?'
 _TRANSPORTS = {
     "stdio": "stdio",

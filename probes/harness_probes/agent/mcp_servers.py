@@ -19,7 +19,7 @@ _NOT_LISTED = "It is configured, but the agent does not list it."
 _KEYS = {**FILES, **MORE_FILES}
 
 
-class _Unreadable(Exception):
+class Unreadable(Exception):
     """Why a file could not be understood. It never quotes the file."""
 
 
@@ -124,7 +124,7 @@ class _Reader:
                 self._read_file(location, _KEYS.get(documented.written))
             except OSError as error:
                 yield self._host.unreadable(error)
-            except _Unreadable as error:
+            except Unreadable as error:
                 yield Gap(f"{location.path} {error}")
 
     def is_switched_off(self, entry: _Entry) -> bool:
@@ -142,7 +142,7 @@ class _Reader:
         self._seen.add(self._host.realpath(location.path))
         from harness_probes.agent.mcp_config import allowed_fields
 
-        config, needs_leniency = _parse(location.written, data)
+        config, needs_leniency = parse(location.written, data)
         if key is None:
             self._off_in_mcp_json.update(_names_at(config, "disabledMcpjsonServers"))
             return
@@ -155,7 +155,7 @@ class _Reader:
                 for name, each in servers.items()
             ]
         except (AttributeError, TypeError):
-            raise _Unreadable(
+            raise Unreadable(
                 f'does not hold a map of servers under "{key}". Fix it and capture again.'
             ) from None
 
@@ -198,17 +198,17 @@ def _is_map_of_servers(value: Any) -> bool:
     return isinstance(value, dict) and all(isinstance(each, dict) for each in value.values())
 
 
-def _parse(written: str, data: bytes) -> tuple[Any, bool]:
+def parse(written: str, data: bytes) -> tuple[Any, bool]:
     from harness_probes.agent.mcp_config import parse_jsonc
 
     try:
         if not written.endswith(".toml"):
             return parse_jsonc(data)
         if sys.version_info < (3, 11):
-            raise _Unreadable("is TOML, which Python reads from 3.11 on. Capture with a later Python.")
+            raise Unreadable("is TOML, which Python reads from 3.11 on. Capture with a later Python.")
         import tomllib
 
         return tomllib.loads(data.decode("utf-8-sig")), False
     except (ValueError, RecursionError) as error:
         where = f" at line {error.lineno}" if hasattr(error, "lineno") else ""
-        raise _Unreadable(f"does not parse{where}. Fix it and capture again.") from None
+        raise Unreadable(f"does not parse{where}. Fix it and capture again.") from None

@@ -52,7 +52,7 @@ def parse_requires_txt(text: str) -> list[str]:
 
 def without_url_secrets(requirement: str) -> str:
     if "://" in requirement:
-        return re.sub(r"[\w+.-]+://\S*", lambda url: origin(url[0]), requirement)
+        return re.sub(r"(?<![\w+.-])[\w+.-]+://\S*", lambda url: origin(url[0]), requirement)
     return requirement
 
 

@@ -34,7 +34,7 @@ def judge_toml(text: str, lines_before: int, snapshot: Snapshot) -> Iterator[Dec
 
     def line_of(needle: str) -> int:
         quoted = re.search(
-            rf"""(?m)["']{re.escape(needle[:40].partition('"')[0])}|^\s*{re.escape(needle)}\s*=""", text
+            rf"""(?m)["']{re.escape(needle[:40].partition('"')[0])}|^[ \t]*{re.escape(needle)}[ \t]*=""", text
         )
         return lines_before + 1 + (text.count("\n", 0, quoted.end()) if quoted else 0)
 

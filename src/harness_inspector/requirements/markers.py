@@ -16,7 +16,7 @@ def applies(marker: Marker | None, snapshot: Snapshot, extra: str = "") -> bool 
     """None if that depends on something which the snapshot does not show."""
     if marker is None:
         return True
-    known = _environment(snapshot)
+    known = environment(snapshot)
     named = set(re.findall(r"\w+", re.sub(r'"[^"]*"', "", str(marker))))
     if named & (default_environment().keys() - known.keys()):
         # Most markers are for an extra that was not asked for, which settles them whatever the rest is.
@@ -29,7 +29,7 @@ def applies(marker: Marker | None, snapshot: Snapshot, extra: str = "") -> bool 
         return None
 
 
-def _environment(snapshot: Snapshot) -> dict[str, str]:
+def environment(snapshot: Snapshot) -> dict[str, str]:
     version, implementation, system = (
         str(snapshot.value(id) or "") for id in (families.PYTHON, families.PYTHON_IMPLEMENTATION, families.OS)
     )

@@ -11,6 +11,7 @@ from packaging.version import Version
 
 from harness_inspector.requirements.files import Line
 from harness_inspector.requirements.markers import applies
+from harness_inspector.requirements.memo import once_per_snapshot
 from harness_inspector.requirements.parsing import parse_requirement
 from harness_inspector.requirements.verdict import Verdict, absent, judged, unknown, unusable, usable, worst
 from harness_inspector.snapshot.model import Snapshot
@@ -70,7 +71,7 @@ def bare_module(name: str, snapshot: Snapshot, places: Iterable[Finding]) -> Ver
 
 def _state_of_its_code(name: str, snapshot: Snapshot) -> Verdict | None:
     """What is wrong with the package's files, or with those of a package that it needs."""
-    pending = [name]
+    pending, seen = [name], {name}
     for each in pending:  # it grows as requirements are met
         needs = "" if each == name else f"It needs {each}. "
         fault = snapshot.fault(PACKAGE + each)
@@ -81,13 +82,16 @@ def _state_of_its_code(name: str, snapshot: Snapshot) -> Verdict | None:
             return Verdict(
                 "unverified", f"{snapshot.value(PACKAGE + name)}, incomplete", f"{needs}{notes} Reinstall it."
             )
-        for _, requirement in requirements_of(snapshot.by_id[PACKAGE + each]):
-            other = (
-                normalise(requirement.name) if requirement and applies(requirement.marker, snapshot) else ""
-            )
-            if PACKAGE + other in snapshot.by_id and other not in pending:
-                pending.append(other)
+        pending += [other for other in _installed_needs(snapshot, each) if other not in seen]
+        seen.update(_installed_needs(snapshot, each))
     return None
+
+
+@once_per_snapshot
+def _installed_needs(snapshot: Snapshot, name: str) -> list[str]:
+    requirements = (each for _, each in requirements_of(snapshot.by_id[PACKAGE + name]))
+    names = (normalise(each.name) for each in requirements if each and applies(each.marker, snapshot))
+    return [each for each in dict.fromkeys(names) if PACKAGE + each in snapshot.by_id]
 
 
 def judge(requirement: Requirement, snapshot: Snapshot, seen: set[tuple[str, str]] | None = None) -> Verdict:
@@ -134,9 +138,9 @@ def judge_installed(requirement: Requirement, snapshot: Snapshot, extra: str = "
     if finding is not None and (finding.id in snapshot.by_id or not is_nowhere(name, snapshot)):
         return judge_version(requirement.specifier, finding)
     verdict = absent(snapshot, PACKAGE, name)
-    providers = [] if snapshot.copies(PACKAGE, name) else imported_as(name, snapshot)
-    if providers:
-        return verdict._replace(hint=f"Did you mean {providers[0]}, which is imported as {requirement.name}?")
+    others = [] if snapshot.copies(PACKAGE, name) else imported_as(name, snapshot)
+    if others:
+        return verdict._replace(hint=f"Did you mean {others[0]}, which is imported as {requirement.name}?")
     return verdict
 
 
@@ -157,19 +161,24 @@ def is_nowhere(name: str, snapshot: Snapshot) -> bool:
 
 def imported_as(name: str, snapshot: Snapshot) -> list[str]:
     """The installed packages, of any environment, that have a module of this name."""
+    return [each for each in providers(snapshot).get(name, ()) if each != name]
+
+
+@once_per_snapshot
+def providers(snapshot: Snapshot) -> dict[str, list[str]]:
+    """The packages that have each module."""
     modules = [
         (other, each.read(PackageDetails).imports) for other, each in snapshot.members(PACKAGE).items()
     ]
     for place in snapshot.families.get(families.PYTHON_ENVIRONMENT, ()):
         imports = place.read(EnvironmentDetails).imports
         modules += [(other, each) for other, each in imports.items() if isinstance(each, list)]
-    found = [
-        other
-        for other, names in modules
-        if other != name
-        and any(name in (normalise(str(each)), normalise(str(each).partition(".")[0])) for each in names)
-    ]
-    return list(dict.fromkeys(found))
+    found: dict[str, dict[str, None]] = {}
+    for package, names in modules:
+        for module in map(str, names):
+            for spelling in (module, module.partition(".")[0]):
+                found.setdefault(normalise(spelling), {})[package] = None
+    return {module: list(packages) for module, packages in found.items()}
 
 
 def inconsistencies(snapshot: Snapshot) -> Iterator[tuple[str, Verdict]]:

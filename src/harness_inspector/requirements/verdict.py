@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import Literal, NamedTuple
 
+from harness_inspector.requirements.memo import once_per_snapshot
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 from harness_probes.details import Details
@@ -14,6 +16,8 @@ from harness_probes.system.details import ProgramDetails
 
 Status = Literal["pass", "fail", "unverified", "skip"]
 
+_MOST_SUGGESTIONS = 50
+_LONGEST_SUGGESTED = 200
 _UNDER_ITS_SERVER = ("{}-{}", "{}_{}", "{}__{}", "{}.{}", "{}:{}", "mcp_{}_{}")
 
 
@@ -41,7 +45,7 @@ def worst(statuses: Iterable[Status]) -> Status:
 def absent(snapshot: Snapshot, row: Family, name: str) -> Verdict:
     places = [f"{path} ({version})" for path, version in snapshot.copies(row, name)]
     if not places:
-        return Verdict("fail", "absent", near_miss(name, snapshot.members(row)), is_absent=True)
+        return Verdict("fail", "absent", suggestion(snapshot, name, row), is_absent=True)
     if row is families.PYTHON_PACKAGE and snapshot.value(families.PYTHON_STARTS) is False:
         return Verdict("fail", "no working Python", is_absent=True)
     hint = f"It is in {', '.join(places):.300}, but not in the main one."
@@ -84,16 +88,22 @@ def presence(snapshot: Snapshot, row: Family, name: str) -> Verdict:
 def mcp_tools(name: str, snapshot: Snapshot) -> list[Finding]:
     """The MCP tools that a name stands for: `write`, `files/write`, `mcp__files__write` or `mcp__files`."""
     server, tool = server_and_tool(name)
-    found = [
-        each
-        for path, each in snapshot.members(families.MCP_TOOL).items()
-        if server in ("", path.rpartition("/")[0]) and tool in ("", path.rpartition("/")[2])
-    ]
+    found = [*_by_server_and_tool(snapshot).get((server, tool), ())]
     # Most harnesses list them among the other tools, each with its server's name in front.
     for each in [server] if server and tool else snapshot.members(families.MCP_SERVER) if tool else ():
         ids = (families.TOOL + style.format(each, tool) for style in _UNDER_ITS_SERVER)
         found += [snapshot.by_id[id] for id in ids if id in snapshot.by_id]
     return found
+
+
+@once_per_snapshot
+def _by_server_and_tool(snapshot: Snapshot) -> dict[tuple[str, str], list[Finding]]:
+    index: dict[tuple[str, str], list[Finding]] = {}
+    for path, finding in snapshot.members(families.MCP_TOOL).items():
+        server, _, tool = path.rpartition("/")
+        for key in {(server, tool), (server, ""), ("", tool), ("", "")}:
+            index.setdefault(key, []).append(finding)
+    return index
 
 
 def server_and_tool(name: str) -> tuple[str, str]:
@@ -103,9 +113,22 @@ def server_and_tool(name: str) -> tuple[str, str]:
     return name.rpartition("/")[::2]
 
 
+@once_per_snapshot
+def suggestion(snapshot: Snapshot, name: str, row: Family | None = None) -> str:
+    """A like name in the family, or else a like id. Each reads them all, so only the first few names get one."""
+    if next(_suggestions_made(snapshot)) >= _MOST_SUGGESTIONS:
+        return ""
+    return near_miss(name, snapshot.members(row) if row else snapshot.by_id)
+
+
+@once_per_snapshot
+def _suggestions_made(snapshot: Snapshot) -> Iterator[int]:
+    return count()
+
+
 def near_miss(name: str, names: Iterable[str]) -> str:
     from difflib import get_close_matches
 
-    by_lower_case = {each.lower(): each for each in names}
+    by_lower_case = {each.lower(): each for each in names if len(each) <= _LONGEST_SUGGESTED}
     close = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.75)
     return f"Did you mean {by_lower_case[close[0]]}?" if close else ""

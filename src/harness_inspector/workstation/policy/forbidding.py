@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from harness_inspector.catalog import libraries
 from harness_inspector.requirements import python
+from harness_inspector.requirements.memo import once_per_snapshot
 from harness_inspector.requirements.verdict import Verdict, mcp_tools, server_and_tool, unknown
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families, names
-from harness_probes.agent.details import SkillDetails
+from harness_probes.agent.details import ServerDetails, SkillDetails
+from harness_probes.agent.mcp_config import LAUNCH_KEYS
 from harness_probes.families import Family
 from harness_probes.model import Finding, unverified
 from harness_probes.names import normalise
@@ -22,6 +24,8 @@ Matches = Callable[["Copy"], "bool | None"]
 
 _MUCH_LIKE = "which is spelled much like it"
 _WHOLE_TARGETS = ("root", "image")
+# What a search of a whole image finds, wherever a harness would look.
+_ON_DISK = {families.SKILL: families.SKILL_PLACES, families.MCP_SERVER: families.MCP_PLACES}
 
 
 class Copy(NamedTuple):
@@ -36,17 +40,23 @@ def forbid(row: Family, name: str, snapshot: Snapshot, matches: Matches | None =
     answers = [(copy, matches(copy) if matches else True) for copy in copies]
     for copy, answer in answers:
         if answer:
-            return Verdict("fail", _in_words(copy))
+            return Verdict("fail", in_words(copy))
     for copy, answer in answers:
         if answer is None:
             reason = copy.finding.reason if copy.finding else None
             return Verdict(
-                "unverified", _in_words(copy), reason or "Its version cannot be compared with the range."
+                "unverified", in_words(copy), reason or "Its version cannot be compared with the range."
             )
+    verdict = absence(row, name, snapshot)
+    return (
+        Verdict("pass", ", ".join(map(in_words, copies))) if copies and verdict.status == "pass" else verdict
+    )
+
+
+def absence(row: Family, name: str, snapshot: Snapshot) -> Verdict:
+    """The verdict on a name that was not found."""
     gap = _gap(row, name, snapshot)
-    if gap:
-        return unknown(gap)
-    return Verdict("pass", ", ".join(map(_in_words, copies)) or f"absent{_scope(row, snapshot)}")
+    return unknown(gap) if gap else Verdict("pass", f"absent{_scope(row, snapshot)}")
 
 
 def forbid_as_typed(row: Family, name: str, snapshot: Snapshot, matches: Matches | None = None) -> Verdict:
@@ -82,6 +92,7 @@ def copies_of(row: Family, name: str, snapshot: Snapshot) -> list[Copy]:
             for each in (*findings, *mcp_tools(name, snapshot))
         ]
     copies = [Copy(version, path) for path, version in snapshot.copies(row, name)]
+    copies += [Copy("", path) for path in _places(row, name, snapshot)]
     listed = {copy.version for copy in copies}
     for finding in findings:
         details = finding.read(ProgramDetails)
@@ -90,16 +101,42 @@ def copies_of(row: Family, name: str, snapshot: Snapshot) -> list[Copy]:
     return copies
 
 
+def _places(row: Family, name: str, snapshot: Snapshot) -> list[str]:
+    paths = snapshot.value(_ON_DISK[row] + name) if row in _ON_DISK else None
+    return [*map(str, paths)] if isinstance(paths, list) else []
+
+
+def _is_decided_on_disk(row: Family, snapshot: Snapshot) -> bool:
+    """Whether all that the usual probe lacks is the agent's own list, and the whole target was searched."""
+    return (
+        row in _ON_DISK
+        and snapshot.target.get("kind") in _WHOLE_TARGETS
+        and bool(snapshot.covers(_ON_DISK[row]))
+        and {each.outcome for each in snapshot.covers(row)} == {"not-visible"}
+    )
+
+
+@once_per_snapshot
+def _with_architecture(snapshot: Snapshot) -> dict[str, list[Finding]]:
+    found: dict[str, list[Finding]] = {}
+    for name, finding in snapshot.members(families.SYSTEM_PACKAGE).items():
+        if ":" in name:
+            found.setdefault(name.partition(":")[0], []).append(finding)
+    return found
+
+
 def _of_other_architectures(name: str, snapshot: Snapshot) -> list[Finding]:
     """`libx` means `libx:i386` too, and `libx:amd64` is the native `libx`."""
     row, (bare, _, architecture) = families.SYSTEM_PACKAGE, name.partition(":")
     if architecture:
         is_native = snapshot.read(row + bare, SystemPackageDetails).architecture == architecture
         return [snapshot.by_id[row + bare]] if is_native else []
-    return [each for each in snapshot.families.get(row, ()) if each.id.startswith(f"{row}{name}:")]
+    return _with_architecture(snapshot).get(name, [])
 
 
 def _gap(row: Family, name: str, snapshot: Snapshot) -> Finding | None:
+    if _is_decided_on_disk(row, snapshot):
+        return snapshot.gap(_ON_DISK[row])
     everywhere = row.listed_in
     if everywhere and snapshot.covers(everywhere) and snapshot.target.get("kind") in _WHOLE_TARGETS:
         # It takes in the main environment, even where that one's search path is not known.
@@ -129,6 +166,8 @@ def _gap_in_mcp_tools(name: str, snapshot: Snapshot) -> Finding | None:
 
 
 def _scope(row: Family, snapshot: Snapshot) -> str:
+    if _is_decided_on_disk(row, snapshot):
+        return " from the files on disk; the agent was not asked"
     if row.listed_in:
         noun, is_whole = row.listed_in.noun, snapshot.gap(row.listed_in) is None
         return f" from every {noun}" if is_whole else f" from the main {noun}, the only one read"
@@ -140,7 +179,7 @@ def _scope(row: Family, snapshot: Snapshot) -> str:
     return ""
 
 
-def _in_words(copy: Copy) -> str:
+def in_words(copy: Copy) -> str:
     return f"{copy.version or 'present'} in {copy.place}" if copy.place else copy.version or "present"
 
 
@@ -157,44 +196,64 @@ def _other_meanings(row: Family, name: str, snapshot: Snapshot) -> list[tuple[st
         return [(other, f"which is imported as {name}") for other in providers] + (
             [(bare, _MUCH_LIKE)] if bare != name else []
         )
-    places = snapshot.members(row.listed_in or "").values()
-    present = [
-        *snapshot.members(row),
-        *(each for place in places if isinstance(place.value, dict) for each in place.value),
-    ]
-    # Only an agent's things are named under a plugin or server, and written in any style.
-    same = names.loosely if not row.long else str.casefold
-    words = {same(each) for each in (name, name.removesuffix(".exe"), *re.split(r"[\s,;]+", name))}
+    same = _likeness(row)
+    words = dict.fromkeys(map(same, (name, name.removesuffix(".exe"), *re.split(r"[\s,;]+", name))))
+    alike = [other for word in words for other in _by_likeness(snapshot, row).get(word, ()) if other != name]
     if row is not families.MCP_SERVER and re.search("[/:]|__", name) and not row.long:
         # With its server or plugin named, it is not the tool or skill of that name in another.
-        present = [each for each in present if not re.search("[/:]|__", each)]
-    found = [
-        (other, _MUCH_LIKE) for other in dict.fromkeys(present) if other != name and same(other) in words
-    ]
-    if row is families.TOOL:
-        tools = snapshot.members(families.MCP_TOOL) if not re.search("/|__", name) else ()
-        found += [(other, _MUCH_LIKE) for other in tools if same(other) in words]
-    if row is families.SKILL:
-        found += [
-            (other, f"whose folder is {name}")
-            for other, each in snapshot.members(row).items()
-            if other != name and each.read(SkillDetails).location.split("/")[-2:-1] == [name]
+        alike = [each for each in alike if not re.search("[/:]|__", each)]
+    if row is families.TOOL and not re.search("/|__", name):
+        alike += [
+            other for word in words for other in _by_likeness(snapshot, families.MCP_TOOL).get(word, ())
         ]
-    if row is families.MCP_SERVER:
-        found += [
-            (other, f"which runs {name}")
-            for other in snapshot.members(row)
-            if name in _launched(other, snapshot)
-        ]
-    return found
+    return [(other, _MUCH_LIKE) for other in alike] + _by_alias(snapshot, row).get(name, [])
 
 
-def _launched(server: str, snapshot: Snapshot) -> list[object]:
+def present(snapshot: Snapshot, row: Family) -> list[str]:
+    """The names of a family, over every place that was searched."""
+    places = snapshot.members(row.listed_in or "").values()
+    listed = (name for place in places if isinstance(place.value, dict) for name in place.value)
+    on_disk = snapshot.members(_ON_DISK[row]) if row in _ON_DISK else {}
+    return list(dict.fromkeys([*snapshot.members(row), *listed, *on_disk]))
+
+
+def _likeness(row: Family) -> Callable[[str], str]:
+    """Only an agent's things are named under a plugin or server, and written in any style."""
+    return str.casefold if row.long else names.loosely
+
+
+@once_per_snapshot
+def _by_likeness(snapshot: Snapshot, row: Family) -> dict[str, list[str]]:
+    index: dict[str, list[str]] = {}
+    for name in present(snapshot, row):
+        index.setdefault(_likeness(row)(name), []).append(name)
+    return index
+
+
+@once_per_snapshot
+def _by_alias(snapshot: Snapshot, row: Family) -> dict[str, list[tuple[str, str]]]:
+    index: dict[str, list[tuple[str, str]]] = {}
+    for alias, name, relation in aliases(snapshot, row):
+        if alias != name:
+            index.setdefault(alias, []).append((name, relation))
+    return index
+
+
+def aliases(snapshot: Snapshot, row: Family) -> Iterator[tuple[str, str, str]]:
+    """What else people call a skill or server, its real name, and how the two are related."""
+    for name in present(snapshot, row) if row in _ON_DISK else ():
+        if row is families.MCP_SERVER:
+            yield from ((each, name, f"which runs {each}") for each in _launched(name, snapshot))
+            continue
+        usual = snapshot.read(row + name, SkillDetails).location.rpartition("/")[0]
+        for path in filter(None, (usual, *_places(row, name, snapshot))):
+            folder = path.rpartition("/")[2]
+            yield folder, name, f"whose folder is {folder}"
+
+
+def _launched(server: str, snapshot: Snapshot) -> list[str]:
     by_file = snapshot.value(families.MCP_CONFIG + server)
     entries = by_file.values() if isinstance(by_file, dict) else ()
-    return [
-        each.get(key)
-        for each in entries
-        if isinstance(each, dict)
-        for key in ("package", "image", "module", "program", "host")
-    ]
+    found = [each.get(key) for each in entries if isinstance(each, dict) for key in LAUNCH_KEYS]
+    found += snapshot.read(families.MCP_PLACES + server, ServerDetails).runs
+    return [each for each in found if isinstance(each, str)]

@@ -13,9 +13,14 @@ from harness_inspector.files.reading import display_name, read_bytes
 from harness_inspector.files.yaml_reading import SIZE_LIMIT, Path, YamlError, YamlFile
 from harness_inspector.requirements import files
 from harness_inspector.requirements.verdict import near_miss
+from harness_inspector.workstation.policy import package_rules
+from harness_inspector.workstation.policy.locks import reading
 from harness_inspector.workstation.policy.model import Policy
 from harness_inspector.workstation.policy.rules import Rule, empty_file_rule, requirement_rule, rules_of
+from harness_probes.hosts.files import MIB
 
+_MOST_PROBLEMS = 20
+_LONGEST_PROBLEM = 500
 _EXPECTED = {
     "model_type": "should be keys with values",
     "dict_type": "should be keys with values",
@@ -46,6 +51,7 @@ def parse(content: bytes, name: str, folder: str = "") -> list[Rule]:
 
     problems = [(line, f"the key {key} appears twice") for line, key in document.repeated_keys]
     rules: list[Rule] = []
+    policy = None
     try:
         policy = Policy.model_validate({} if document.value is None else document.value)
     except ValidationError as error:
@@ -54,22 +60,27 @@ def parse(content: bytes, name: str, folder: str = "") -> list[Rule]:
         for start, section in (((), policy), (("warn",), policy.warn)):
             for place, rule in rules_of(section):
                 rules.append(rule._replace(where=f"{name}:{line_of((*start, *place))}", warning=bool(start)))
+    listed: dict[Path, list[files.Line]] = {}
     for section_start, place, file in _requirements_files(document.value):
         try:
-            lines = list(files.read(os.path.join(folder, file).replace(os.sep, "/"), _read))
+            lines = list(files.read(os.path.join(folder, file).replace(os.sep, "/"), _read_requirements))
         except InputError as error:
             problems.append((line_of(place), str(error).rstrip(".")))
             continue
         problems += [
             (line_of(place), f"{each.file}:{each.number}: {each.problem}") for each in lines if each.problem
         ]
+        listed.setdefault(section_start, []).extend(lines)
         of_file = [*map(requirement_rule, lines)] or [empty_file_rule(file)]
         rules += [each._replace(warning=bool(section_start)) for each in of_file]
+    for place, found in package_rules.rules_of(policy, folder, listed) if policy else ():
+        if isinstance(found, str):
+            problems.append((line_of(place), found))
+        else:
+            where = found.where or f"{name}:{line_of(place)}"
+            rules.append(found._replace(where=where, warning=place[0] == "warn"))
     if problems:
-        raise InputError(
-            f"{name} is not a valid policy:"
-            + "".join(f"\n  line {line}: {text}." for line, text in sorted(problems))
-        )
+        raise InputError(f"{name} is not a valid policy:{_listing(problems)}")
     if not rules:
         raise InputError(
             f"{name} is an empty policy: with no rule, it could never fail. `policy init` writes a starter."
@@ -79,6 +90,23 @@ def parse(content: bytes, name: str, folder: str = "") -> list[Rule]:
 
 def _read(path: str) -> bytes:
     return read_bytes(path, SIZE_LIMIT)
+
+
+def _read_requirements(path: str) -> bytes:
+    content = read_bytes(path, reading.SIZE_LIMIT)
+    if reading.is_lock(content):
+        raise InputError(f"{display_name(path)} is a lock, not a requirements file. Give it under `lock`.")
+    if len(content) > SIZE_LIMIT:
+        raise InputError(f"{display_name(path)} is larger than the limit of {SIZE_LIMIT // MIB} MiB.")
+    return content
+
+
+def _listing(problems: list[tuple[int, str]]) -> str:
+    ordered = sorted(problems, key=lambda each: each[0])
+    lines = [f"line {line}: {text:.{_LONGEST_PROBLEM}}." for line, text in ordered[:_MOST_PROBLEMS]]
+    if len(problems) > _MOST_PROBLEMS:
+        lines.append(f"And {len(problems) - _MOST_PROBLEMS:,} more.")
+    return "".join(f"\n  {each}" for each in lines)
 
 
 def _requirements_files(data: Any) -> Iterator[tuple[Path, Path, str]]:

@@ -5,10 +5,12 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from packaging.specifiers import SpecifierSet
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from harness_inspector.requirements.parsing import parse_requirement, parse_specifier
 from harness_inspector.versions.ranges import parse_range
+from harness_inspector.workstation.policy import name_patterns
+from harness_inspector.workstation.policy.conda_ranges import parse_conda_range
 from harness_inspector.workstation.policy.fields import Section, checked_list, checked_text
 from harness_inspector.workstation.policy.image_model import (
     Command,
@@ -27,6 +29,7 @@ SECTIONS = {
     "packages": families.PYTHON_PACKAGE,
     "system_packages": families.SYSTEM_PACKAGE,
     "npm_packages": families.NPM_PACKAGE,
+    "conda_packages": families.CONDA_PACKAGE,
     "binaries": families.PROGRAM,
     "tools": families.TOOL,
     "skills": families.SKILL,
@@ -67,6 +70,18 @@ def _program_range(text: str) -> None:
     names.program(parse_range(text).name if re.search("[<>=]", text) else text)
 
 
+def _forbidden(row: Family, check: Callable[[str], object]) -> Any:
+    return checked_list(
+        lambda text: name_patterns.spelled(row, text) if name_patterns.is_pattern(text) else check(text)
+    )
+
+
+def _lock_file(value: Any) -> Any:
+    if isinstance(value, list):
+        raise ValueError("should be one file, or keys such as {file: uv.lock, groups: [dev]}")
+    return {"file": value} if isinstance(value, str) else value
+
+
 def _id(text: str) -> str:
     families.spelled(text)
     return text
@@ -79,7 +94,14 @@ def _value(value: Any) -> Any:
 
 
 _NameList: Any = checked_list(_plain)
-_ForbiddenNames: Any = checked_list(_one_name)
+_ForbiddenNames: Any = _forbidden(families.TOOL, _one_name)
+_ForbiddenPrograms: Any = _forbidden(families.PROGRAM, names.program)
+_ForbiddenRanges: Any = _forbidden(families.SYSTEM_PACKAGE, _range_of(families.SYSTEM_PACKAGE))
+_ForbiddenNpmRanges: Any = _forbidden(families.NPM_PACKAGE, _range_of(families.NPM_PACKAGE))
+_ForbiddenCondaRanges: Any = _forbidden(families.CONDA_PACKAGE, parse_conda_range)
+_ForbiddenRequirements: Any = _forbidden(families.PYTHON_PACKAGE, _requirement)
+_CondaRangeList: Any = checked_list(parse_conda_range)
+_FilePath: Any = checked_text(_plain)
 _ProgramList: Any = checked_list(names.program)
 _ProgramRangeList: Any = checked_list(_program_range)
 _RangeList: Any = checked_list(_range_of(families.SYSTEM_PACKAGE))
@@ -96,24 +118,38 @@ class Names(Section):
 
 class Programs(Section):
     require: _ProgramRangeList
-    forbid: _ProgramList
+    forbid: _ForbiddenPrograms
     setuid: _ProgramList = Field(description="The only programs on PATH that may be setuid or setgid.")
 
 
 class Ranges(Section):
     require: _RangeList
-    forbid: _RangeList
+    forbid: _ForbiddenRanges
 
 
 class NpmRanges(Section):
     require: _NpmRangeList
-    forbid: _NpmRangeList
+    forbid: _ForbiddenNpmRanges
+
+
+class CondaRanges(Section):
+    require: _CondaRangeList
+    forbid: _ForbiddenCondaRanges
+
+
+class LockFile(Section):
+    file: _FilePath
+    groups: _NameList
+    extras: _NameList
+    members: _NameList
 
 
 class Packages(Section):
     require: _RequirementList
-    forbid: _RequirementList
+    forbid: _ForbiddenRequirements
     requirements: _PathList
+    lock: Annotated[LockFile, BeforeValidator(_lock_file, json_schema_input_type=str | LockFile)] = None  # type: ignore[assignment]
+    exact: bool = False
     consistent: bool = False
     imports: Imports
 
@@ -124,6 +160,7 @@ class Rules(Section):
     packages: Packages = Field(default_factory=Packages.model_construct)
     system_packages: Ranges = Field(default_factory=Ranges.model_construct)
     npm_packages: NpmRanges = Field(default_factory=NpmRanges.model_construct)
+    conda_packages: CondaRanges = Field(default_factory=CondaRanges.model_construct)
     binaries: Programs = Field(default_factory=Programs.model_construct)
     user: User = None  # type: ignore[assignment]
     image: Image = Field(default_factory=Image.model_construct)

@@ -16,8 +16,8 @@ from harness_inspector.requirements.verdict import (
     Verdict,
     absent,
     judged,
-    near_miss,
     presence,
+    suggestion,
     unknown,
     usable,
 )
@@ -25,8 +25,11 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import same_value
 from harness_inspector.versions.ranges import Range, parse_range
 from harness_inspector.versions.schemes import scheme_of
+from harness_inspector.workstation.policy import name_patterns
+from harness_inspector.workstation.policy.conda_ranges import CondaRange, parse_conda_range
 from harness_inspector.workstation.policy.fields import as_typed
 from harness_inspector.workstation.policy.forbidding import Copy, forbid, forbid_as_typed
+from harness_inspector.workstation.policy.forbidding_patterns import forbid_matching
 from harness_inspector.workstation.policy.model import SECTIONS, Rules, python_range
 from harness_probes import families
 from harness_probes.details import Details
@@ -86,13 +89,16 @@ def empty_file_rule(path: str) -> Rule:
 
 def _listed(section: str, verb: str, text: str) -> Rule:
     row, is_required = SECTIONS[section], verb == "require"
+    if not is_required and name_patterns.is_pattern(text):
+        return Rule(f"{section}.{verb}", partial(forbid_matching, row, name_patterns.spelled(row, text)))
     judge: Judge
     if row is families.PYTHON_PACKAGE:
         requirement = Requirement(text)
         text = python.shown(requirement)
         judge = partial(python.judge if is_required else _forbid_python, requirement)
     elif row.order:
-        judge = partial(_require_range if is_required else _forbid_range, row, parse_range(text))
+        wanted = parse_conda_range(text) if row is families.CONDA_PACKAGE else parse_range(text)
+        judge = partial(_require_range if is_required else _forbid_range, row, wanted)
     else:
         judge = partial(presence, row=row, name=text) if is_required else partial(forbid_as_typed, row, text)
     rule = _rule(f"{section}.{verb}", text if is_required else f"no {text}", judge)
@@ -112,7 +118,7 @@ def _forbid_python(requirement: Requirement, snapshot: Snapshot) -> Verdict:
     )
 
 
-def _forbid_range(row: Family, wanted: Range, snapshot: Snapshot) -> Verdict:
+def _forbid_range(row: Family, wanted: Range | CondaRange, snapshot: Snapshot) -> Verdict:
     def matches(copy: Copy) -> bool | None:
         return _contains(wanted, copy.finding or observed(row, None), copy.version)
 
@@ -125,7 +131,7 @@ def _consistent(snapshot: Snapshot) -> list[tuple[str, Verdict]]:
     ]
 
 
-def _require_range(row: Family, wanted: Range, snapshot: Snapshot) -> Verdict:
+def _require_range(row: Family, wanted: Range | CondaRange, snapshot: Snapshot) -> Verdict:
     name, _, architecture = wanted.name.partition(":")
     is_native = snapshot.read(row + name, SystemPackageDetails).architecture == architecture
     finding = snapshot.lookup(row + (name if is_native else wanted.name))
@@ -141,7 +147,7 @@ def _require_range(row: Family, wanted: Range, snapshot: Snapshot) -> Verdict:
     return usable(judged(any(answers), ", ".join(versions)), snapshot, finding.id)
 
 
-def _contains(wanted: Range, finding: Finding, version: str) -> bool | None:
+def _contains(wanted: Range | CondaRange, finding: Finding, version: str) -> bool | None:
     try:
         return wanted.contains(scheme_of(finding) or "dpkg", version) if version else None
     except ValueError:
@@ -164,9 +170,9 @@ def _finding(id: str, expected: Any, snapshot: Snapshot) -> Verdict:
     if expected in (False, "false", "no", "off") and type(expected) is not int and row in SECTIONS.values():
         return forbid(row, id[len(row) :], snapshot)
     if finding is None:
-        return judged(expected is False, "absent", near_miss(id, snapshot.by_id))
+        return judged(expected is False, "absent", suggestion(snapshot, id))
     if finding.status != "observed":
-        misspelt = "" if id in snapshot.by_id or snapshot.covers(id) else near_miss(id, snapshot.by_id)
+        misspelt = "" if id in snapshot.by_id or snapshot.covers(id) else suggestion(snapshot, id)
         return unknown(finding)._replace(hint=misspelt or finding.reason or "")
     found = finding.value
     if type(found) in (int, float) and isinstance(expected, (int, float)) and not isinstance(expected, bool):

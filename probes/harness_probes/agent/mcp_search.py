@@ -1,0 +1,97 @@
+"""Every MCP server that a settings file in an image or root configures, wherever the file lies."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from typing import Any, Iterator
+
+from harness_probes import families
+from harness_probes.agent.details import ServerDetails
+from harness_probes.agent.mcp_config import LAUNCH_KEYS, allowed_fields
+from harness_probes.agent.mcp_files import FILES, MORE_FILES
+from harness_probes.agent.mcp_servers import Unreadable, parse
+from harness_probes.hosts.files import FILE_LIMIT
+from harness_probes.hosts.passive import Host
+from harness_probes.model import Findings, Gap, observed
+from harness_probes.redact import scrub
+from harness_probes.survey import survey
+
+_KNOWN_NAMES = {posixpath.basename(each) for each in (*FILES, *MORE_FILES)} | {"plugin.json"}
+# Packages bring thousands of data files, so among theirs only those with a telling name are read.
+_IN_A_PACKAGE = re.compile(r"/(?:site-packages|dist-packages|node_modules|conda-meta)/")
+_KEY = r"(?:mcp[-_]?[sS]ervers|context_servers|mcp)"
+_HAS_KEY = re.compile(rf"""(?<![\w-]){_KEY}["']?(?:[ \t]*[=.\]]|\s*:(?=\s|[{{\[]))""".encode())
+_YAML_KEY = re.compile(rf"""(?m)(?:^[ \t-]*|[{{,] ?)["']?{_KEY}["']?:[ \t]*(?:[{{\[&#]|\r?$)""".encode())
+_WAYS_TO_REACH = ("command", "url", "httpUrl", "serverUrl")
+
+
+def probe(host: Host) -> Findings:
+    yield from survey(host).gaps
+    files: dict[str, set[str]] = {}
+    runs: dict[str, set[str]] = {}
+    paths = [
+        each for each in survey(host).settings_files if _is_named_so(each) or not _IN_A_PACKAGE.search(each)
+    ]
+    for path in host.in_reading_order(paths):
+        try:
+            for name, entry in _servers_in(host, path):
+                files.setdefault(scrub(name), set()).add(scrub(path))
+                fields = allowed_fields(entry)
+                runs.setdefault(scrub(name), set()).update(filter(None, map(fields.get, LAUNCH_KEYS)))
+        except OSError as error:
+            yield host.unreadable(error)
+        except Unreadable as error:
+            yield Gap(f"{path} may configure MCP servers, and {error}")
+    for name, found in files.items():
+        yield observed(
+            families.MCP_PLACES + name, sorted(found), details=ServerDetails(runs=sorted(runs[name]))
+        )
+
+
+def _is_named_so(path: str) -> bool:
+    name = posixpath.basename(path)
+    return name in _KNOWN_NAMES or _is_all_about_mcp(path)
+
+
+def _is_all_about_mcp(path: str) -> bool:
+    return "mcp" in posixpath.basename(path).lower()
+
+
+def _servers_in(host: Host, path: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    data = (host.head(path, FILE_LIMIT + 1) or b"") if host.is_file(path) else b""
+    plain = data.replace(b"\0", b"")  # so that the key shows in UTF-16 too
+    is_all_servers = _is_all_about_mcp(path) and any(each.encode() in plain for each in _WAYS_TO_REACH)
+    if path.endswith((".yaml", ".yml")):
+        if is_all_servers or (_may_have_key(plain) and _YAML_KEY.search(plain)):
+            raise Unreadable("is YAML, which is not read.")
+    elif is_all_servers or (_may_have_key(plain) and _HAS_KEY.search(plain)):
+        config, _ = parse(path, host.read(path) or b"")
+        yield from _servers_below(config, is_all_servers)
+
+
+def _may_have_key(data: bytes) -> bool:
+    """Far quicker than the patterns."""
+    return b"mcp" in data or b"context_servers" in data
+
+
+def _servers_below(config: Any, is_all_servers: bool) -> Iterator[tuple[str, dict[str, Any]]]:
+    pending = [("", config, is_all_servers)]
+    while pending:
+        key, value, is_inside = pending.pop()
+        if isinstance(value, list):
+            pending += [("", each, is_inside) for each in value]
+        elif isinstance(value, dict):
+            is_server = is_inside and any(isinstance(value.get(each), (str, list)) for each in _WAYS_TO_REACH)
+            # A server may also be reached through a table of its own, as Zed's `command` is.
+            is_server |= is_inside and any(
+                isinstance(value.get(each), dict) for each in ("command", "transport")
+            )
+            name = key or value.get("name")
+            if is_server and isinstance(name, str):
+                yield name, value
+            else:
+                pending += [
+                    (name, each, is_inside or bool(re.fullmatch(rf"(?:.*\.)?{_KEY}(?:\.servers)?", name)))
+                    for name, each in value.items()
+                ]

@@ -1,0 +1,1 @@
+"""Reads uv.lock, poetry.lock and pylock.toml, and works out what each would install on a target."""
