@@ -269,3 +269,13 @@ def test_on_a_real_image(inspector, tmp_path, uv, engine):
                 each["expected"]: each["status"] for each in rules if each["status"] != "pass"
             } == dict.fromkeys(expected, "fail")
         (tmp_path / f"{name}.tar").unlink()
+
+
+def test_a_quoted_option_past_the_limit_is_refused(tmp_path):
+    with pytest.raises(InputError, match="limited to 50,000"):
+        check(tmp_path, "requirements: a.lock", target(), f'-f "{"a" * 50_000}"')
+
+
+def test_a_bracket_in_a_markers_text_hides_no_alternative(tmp_path):
+    line = 'a; platform_version == "(" or platform_version == ")" and extra == "x"'
+    assert faults(check(tmp_path, "requirements: a.lock", target(), line)) == {"a": "unverified"}

@@ -26,6 +26,7 @@ _URL = r"(?i)[a-z][a-z+-]*://|file:"
 _PATH = r"[.~/\\]|[A-Za-z]:[/\\]|[\w. -]+[/\\]"
 _ARCHIVE = r"(?i)[^@]*\.(?:whl|zip|tar|tgz|tbz|txz|tlz|tar\.(?:gz|bz2|xz|lz|lzma))"
 _EXTRAS = r"\[[\w\s,.-]*\]"
+_LONGEST_QUOTED = 50_000
 _INVALID = "not a valid requirement, such as pandas>=2.2"
 
 
@@ -82,6 +83,8 @@ def parse_line(line: str) -> Wanted | Include | None:
 def _words(text: str) -> list[str]:
     if not re.search(r"[\\\"']", text):
         return text.split()  # shlex is slow, and a lock file is mostly hashes
+    if len(text) > _LONGEST_QUOTED:  # shlex is quadratic in the length of a word
+        raise ValueError(f"options with quotes or backslashes are limited to {_LONGEST_QUOTED:,} characters")
     try:
         # A shell would drop the backslashes of a Windows path.
         return shlex.split(re.sub(r"\\(?![ \"'])", "/", text))

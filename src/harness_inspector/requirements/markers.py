@@ -10,6 +10,7 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 
 PLATFORMS = {"Linux": ("linux", "posix"), "Darwin": ("darwin", "posix"), "Windows": ("win32", "nt")}
+_QUOTED = r"\"[^\"]*\"|'[^']*'"
 
 
 def applies(marker: Marker | None, snapshot: Snapshot, extra: str = "") -> bool | None:
@@ -17,11 +18,12 @@ def applies(marker: Marker | None, snapshot: Snapshot, extra: str = "") -> bool 
     if marker is None:
         return True
     known = environment(snapshot)
-    named = set(re.findall(r"\w+", re.sub(r'"[^"]*"', "", str(marker))))
+    unquoted = re.sub(_QUOTED, "", str(marker))
+    named = set(re.findall(r"\w+", unquoted))
     if named & (default_environment().keys() - known.keys()):
         # Most markers are for an extra that was not asked for, which settles them whatever the rest is.
         only_for = re.search(r'(?:^|and )extra == "([^"]+)"$', str(marker))
-        top_level = re.sub(r"\(.*\)", "", str(marker))
+        top_level = re.sub(r"\(.*\)", "", unquoted)
         return False if only_for and only_for[1] != extra and " or " not in top_level else None
     try:
         return marker.evaluate({**known, "extra": extra})

@@ -104,7 +104,7 @@ def _record(snapshot: Snapshot) -> dict[str, Any]:
 def _implied(cover: str, version: int) -> list[Family]:
     """To save room, where tools were searched it goes unsaid that their schemas were. Release 0.1.0 said it."""
     row = families.of(cover)
-    return row.parts if version > 1 and not row.long else []
+    return [each for each in row.parts if not each.long] if version > 1 and not row.long else []
 
 
 def _kept(snapshot: Snapshot) -> Iterator[Finding]:
