@@ -107,6 +107,8 @@ SERVER = {"command": "npx", "args": ["-y", "@x/runner"], "env": {"KEY": "CANARY"
         ("srv/any.json", json.dumps({"mcpServers": {"other": SERVER}}), "unverified"),
         ("srv/any.json", json.dumps({"scripts": {"bad": SERVER}, "keywords": ["mcp"]}), "pass"),
         ("srv/node_modules/a/.mcp.json", json.dumps({"bad": SERVER}), "fail"),
+        ("srv/mcp.json", json.dumps({"name": "a", "url": "b", "servers": {"bad": SERVER}}), "fail"),
+        ("srv/a.json", json.dumps({"mcpServers": {"command": SERVER, "bad": SERVER}}), "fail"),
         ("srv/a.toml", '[mcp_servers.bad]\ncommand = "x"', "fail"),
         ("srv/a.yaml", "mcpServers:\n  - name: bad", "unverified"),
         ("srv/a.json", '{"mcpServers": {', "unverified"),

@@ -79,19 +79,13 @@ def _servers_below(config: Any, is_all_servers: bool) -> Iterator[tuple[str, dic
     pending = [("", config, is_all_servers)]
     while pending:
         key, value, is_inside = pending.pop()
+        holds_servers = bool(re.fullmatch(rf"(?:.*\.)?{_KEY}(?:\.servers)?", key))
         if isinstance(value, list):
-            pending += [("", each, is_inside) for each in value]
+            pending += [("", each, is_inside or holds_servers) for each in value]
         elif isinstance(value, dict):
-            is_server = is_inside and any(isinstance(value.get(each), (str, list)) for each in _WAYS_TO_REACH)
-            # A server may also be reached through a table of its own, as Zed's `command` is.
-            is_server |= is_inside and any(
-                isinstance(value.get(each), dict) for each in ("command", "transport")
-            )
             name = key or value.get("name")
-            if is_server and isinstance(name, str):
+            if is_inside and isinstance(name, str) and any(map(value.get, (*_WAYS_TO_REACH, "transport"))):
                 yield name, value
-            else:
-                pending += [
-                    (name, each, is_inside or bool(re.fullmatch(rf"(?:.*\.)?{_KEY}(?:\.servers)?", name)))
-                    for name, each in value.items()
-                ]
+                # A manifest has a name and a URL too, and its servers lie further down.
+                is_inside = any(each in value for each in ("servers", "name")) or key == "servers"
+            pending += [(name, each, is_inside or holds_servers) for name, each in value.items()]

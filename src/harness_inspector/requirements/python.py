@@ -149,7 +149,9 @@ def by_marker(requirement: Requirement, snapshot: Snapshot, extra: str = "") -> 
     needed = applies(requirement.marker, snapshot, extra)
     if needed is None:
         return Verdict(
-            "unverified", "unknown", f"The snapshot does not show whether `{requirement.marker!s:.300}` holds."
+            "unverified",
+            "unknown",
+            f"The snapshot does not show whether `{requirement.marker!s:.300}` holds.",
         )
     return None if needed else Verdict("skip", "not for this platform")
 
