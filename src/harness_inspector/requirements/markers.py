@@ -10,18 +10,20 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 
 PLATFORMS = {"Linux": ("linux", "posix"), "Darwin": ("darwin", "posix"), "Windows": ("win32", "nt")}
+_QUOTED = r"\"[^\"]*\"|'[^']*'"
 
 
 def applies(marker: Marker | None, snapshot: Snapshot, extra: str = "") -> bool | None:
     """None if that depends on something which the snapshot does not show."""
     if marker is None:
         return True
-    known = _environment(snapshot)
-    named = set(re.findall(r"\w+", re.sub(r'"[^"]*"', "", str(marker))))
+    known = environment(snapshot)
+    unquoted = re.sub(_QUOTED, "", str(marker))
+    named = set(re.findall(r"\w+", unquoted))
     if named & (default_environment().keys() - known.keys()):
         # Most markers are for an extra that was not asked for, which settles them whatever the rest is.
         only_for = re.search(r'(?:^|and )extra == "([^"]+)"$', str(marker))
-        top_level = re.sub(r"\(.*\)", "", str(marker))
+        top_level = re.sub(r"\(.*\)", "", unquoted)
         return False if only_for and only_for[1] != extra and " or " not in top_level else None
     try:
         return marker.evaluate({**known, "extra": extra})
@@ -29,7 +31,7 @@ def applies(marker: Marker | None, snapshot: Snapshot, extra: str = "") -> bool 
         return None
 
 
-def _environment(snapshot: Snapshot) -> dict[str, str]:
+def environment(snapshot: Snapshot) -> dict[str, str]:
     version, implementation, system = (
         str(snapshot.value(id) or "") for id in (families.PYTHON, families.PYTHON_IMPLEMENTATION, families.OS)
     )
