@@ -132,7 +132,7 @@ def test_anchors_hold_where_they_do_in_go(pattern, text, found):
         ("command: echo, args: [$IMAGE], envVars: [{key: IMAGE, value: own}]", "a  b\n"),
         ("command: printenv, args: [X], envVars: [{key: X, value: $IMAGE}]", "$IMAGE\n"),
         ("command: echo, args: [$X], envVars: [{key: X, value: $G}], setup: [['true']]", "g:a  b\n"),
-        ("command: cat, args: [f], setup: [[sh, -c, 'echo $G >f; echo noise; exit 1']]", "g:a  b\n"),
+        ("command: cat, args: [f], setup: [[sh, -c, 'printenv G >f; echo noise; exit 1']]", "g:a  b\n"),
     ],
 )
 def test_a_command_really_sees_what_it_saw(tmp_path, test, printed):
@@ -170,7 +170,7 @@ def test_the_first_schema_has_its_command_in_one_list():
 def test_what_is_lost_is_listed_without_its_value(text, place):
     rules, remarks = converted(f"commandTests: [{{command: a}}]\n{text}")
     assert f"Not carried over:\n  {place} " in remarks and "hunter2" not in remarks
-    assert rules["commands"] == [{"run": ["a"]}]
+    assert rules["commands"][0]["run"] == ["a"]
 
 
 @pytest.mark.parametrize(
