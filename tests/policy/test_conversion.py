@@ -63,7 +63,7 @@ def test_a_file_test_keeps_its_meaning(test, files):
 def test_json_has_the_zero_values_of_go():
     tests = [{"Path": "/a"}, {"path": "/b", "shouldExist": True, "gid": 5}]
     text = json.dumps({"schemaVersion": "2.0.0", "fileExistenceTests": tests}, indent="\t")
-    assert loaded(text, "t.json")[0]["files"] == {
+    assert loaded(text, "t.JSON")[0]["files"] == {
         "/a": {"exists": False},
         "/b": {"exists": True, "owner": 0, "group": 5},
     }
@@ -140,6 +140,10 @@ def test_a_command_really_sees_what_it_saw(tmp_path, test, printed):
     (command,) = Policy.model_validate(rules).commands
     env = {"PATH": "/usr/bin:/bin", "IMAGE": "a  b", **command.env}
     assert subprocess.check_output(command.run, env=env, cwd=tmp_path, text=True) == printed
+
+
+def test_a_pattern_about_line_ends_is_remarked_on():
+    assert "CR LF" in converted("fileContentTests: [{path: /a, expectedContents: ['(?m)a$']}]")[1]
 
 
 def test_the_first_schema_has_its_command_in_one_list():

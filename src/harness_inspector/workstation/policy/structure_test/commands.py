@@ -74,7 +74,7 @@ def command_test(test: Part, draft: Draft, global_variables: Mapping[str, Word],
 
 def _patterns(field: Part) -> list[str]:
     found: list[str] = []
-    field.each(lambda each: found.append(go_syntax.pattern(each.text())))
+    field.each(lambda each: found.append(each.pattern()))
     return found
 
 

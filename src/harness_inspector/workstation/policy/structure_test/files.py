@@ -64,8 +64,8 @@ def content_test(test: Part, draft: Draft) -> None:
         draft.add_file(glob, {"exists": True, "type": "file", **traits})
 
     add()
-    fields["expectedContents"].each(lambda each: add(matches=[go_syntax.pattern(each.text())]))
-    fields["excludedContents"].each(lambda each: add(not_matches=[go_syntax.pattern(each.text())]))
+    fields["expectedContents"].each(lambda each: add(matches=[each.pattern()]))
+    fields["excludedContents"].each(lambda each: add(not_matches=[each.pattern()]))
 
 
 def license_test(test: Part, draft: Draft) -> None:

@@ -11,6 +11,7 @@ import yaml
 from harness_inspector.errors import InputError
 from harness_inspector.files.reading import too_deep
 from harness_inspector.files.yaml_reading import Path, YamlFile
+from harness_inspector.workstation.policy.structure_test import go_syntax
 
 _TRUE, _FALSE = ("true", "yes", "on", "y"), ("false", "no", "off", "n")
 _GOSS_KEYS = {"file", "command", "package", "user", "group", "port", "process", "service", "http", "gossfile"}
@@ -91,6 +92,12 @@ class Part:
     def texts(self) -> list[str]:
         return [each.text() for each in self.items()]
 
+    def pattern(self) -> str:
+        converted = go_syntax.pattern(self.text())
+        if re.search(r"\n|\\[nz]|\$", converted):
+            self.differs("Patterns now read a line that ends in CR LF as one that ends in LF.")
+        return converted
+
     def flag(self, default: bool = False) -> bool:
         if self.given and self.text().lower() not in _TRUE + _FALSE:
             raise ValueError("has a value that should be true or false")
@@ -106,7 +113,7 @@ class Part:
 
 
 def is_json(name: str) -> bool:
-    return name.endswith(".json")
+    return name.lower().endswith(".json")
 
 
 def read(content: bytes, name: str) -> tuple[Part, str]:
