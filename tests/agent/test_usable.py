@@ -19,6 +19,37 @@ OFF = {".mcp.json": json.dumps({"mcpServers": {"files": {"command": "a", "disabl
         (SKILL, "tools: []", "skills: {require: [Deploy Prod]}", 0),
         (SKILL, "skills: [deploy-prod]", "skills: {forbid: [deploy]}", 3),
         ({".claude/skills/k/SKILL.md": ""}, "tools: []", "skills: {require: [k]}", 1),
+        ({}, "skills: [{name: k, enabled: false}]", "skills: {require: [k]}", 1),
+        (
+            {".agents/skills/k/SKILL.md": "K", ".gemini/settings.json": '{"skills": {"disabled": ["k"]}}'},
+            "tools: []",
+            "skills: {require: [k]}",
+            1,
+        ),
+        (
+            {
+                "home/.codex/skills/k/SKILL.md": "K",
+                "home/.codex/config.toml": '[[skills.config]]\npath = "~/.codex/skills/k/SKILL.md"\nenabled = false',
+            },
+            "tools: []",
+            "skills: {require: [k]}",
+            1,
+        ),
+        (
+            {
+                "home/.codex/config.toml": '[mcp_servers.a]\ncommand = "a"',
+                ".codex/config.toml": "[mcp_servers.a]\nenabled = false",
+            },
+            "tools: []",
+            "mcp_servers: {require: [a]}",
+            1,
+        ),
+        (
+            {".gemini/settings.json": '{"mcp": {"allowed": ["b"]}, "mcpServers": {"a": {"command": "a"}}}'},
+            "tools: []",
+            "mcp_servers: {require: [a]}",
+            1,
+        ),
         (SERVER, "mcpServers: []", "mcp_servers: {require: [files]}", 1),
         (SERVER, "mcpServers: []", "mcp_servers: {forbid: [files]}", 1),
         (OFF, "tools: []", "mcp_servers: {require: [files]}", 1),

@@ -73,11 +73,27 @@ def probe(host: Host) -> Findings:
         id = families.MCP_PROBLEM + name
         if failure:
             yield reported.problem(id, on_disk, "not-connected", f"The agent says: {failure}.", True)
-        elif name not in told and all(each.fields.get("disabled") for each in entries):
+        elif name not in told and _is_off_everywhere(entries):
             yield reported.problem(id, on_disk, "disabled", "Its configuration switches it off.", False)
         elif reported.leaves_out(host, "mcpServers", name):
             yield reported.problem(id, on_disk, "not-connected", _NOT_LISTED, True)
     yield from reported.conclude(host, "mcpServers", sorted({each.place for each in locations} - unread))
+
+
+def _is_off_everywhere(entries: list[_Entry]) -> bool:
+    """Within one harness, a project's entry overrides the user's."""
+
+    def harness(entry: _Entry) -> list[str]:
+        return [each for each in ("codex", "opencode", "gemini", "cursor") if each in entry.location.written]
+
+    overriding = [
+        harness(each)
+        for each in entries
+        if each.fields.get("disabled") and each.location.written[0] not in "~/"
+    ]
+    return all(
+        each.fields.get("disabled") or (harness(each) and harness(each) in overriding) for each in entries
+    )
 
 
 def _configuration(name: str, entries: list[_Entry], seen_in: list[str]) -> Finding:
@@ -112,6 +128,7 @@ class _Reader:
         self._off_in_claude: set[str] = set()
         self._off_in_mcp_json: set[str] = set()
         self._off_in_gemini: set[str] = set()
+        self._allowed_in_gemini: set[str] = set()
 
     def read(self, documented: Location) -> Iterator[Gap]:
         try:
@@ -133,7 +150,8 @@ class _Reader:
             return True
         if file in (CLAUDE_STATE, ".mcp.json"):
             return entry.name in self._off_in_claude
-        return "gemini" in file.lower() and entry.name in self._off_in_gemini
+        is_allowed = not self._allowed_in_gemini or entry.name in self._allowed_in_gemini
+        return "gemini" in file.lower() and (entry.name in self._off_in_gemini or not is_allowed)
 
     def _read_file(self, location: Location, key: str | None) -> None:
         data = self._host.read(location.path)
@@ -148,6 +166,7 @@ class _Reader:
             return
         if "gemini" in location.written.lower():
             self._off_in_gemini.update(_names_at(config, "mcp.excluded"))
+            self._allowed_in_gemini.update(_names_at(config, "mcp.allowed"))
         try:
             self.entries += [
                 _Entry(name, where, allowed_fields(each), needs_leniency)

@@ -25,7 +25,7 @@ _CREDENTIALS = "credentials in SKILL.md"
 
 class Skill:
     def __init__(self, host: Host, file: Location) -> None:
-        self._host, self.since = host, file.since
+        self._host, self.since, self.path = host, file.since, file.path
         self._folder, self._file_name = posixpath.split(file.path)
         self._text = self._digested = self._lossy = ""
         self._unreadable: OSError | None = None

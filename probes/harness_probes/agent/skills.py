@@ -10,6 +10,7 @@ from harness_probes.agent import reported
 from harness_probes.agent.details import SkillDetails
 from harness_probes.agent.places import MANAGED_CLAUDE, MANAGED_OPENCODE, Location, expand, locate
 from harness_probes.agent.skill_folder import NOT_CONTENT, Skill, files_finding
+from harness_probes.agent.skill_switches import is_switched_off
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, Gap, not_visible, observed
 
@@ -94,11 +95,18 @@ def probe(host: Host) -> Findings:
         id = families.SKILL_PROBLEM + name
         if all(each.details.characters == 0 for each in (skill, *copies)):
             yield reported.problem(id, on_disk, "empty", "Its SKILL.md is empty.", False)
+        elif name not in told and all(is_switched_off(host, name, each.path) for each in (skill, *copies)):
+            yield reported.problem(id, on_disk, "disabled", "Its harness's settings switch it off.", False)
         # An agent may not think of counting the skill that it is following.
         elif not skill.details.self and reported.leaves_out(host, "skills", name, skill.folder_name):
             yield reported.problem(id, on_disk, "not-loaded", _NOT_LOADED, True)
+    for name in (each for each in told if "failure" in told[each]):
+        note = f"The agent says: {told[name]['failure']}."
+        yield reported.problem(families.SKILL_PROBLEM + name, [], "not-loaded", note, True)
     for name in told.keys() - by_name.keys():
-        details = SkillDetails(seenIn=[reported.AGENT], **told[name])
+        details = SkillDetails(
+            seenIn=[reported.AGENT], **{key: each for key, each in told[name].items() if key != "failure"}
+        )
         yield observed(families.SKILL + name, True, "agent-reported", details=details)
         for part in (families.SKILL_INSTRUCTIONS, families.SKILL_FILES):
             yield not_visible(part + name, _NOT_ON_DISK)

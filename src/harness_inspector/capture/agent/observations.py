@@ -25,7 +25,17 @@ _GEMINI_BUILT_INS = (
     "googleSearch googleSearchRetrieval googleMaps codeExecution urlContext computerUse fileSearch"
     " retrieval enterpriseWebSearch"
 ).split()
-_FAILURES = ("failed", "error", "needs-auth", "disabled", "disconnected", "not-connected", "stopped")
+_FAILURES = (
+    "failed",
+    "error",
+    "needs-auth",
+    "disabled",
+    "disconnected",
+    "not-connected",
+    "not-configured",
+    "pending",
+    "stopped",
+)
 _EXAMPLE = (
     '{"tools": ["view", {"name": "bash", "description": "Runs a command.", "inputSchema": {"type": "object",'
     ' "properties": {"command": {"type": "string"}}, "required": ["command"]}}], "skills": ["pdf"],'
@@ -130,7 +140,7 @@ class _Report:
             self._add_mcp_tool(server, name, _tool_fields(tool, where))
         else:
             told = _texts(fields, where, "description")
-            if kind == "mcpServers" and (failure := _failure(fields)):
+            if failure := _failure(fields):
                 told["failure"] = failure
             self._merge(kind, _name(fields, "name", where), told)
 
@@ -204,7 +214,7 @@ def _texts(fields: dict[str, Any], where: str, *keys: str) -> dict[str, Any]:
 
 
 def _failure(server: dict[str, Any]) -> str | None:
-    """The word with which a harness lists a server that it could not use."""
+    """The word with which a harness lists a server or skill that it could not use."""
     if server.get("enabled") is False or server.get("disabled") is True:
         return "disabled"
     status = re.sub("[_ ]", "-", str(server.get("status") or server.get("state")).lower())

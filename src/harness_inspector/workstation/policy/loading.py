@@ -18,7 +18,6 @@ from harness_inspector.workstation.policy.locks import reading
 from harness_inspector.workstation.policy.model import Policy
 from harness_inspector.workstation.policy.rule import Rule
 from harness_inspector.workstation.policy.rules import empty_file_rule, requirement_rule, rules_of
-from harness_inspector.workstation.policy.rules import empty_file_rule, requirement_rule, rules_of
 from harness_probes.hosts.files import MIB
 
 _MOST_PROBLEMS = 20

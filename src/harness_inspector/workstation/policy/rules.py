@@ -26,8 +26,7 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import same_value
 from harness_inspector.versions.ranges import Range, parse_range
 from harness_inspector.versions.schemes import scheme_of
-from harness_inspector.workstation.policy import image_rules, run_rules
-from harness_inspector.workstation.policy import name_patterns
+from harness_inspector.workstation.policy import image_rules, name_patterns, run_rules
 from harness_inspector.workstation.policy.conda_ranges import CondaRange, parse_conda_range
 from harness_inspector.workstation.policy.fields import as_typed
 from harness_inspector.workstation.policy.file_rules import file_rules
