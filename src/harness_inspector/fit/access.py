@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Sequence
 
 from harness_inspector.catalog.tasks import instead_of
-from harness_inspector.fit.imports import LOCAL
 from harness_inspector.requirements.verdict import Verdict, judged, presence
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 from harness_probes.runtime.details import HttpsDetails
 
 
-def judge_program(command: str, project_files: Sequence[str], snapshot: Snapshot) -> Verdict:
+def judge_program(command: str, snapshot: Snapshot) -> Verdict:
     name = posixpath.basename(command)
     verdict = presence(snapshot, families.PROGRAM, name)
-    if "/" in command and any(each.endswith(f"/{name}") for each in project_files):
-        return LOCAL
     if verdict.status != "fail":
         return verdict
     if "/" in command and verdict.is_absent:

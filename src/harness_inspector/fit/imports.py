@@ -1,8 +1,7 @@
-"""Where an import would come from: the project, the standard library or an installed package."""
+"""Where an import would come from: the standard library or an installed package."""
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterable, Sequence
 
 from harness_inspector.catalog.libraries import Catalog
@@ -15,32 +14,7 @@ from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.python.details import EnvironmentDetails, PackageDetails
 
-LOCAL = Verdict("pass", "local", is_routine=True)
-
 _Providers = dict[str, list[tuple[str, str]]]  # by top-level name: an import name, and its package
-
-
-class LocalModules:
-    def __init__(self, files: Sequence[str], root: str) -> None:
-        self._files = set(files)
-        self._by_name: dict[str, list[str]] = {}
-        for file in files:
-            if file.endswith((".py", ".so", ".pyd")):
-                inside = posixpath.relpath(file, posixpath.dirname(root) or ".")
-                for part in dict.fromkeys(inside.split("/")):
-                    self._by_name.setdefault(part.partition(".")[0], []).append(file)
-
-    def is_beside(self, top: str, script: str) -> bool:
-        """A script's own folder comes first on the path. A package's does not."""
-        folder = posixpath.dirname(script)
-        here = [
-            posixpath.join(folder, each) in self._files
-            for each in ("__init__.py", f"{top}.py", f"{top}/__init__.py")
-        ]
-        return not here[0] and any(here)
-
-    def files_of(self, top: str) -> list[str]:
-        return self._by_name.get(top, [])
 
 
 class Imports:
@@ -61,13 +35,9 @@ class Imports:
         self._installed = _providers((name, names or assumed[name]) for name, names in measured.items())
         self._catalogued = _providers((name, each.imports) for name, each in catalog.items())
 
-    def judge(
-        self, module: str, script: str, local: LocalModules, changes_search_path: bool
-    ) -> tuple[str, Verdict]:
+    def judge(self, module: str, changes_search_path: bool) -> tuple[str, Verdict]:
         """The name to show it under, and the verdict."""
         top = module.partition(".")[0]
-        if local.is_beside(top, script):
-            return top, LOCAL
         minor = self.version[1] if len(self.version) > 1 else None
         modules = self._snapshot.read(families.PYTHON_MODULES, EnvironmentDetails)
         standard = standard_library.judge(module, minor, self._snapshot.value(families.OS), modules.leftOut)
@@ -84,8 +54,6 @@ class Imports:
         if top in modules.unpackaged:
             return top, Verdict("pass", "on the search path, in no package")
         known = _find(self._catalogued, module)
-        if local.files_of(top) and not known:
-            return top, LOCAL
         shown = known[0][0] if known else ".".join(module.split(".")[: 1 + (top in self._installed)])
         return shown, self._of_absent([package for _, package in known], changes_search_path)
 

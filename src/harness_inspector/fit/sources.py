@@ -25,19 +25,48 @@ class Project(NamedTuple):
     starts: Sequence[str]  # those to read
     read: Callable[[str], bytes]
     is_one_file: bool = False
+    skill_file: str = ""  # its SKILL.md, if it is a skill
+    archive: str = ""  # the zip that it lies in
+    size: Callable[[str], int] = os.path.getsize
 
 
 def open_path(path: str) -> Iterator[Project]:
     path = posixpath.normpath(path.replace(os.sep, "/"))
     if os.path.isdir(path):
         files = _walk(path)
-        yield Project(path, files, files, _read_file)
-        yield from (_open_zip(each) for each in files if _is_zip(each))
+        yield from _by_skill(Project(path, files, files, _read_file))
+        skills = tuple(f"{posixpath.dirname(each)}/".lstrip("/") for each in files if _is_skill_file(each))
+        # A zip inside a skill is one of its assets.
+        for each in (each for each in files if _is_zip(each) and not each.lstrip("/").startswith(skills)):
+            yield from _by_skill(_open_zip(each))
     elif _is_zip(path):
-        yield _open_zip(path)
+        yield from _by_skill(_open_zip(path))
+    elif _is_skill_file(path) and os.path.isfile(path):
+        yield from (each for each in open_path(posixpath.dirname(path) or ".") if each.skill_file == path)
     else:
         _read_file(path)  # so that a wrong path is an error before anything is captured
         yield Project(path, _neighbours(posixpath.dirname(path)), [path], _read_file, is_one_file=True)
+
+
+def _by_skill(whole: Project) -> Iterator[Project]:
+    """Each skill with its own files, and then whatever lies outside them all."""
+    skills = {posixpath.dirname(each): each for each in reversed(whole.files) if _is_skill_file(each)}
+    files: dict[str | None, list[str]] = {}
+    for file in whole.files:
+        folder = posixpath.dirname(file)
+        while folder not in skills and folder.strip("/"):
+            folder = posixpath.dirname(folder)
+        files.setdefault(folder if folder in skills else None, []).append(file)
+    for folder in sorted(skills):
+        yield whole._replace(
+            name=folder or ".", files=files[folder], starts=files[folder], skill_file=skills[folder]
+        )
+    if None in files or not skills:
+        yield whole._replace(files=files.get(None, []), starts=files.get(None, []))
+
+
+def _is_skill_file(path: str) -> bool:
+    return posixpath.basename(path).lower() == "skill.md"
 
 
 def _is_zip(path: str) -> bool:
@@ -55,8 +84,15 @@ def _walk(root: str) -> list[str]:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
 
     found: list[str] = []
-    for folder, subfolders, names in os.walk(root, onerror=refuse):
-        is_environment = "pyvenv.cfg" in names
+    for folder, subfolders, names in os.walk(root, onerror=refuse, followlinks=True):
+        # Skills may share a folder through links, so only one that leads back up is not entered.
+        real = os.path.realpath(folder)
+        leads_up = (
+            os.path.islink(folder)
+            and folder != root
+            and f"{os.path.realpath(os.path.dirname(folder))}{os.sep}".startswith(os.path.join(real, ""))
+        )
+        is_environment = "pyvenv.cfg" in names or leads_up
         subfolders[:] = [] if is_environment else sorted(set(subfolders) - set(NOT_CONTENT))
         found += [
             posixpath.normpath(f"{folder.replace(os.sep, '/')}/{name}")
@@ -135,4 +171,6 @@ def _open_zip(path: str) -> Project:
         except damage as error:
             raise InputError(f"{path} is not a valid zip: {error}.") from None
 
-    return Project(path, sorted(members), sorted(members), read)
+    return Project(
+        path, sorted(members), sorted(members), read, archive=path, size=lambda name: members[name].file_size
+    )

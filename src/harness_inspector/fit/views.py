@@ -18,7 +18,8 @@ from harness_inspector.document.model import (
     Unknown,
     counted,
 )
-from harness_inspector.fit.judging import Item, overall
+from harness_inspector.fit.judging import Item
+from harness_inspector.fit.verdicts import overall
 from harness_inspector.reports.wording import identity, inspected, provenance
 from harness_inspector.snapshot.model import Snapshot
 

@@ -18,7 +18,7 @@ from harness_inspector.diff.model import Diff as Diff
 from harness_inspector.document import text
 from harness_inspector.document.model import Document
 from harness_inspector.errors import InputError as InputError
-from harness_inspector.fit import judging, sources
+from harness_inspector.fit import judging, reading, sources, verdicts
 from harness_inspector.fit import views as fit_views
 from harness_inspector.requirements.verdict import Status
 from harness_inspector.snapshot.fingerprint import require_intact
@@ -120,8 +120,12 @@ def check_fit(
         raise InputError("Name at least one path to check.")
     seen = open_or_take(_named(snapshot), _options(capture), DEFAULT_STORE)
     require_intact(seen, "judged")
-    items = judging.judge(projects, seen, libraries.load(None))
-    return Result(judging.overall(items), items, seen, fit_views.document)
+    items = [
+        judging.Judge(seen, libraries.load(None)).item(need)
+        for each in projects
+        for need in reading.needs_of(each)
+    ]
+    return Result(verdicts.overall(items), items, seen, fit_views.document)
 
 
 def _options(capture: Mapping[str, Any]) -> CaptureOptions:

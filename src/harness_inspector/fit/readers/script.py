@@ -6,8 +6,8 @@ import ast
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from harness_inspector.fit import calls
-from harness_inspector.fit.conditions import decide
+from harness_inspector.fit.readers import calls
+from harness_inspector.fit.readers.conditions import decide
 
 _CATCHES_ALL = {"", "Exception", "BaseException"}
 _CATCHES = {

@@ -4,17 +4,28 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from harness_inspector.requirements import python
+from harness_inspector.fit.need import Need
+from harness_inspector.fit.sources import Project
+from harness_inspector.requirements import files, python
 from harness_inspector.requirements.parsing import parse_requirement, parse_specifier
-from harness_inspector.requirements.verdict import Verdict
-from harness_inspector.snapshot.model import Snapshot
 
-_INVALID = Verdict("unverified", "not read", "It is not a valid requirement or range.")
+_INVALID = "It is not a valid requirement or range."
 
-Declared = tuple[str, int, Verdict]  # what, on which line, and the verdict
+
+def needs_of_requirements(project: Project, file: str) -> Iterator[Need]:
+    for line in files.read(file, project.read):
+        name = python.shown(line.requirement) if line.requirement else "a line"
+        yield Need("requirement", name, line.file, line.number, line)
+
+
+def requirement(text: str, file: str, line: int) -> Need:
+    parsed = parse_requirement(text)
+    if parsed is None:
+        return Need("unread", "a dependency", file, line, _INVALID)
+    return Need("requirement", python.shown(parsed), file, line, files.Line(file, line, parsed))
 
 
 def inline_metadata(source: str) -> tuple[str, int] | None:
@@ -26,9 +37,15 @@ def inline_metadata(source: str) -> tuple[str, int] | None:
     )
 
 
-def judge_toml(text: str, lines_before: int, snapshot: Snapshot) -> Iterator[Declared]:
+def needs_of_toml(text: str, file: str, lines_before: int = 0) -> Iterator[Need]:
     if sys.version_info < (3, 11):
-        yield "TOML", lines_before + 1, _unread("Python reads TOML from 3.11 on. Run fit with a later one.")
+        yield Need(
+            "unread",
+            "TOML",
+            file,
+            lines_before + 1,
+            "Python reads TOML from 3.11 on. Run fit with a later one.",
+        )
         return
     import tomllib
 
@@ -40,31 +57,27 @@ def judge_toml(text: str, lines_before: int, snapshot: Snapshot) -> Iterator[Dec
 
     try:
         data = tomllib.loads(text)
-        for name, needle, verdict in _judge_table(data, snapshot):
-            yield name, line_of(needle), verdict
+        yield from _of_table(data, file, line_of)
     except (ValueError, RecursionError, TypeError, AttributeError) as error:
         at = re.search(r"at line (\d+)", str(error))
         line = lines_before + (int(at[1]) if at else 1)
-        yield "TOML", line, _unread("It is not valid TOML, or a field has the wrong type.")
+        yield Need("unread", "TOML", file, line, "It is not valid TOML, or a field has the wrong type.")
 
 
-def _judge_table(data: dict[str, Any], snapshot: Snapshot) -> Iterator[tuple[str, str, Verdict]]:
+def _of_table(data: dict[str, Any], file: str, line_of: Callable[[str], int]) -> Iterator[Need]:
     table = data.get("project", data)
     if "requires-python" in table:
+        name, line = f"python{table['requires-python']}", line_of("requires-python")
         specifier = parse_specifier(table["requires-python"])
-        verdict = _INVALID if specifier is None else python.judge_python(specifier, snapshot)
-        yield f"python{table['requires-python']}", "requires-python", verdict
+        yield (
+            Need("unread", name, file, line, _INVALID)
+            if specifier is None
+            else Need("python", name, file, line, specifier)
+        )
     if not isinstance(table.get("dependencies", []), list):
         raise TypeError
-    for text in table.get("dependencies", ()):
-        requirement = parse_requirement(text)
-        name = python.shown(requirement) if requirement else "a dependency"
-        yield name, text, python.judge(requirement, snapshot) if requirement else _INVALID
+    yield from (requirement(text, file, line_of(text)) for text in table.get("dependencies", ()))
     by_poetry = set(data.get("tool", {}).get("poetry", {}).get("dependencies", ())) - {"python"}
     if "dependencies" in table.get("dynamic", ()) or (by_poetry and "dependencies" not in table):
         hint = "They are not under [project]. Export them as a requirements file."
-        yield "dependencies", "dynamic", _unread(hint)
-
-
-def _unread(hint: str) -> Verdict:
-    return Verdict("unverified", "not read", hint)
+        yield Need("unread", "dependencies", file, line_of("dynamic"), hint)
