@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from enum import Enum
+from functools import cache
 from typing import Any, NamedTuple
 
 from harness_inspector.errors import InputError
@@ -46,6 +47,11 @@ def load(users_file: str | None = None) -> Catalog:
     if users_file is not None:
         _add_users(catalog, users_file)
     return catalog
+
+
+@cache
+def names() -> frozenset[str]:
+    return frozenset(load())
 
 
 def describe(name: str, package: Finding | None, catalog: Catalog) -> Library:

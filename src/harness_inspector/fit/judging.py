@@ -47,11 +47,7 @@ class Judge:
         name, verdict = (
             (need.name, need.subject) if isinstance(need.subject, Verdict) else self._verdict(need)
         )
-        excuse = need.excuse
-        if any(each(self._facts) is False for each in need.only_if):
-            excuse = excuse or "for another platform or Python"
-        if need.fallback_for and all(self.item(each).verdict.status == "pass" for each in need.fallback_for):
-            excuse = excuse or "a fallback that is not reached"
+        excuse = self.excuse_of(need)
         if verdict.status == "fail" and need.doubt:
             verdict = Verdict("unverified", verdict.found, f"{need.doubt} {verdict.hint}".strip())
         elif verdict.status == "fail" and need.function and not excuse:
@@ -60,6 +56,16 @@ class Judge:
             excuse = TO_SUPPLY
         line = need.subject(self._imports.version[1]).lineno if name == "too new" else need.line
         return Item(need.kind, name, need.file, line or need.line, verdict, excuse)
+
+    def excuse_of(self, need: Need) -> str:
+        if need.excuse or not (need.only_if or need.fallback_for):
+            return need.excuse
+        if any(each(self._facts) is False for each in need.only_if):
+            return "for another platform or Python"
+        is_met = need.fallback_for and all(
+            self.item(each).verdict.status == "pass" for each in need.fallback_for
+        )
+        return "a fallback that is not reached" if is_met else ""
 
     def _verdict(self, need: Need) -> tuple[str, Verdict]:
         snapshot = self.snapshot

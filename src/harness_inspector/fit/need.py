@@ -23,6 +23,7 @@ Kind = Literal[
     # Code inside other code. These are read in their turn, and never reach the judge.
     "inline python",  # subject: the source
     "inline shell",  # subject: the script, with UNKNOWN for what only a run would show
+    "inline js",  # subject: the source
     "command",  # subject: the words, likewise
 ]
 
@@ -42,6 +43,7 @@ class Need(NamedTuple):
     only_if: tuple[Condition, ...] = ()
     fallback_for: tuple[Need, ...] = ()  # it is reached only if one of these is not met
     folders: tuple[str | None, ...] = ()  # what the code adds to its search path; None if that is computed
+    is_installed_by_it: bool = False
 
     def within(self, outer: Need) -> Need:
         """As a need of code that stands inside other code, with its lines counted from there."""

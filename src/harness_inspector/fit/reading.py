@@ -1,36 +1,248 @@
-"""Reads a project's files into needs, and works out which of the files it really uses."""
+"""Reads a project's files into needs, and finds the files that each of them uses."""
 
 from __future__ import annotations
 
+import posixpath
+import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
+from harness_inspector.errors import InputError
+from harness_inspector.files.claims import Clash
 from harness_inspector.fit.judging import LOCAL
 from harness_inspector.fit.local_modules import LocalModules
 from harness_inspector.fit.need import Need
+from harness_inspector.fit.readers import fences, other_languages
+from harness_inspector.fit.readers.command import needs_of_command
+from harness_inspector.fit.readers.markdown import needs_of_markdown
 from harness_inspector.fit.readers.python import needs_of_python
 from harness_inspector.fit.readers.python_files import needs_of_declarations, needs_of_python_file
+from harness_inspector.fit.readers.shell import needs_of_shell
 from harness_inspector.fit.sources import Project
+from harness_probes.encoding import decode_file
+from harness_probes.hosts.files import MIB
+from harness_probes.shell.words import UNKNOWN
+
+_DEEPEST_CODE_IN_CODE = 8
+_SCRIPTS = (
+    ".py",
+    ".pyw",
+    ".ipynb",
+    ".sh",
+    ".bash",
+    ".zsh",
+    ".ps1",
+    *other_languages.JAVASCRIPT,
+    *other_languages.RUNTIMES,
+)
+_IN_A_SKILL = re.compile(r"(?:^|/)(?:scripts?|references?|assets|skills)/")
+_LARGEST_TEXT = MIB
 
 
-def needs_of(project: Project) -> list[Need]:
-    local = LocalModules(project)
-    needs = []
-    for file in project.starts:
-        found = needs_of_declarations(project, file)
-        if found is None and file.endswith((".py", ".ipynb")):
-            found = needs_of_python_file(project, file)
-        for need in _expanded(found or ()):
-            needs.append(need._replace(subject=LOCAL) if need.kind == "import" and local.find(need) else need)
-    return needs
+class Source(NamedTuple):
+    needs: list[Need]
+    uses: list[tuple[str, Need]]  # other files of the project, each with the need that leads to it
+    is_script: bool
 
 
-def _expanded(needs: Iterable[Need]) -> Iterator[Need]:
-    for need in needs:
-        if need.kind == "inline python":
-            yield from _expanded(each.within(need) for each in needs_of_python(need.subject, need.file))
-        elif need.kind == "command":
-            yield need._replace(kind="program", name=need.subject[0], subject=None)
-        elif need.kind == "inline shell":
-            yield need._replace(kind="program", name=need.subject.split()[0], subject=None)
+class Reading(NamedTuple):
+    project: Project
+    sources: dict[str, Source]  # by file
+
+    @property
+    def needs(self) -> list[Need]:
+        return [need for each in self.sources.values() for need in each.needs]
+
+
+def read(project: Project) -> Reading:
+    return Reading(project, _Reader(project).sources())
+
+
+class _Reader:
+    def __init__(self, project: Project) -> None:
+        self._project, self._local = project, LocalModules(project)
+        self._by_name: dict[str, list[str]] = {}
+        for file in project.files:
+            self._by_name.setdefault(posixpath.basename(file).lower(), []).append(file)
+
+    def sources(self) -> dict[str, Source]:
+        """Of the Markdown, only what SKILL.md leads to is read."""
+        project, found = self._project, {}
+        pending = [
+            each
+            for each in project.starts
+            if each == project.skill_file or project.is_one_file or not _is_markdown(each)
+        ]
+        queued = set(pending)
+        for file in pending:  # it grows as files name others
+            source = self._source(file)
+            if source:
+                found[file] = source
+                fresh = dict.fromkeys(each for each, _ in source.uses if each not in queued)
+                pending += fresh
+                queued.update(fresh)
+        return found
+
+    def _source(self, file: str) -> Source | None:
+        is_script, found = self._needs_of(file)
+        if found is None:
+            return None
+        source = Source([], [], is_script)
+        try:
+            for need in self._expanded(found):
+                self._add(source, fences.as_advice(need) if _is_markdown(file) else need)
+        except Clash:
+            raise
+        except (InputError, ValueError, RecursionError) as error:
+            if self._project.is_one_file and isinstance(error, InputError):
+                raise
+            source.needs.append(
+                Need("unread", posixpath.basename(file), file, 1, f"{str(error).rstrip('.')}.")
+            )
+        return source
+
+    def _needs_of(self, file: str) -> tuple[bool, Iterable[Need] | None]:
+        """Whether it is a script, and its needs. No file is read before they are asked for."""
+        extension = posixpath.splitext(file)[1].lower()
+        if _is_markdown(file):
+            return False, self._of_text(file, "markdown")
+        declared = needs_of_declarations(self._project, file)
+        if declared is not None:
+            return False, declared
+        language = extension if extension in _SCRIPTS else self._by_first_line(file, extension)
+        return True, self._of_text(file, language) if language else None
+
+    def _by_first_line(self, file: str, extension: str) -> str | None:
+        if (extension and not self._project.is_one_file) or not 2 < self._project.size(file) <= _LARGEST_TEXT:
+            return None
+        named = re.match(
+            rb"#!.{0,100}?\b(python|uv run|(?:ba|z|da)?sh|node|pwsh|ruby|perl|Rscript)",
+            self._project.read(file),
+        )
+        languages = {
+            b"python": ".py",
+            b"uv run": ".py",
+            b"node": ".js",
+            b"pwsh": ".ps1",
+            b"ruby": ".rb",
+            b"perl": ".pl",
+            b"Rscript": ".r",
+        }
+        return languages.get(named[1], ".sh") if named else None
+
+    def _of_text(self, file: str, language: str) -> Iterator[Need]:
+        if language in (".py", ".pyw", ".ipynb"):
+            yield from needs_of_python_file(self._project, file)
+            return
+        if self._project.size(file) > _LARGEST_TEXT:
+            raise ValueError(f"It is larger than the limit of {_LARGEST_TEXT // MIB} MiB")
+        text = decode_file(self._project.read(file))
+        if language == "markdown":
+            yield from needs_of_markdown(text, file)
+        elif language in other_languages.JAVASCRIPT:
+            yield from other_languages.needs_of_javascript(text, file)
+        elif language == ".ps1":
+            yield from other_languages.needs_of_powershell(text, file)
+        elif language in other_languages.RUNTIMES:
+            yield from other_languages.needs_of_other_script(other_languages.RUNTIMES[language], file)
         else:
-            yield need
+            shell = re.match(r"#!.*\b(bash|zsh)\b", text)
+            yield Need("program", shell[1] if shell else "sh", file, 1)
+            yield from needs_of_shell(text, file)
+
+    def _expanded(self, needs: Iterable[Need], depth: int = 0) -> Iterator[Need]:
+        for need in needs:
+            if need.kind not in ("command", "inline python", "inline shell", "inline js"):
+                yield need
+            elif depth == _DEEPEST_CODE_IN_CODE:
+                yield need._replace(
+                    kind="unread", name="code", subject="It is nested too deeply in other code."
+                )
+            else:
+                yield from self._expanded(_inside(need), depth + 1)
+
+    def _add(self, source: Source, need: Need) -> None:
+        files: list[str] = []
+        if need.kind == "import" and need.name:
+            # The code of a fence is run from the skill's folder, or from that of its scripts.
+            usual = (
+                (self._project.name, f"{self._project.name}/scripts") if not need.file.endswith(".py") else ()
+            )
+            files = self._local.find(need._replace(folders=(*need.folders, *map(posixpath.normpath, usual))))
+        elif need.kind == "file":
+            files = self._files_named(need.name)
+            if not files:
+                source.needs.extend(_not_bundled(need))
+                return
+        source.uses.extend((each, need) for each in files)
+        if not (files and need.kind == "file"):
+            source.needs.append(
+                need._replace(subject=LOCAL, name=need.name.partition(".")[0]) if files else need
+            )
+
+    def _files_named(self, written: str) -> list[str]:
+        """A path is written from the skill's folder, from a folder inside it, or from wherever it may be installed."""
+        path = (
+            "/" + posixpath.normpath(written.replace("\\", "/").rpartition(UNKNOWN)[2]).lstrip("./").lower()
+        )
+        name = posixpath.basename(path)
+        for end in ("", ".js", ".ts", ".mjs", "/index.js"):
+            candidates = self._by_name.get(posixpath.basename(name + end), ())
+            found = [
+                each
+                for each in candidates
+                if f"/{each}".lower().endswith(path + end)
+                or (path + end).endswith("/" + posixpath.relpath(each, self._project.name).lower())
+            ]
+            if found:
+                return sorted(found, key=len)[:1]
+        return []
+
+
+def _inside(need: Need) -> Iterator[Need]:
+    is_advice = _is_markdown(need.file)
+    if need.kind == "command":
+        yield from needs_of_command(list(need.subject), need, is_advice)
+    elif need.kind == "inline js":
+        yield from (
+            each.within(need) for each in other_languages.needs_of_javascript(need.subject, need.file)
+        )
+    elif need.kind == "inline shell":
+        try:
+            yield from (each.within(need) for each in needs_of_shell(need.subject, need.file, is_advice))
+        except ValueError as error:
+            yield need._replace(kind="unread", name="a command", subject=f"It does not parse: {error}.")
+    else:
+        for each in _of_python(need.subject):
+            if each.kind == "unread":
+                yield from fences.imports_in(need.subject, need) if "\n" in need.subject.strip() else ()
+            if each.kind != "syntax":
+                yield each._replace(file=need.file).within(need)
+
+
+@lru_cache(maxsize=4096)  # the pages of a skill repeat the same imports many times
+def _of_python(source: str) -> list[Need]:
+    return list(needs_of_python(source, ""))
+
+
+def _not_bundled(need: Need) -> Iterator[Need]:
+    shown = need.name.rpartition(UNKNOWN)[2].lstrip("/") if UNKNOWN in need.name else need.name
+    if not _is_markdown(need.file):
+        is_known = (
+            shown and UNKNOWN not in posixpath.basename(need.name) and not need.name.startswith(UNKNOWN)
+        )
+        yield (
+            need
+            if is_known
+            else need._replace(kind="unread", name="a script", subject="It is named only at run time.")
+        )
+    # Any other script that a page names is one that the agent or the user is to write.
+    elif _IN_A_SKILL.search(shown) and UNKNOWN not in posixpath.basename(need.name):
+        yield need._replace(
+            name=shown, subject=need.subject and not fences.is_made_up(posixpath.basename(shown))
+        )
+
+
+def _is_markdown(file: str) -> bool:
+    return file.lower().endswith((".md", ".mdx", ".markdown"))

@@ -1,12 +1,179 @@
-"""A verdict for each skill in each sandbox."""
+"""A verdict for each skill in each sandbox, with its scripts beneath it."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from harness_inspector.fit.judging import Item
-from harness_inspector.requirements.verdict import Status, worst
+from harness_inspector.catalog.libraries import Catalog
+from harness_inspector.fit.judging import Item, Judge
+from harness_inspector.fit.reading import Reading
+from harness_inspector.fit.upload import upload_needs
+from harness_inspector.requirements.verdict import Status, Verdict, worst
+from harness_inspector.snapshot.fingerprint import require_intact
+from harness_inspector.snapshot.model import Snapshot
+
+# A whole word: requirements-docker.txt and requirements-latest.txt are needed to run.
+_DEVELOPMENT = r"(?<![a-z])(dev(elop(ment)?)?|test(s|ing)?|docs?)(?![a-z])"
+_FOR_TESTS = re.compile(
+    r"(^|/)((tests?|evals?|__tests__)/|test_[^/]*$|conftest\.py$)|[_.]test\.\w+$"
+    rf"|(requirements[^/]*/?{_DEVELOPMENT}|{_DEVELOPMENT}[-_]requirements)[^/]*$"
+)
+_FOR_THE_USER = re.compile(r"(^|/)(assets|examples?|samples?|templates?)/")
+_UNNAMED = "The skill's pages do not say to run this script."
 
 
-def overall(items: Sequence[Item]) -> Status:
+class Script(NamedTuple):
+    file: str
+    status: Status
+    excuse: str  # why it does not count, if it does not
+    items: Sequence[Item]  # its own, and those of the files that it uses
+
+
+class Fit(NamedTuple):
+    """Of one skill or other project, in one sandbox."""
+
+    name: str
+    path: str
+    status: Status
+    sandbox: str  # as the user named it
+    snapshot: Snapshot
+    items: Sequence[Item]
+    scripts: Sequence[Script]
+
+
+def overall(items: Iterable[Item]) -> Status:
     return worst(each.verdict.status for each in items if not each.excuse)
+
+
+def assess(
+    readings: Sequence[Reading],
+    sandbox: str,
+    snapshot: Snapshot,
+    catalog: Catalog,
+    platform: str | None = None,
+) -> list[Fit]:
+    require_intact(snapshot, "judged")
+    judge = Judge(snapshot, catalog)
+    # Beside skills there is often a README and nothing else.
+    wanted = [each for each in readings if each.sources] or readings[:1]
+    return [_assess(each, judge, sandbox, platform) for each in wanted]
+
+
+def _assess(reading: Reading, judge: Judge, sandbox: str, platform: str | None) -> Fit:
+    project = reading.project
+    by_file = {file: [*map(judge.item, source.needs)] for file, source in reading.sources.items()}
+    uses = {
+        file: [
+            (other, judge.excuse_of(need), need.subject is not False)
+            for other, need in source.uses
+            if other in by_file
+        ]
+        for file, source in reading.sources.items()
+    }
+    excuses = _excuses(reading, uses)
+    items = [judge.item(each) for each in upload_needs(project, judge.snapshot, platform)]
+    for file, own in by_file.items():
+        if file in excuses:
+            items += [each._replace(excuse=each.excuse or excuses[file]) for each in own]
+        else:
+            items += map(_of_an_unnamed_script, own)
+    if not by_file:
+        hint = "No skill, script, requirements file or pyproject.toml was found."
+        items.append(
+            Item("project", project.name, project.name, 0, Verdict("unverified", "nothing to check", hint))
+        )
+    imported = {
+        other
+        for file, each in uses.items()
+        if reading.sources[file].is_script
+        for other, _, _ in each
+        if other != file
+    }
+    scripts = []
+    for file in (
+        each for each, source in reading.sources.items() if source.is_script and each not in imported
+    ):
+        own = [item for each in _reached([file], uses) for item in by_file[each]]
+        if own:
+            scripts.append(Script(file, overall(own), excuses.get(file, ""), own))
+    name = posixpath.basename(posixpath.abspath(project.name))
+    return Fit(
+        name, project.name, overall(items), sandbox, judge.snapshot, list(dict.fromkeys(items)), scripts
+    )
+
+
+_Uses = dict[
+    str, list[tuple[str, str, bool]]
+]  # by file: another, why it may go unused, and whether it is run
+
+
+def _excuses(reading: Reading, uses: _Uses) -> dict[str, str]:
+    """Why each file does not count, or "" if it does. A script that nothing leads to is left out."""
+    project, sources = reading.project, reading.sources
+
+    def by_its_place(file: str) -> str:
+        path = posixpath.relpath(file, project.name)
+        if project.is_one_file:
+            return ""
+        return (
+            "for tests"
+            if _FOR_TESTS.search(path)
+            else "an example"
+            if project.skill_file and _FOR_THE_USER.search(path) and sources[file].is_script
+            else ""
+        )
+
+    # A test or a template that a page only mentions is not thereby run.
+    kept = {
+        file: [
+            (other, excuse or ("" if is_run else by_its_place(other)), is_run)
+            for other, excuse, is_run in each
+        ]
+        for file, each in uses.items()
+    }
+    named = _reached([project.skill_file], kept, with_excused=True) if project.skill_file in sources else []
+    if not any(sources[each].is_script and not by_its_place(each) for each in named):
+        starts = [
+            each
+            for each in sources
+            if each == project.skill_file or not (by_its_place(each) or each in named)
+        ]
+    else:
+        starts = [
+            project.skill_file,
+            *(
+                each
+                for each in sources
+                if not (sources[each].is_script or by_its_place(each) or each in named)
+            ),
+        ]
+    excuses = dict.fromkeys(_reached(starts, kept), "")
+    pending = list(excuses)
+    for file in pending:  # it grows
+        for other, excuse, _ in kept[file]:
+            if other not in excuses:
+                excuses[other] = excuses[file] or excuse
+                pending.append(other)
+    return {**{each: by_its_place(each) for each in sources if by_its_place(each)}, **excuses}
+
+
+def _reached(starts: list[str], uses: _Uses, with_excused: bool = False) -> list[str]:
+    found, seen = list(starts), set(starts)
+    for file in found:  # it grows
+        fresh = dict.fromkeys(
+            other for other, excuse, _ in uses[file] if other not in seen and (with_excused or not excuse)
+        )
+        found += fresh
+        seen.update(fresh)
+    return found
+
+
+def _of_an_unnamed_script(item: Item) -> Item:
+    if item.verdict.status != "fail":
+        return item
+    return item._replace(
+        verdict=Verdict("unverified", item.verdict.found, f"{_UNNAMED} {item.verdict.hint}".strip())
+    )

@@ -27,6 +27,7 @@ class Verdict(NamedTuple):
     hint: str = ""
     is_absent: bool = False
     is_routine: bool = False  # met by the project itself or by the standard library
+    has_alternative: bool = False  # the hint names something installed that would do
 
 
 def judged(holds: bool, found: str, hint: str = "") -> Verdict:

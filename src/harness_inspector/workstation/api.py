@@ -12,16 +12,16 @@ from harness_inspector.capture.options import CaptureOptions
 from harness_inspector.capture.taking import take
 from harness_inspector.catalog import libraries
 from harness_inspector.commands import verbs
+from harness_inspector.commands.fit import assess
 from harness_inspector.commands.opening import open_or_take, open_snapshot
 from harness_inspector.diff.compare import compare as compare_snapshots
 from harness_inspector.diff.model import Diff as Diff
 from harness_inspector.document import text
 from harness_inspector.document.model import Document
 from harness_inspector.errors import InputError as InputError
-from harness_inspector.fit import judging, reading, sources, verdicts
+from harness_inspector.fit import judging, verdicts
 from harness_inspector.fit import views as fit_views
 from harness_inspector.requirements.verdict import Status
-from harness_inspector.snapshot.fingerprint import require_intact
 from harness_inspector.snapshot.model import Snapshot as Snapshot
 from harness_inspector.store import references
 from harness_inspector.store.folder import DEFAULT_STORE
@@ -63,6 +63,7 @@ class Result(Generic[_Row]):
     rows: Sequence[_Row]
     snapshot: Snapshot
     _document: Callable[[Sequence[_Row], Snapshot], Document] = field(compare=False)
+    projects: Sequence[verdicts.Fit] = ()  # only from `check_fit`
 
     def __bool__(self) -> bool:
         return self.status == "pass"
@@ -115,17 +116,12 @@ def check_fit(
     paths: Path | Sequence[Path], snapshot: Snapshot | Path | None = None, **capture: Unpack[Capture]
 ) -> Result[judging.Item]:
     """As `fit`."""
-    projects = [project for path in _strings(paths) for project in sources.open_path(path)]
-    if not projects:
+    if not _strings(paths):
         raise InputError("Name at least one path to check.")
-    seen = open_or_take(_named(snapshot), _options(capture), DEFAULT_STORE)
-    require_intact(seen, "judged")
-    items = [
-        judging.Judge(seen, libraries.load(None)).item(need)
-        for each in projects
-        for need in reading.needs_of(each)
-    ]
-    return Result(verdicts.overall(items), items, seen, fit_views.document)
+    saved = {} if snapshot is None else {"the snapshot": _opened(snapshot)}
+    fits = assess(_strings(paths), saved, _options(capture), libraries.load(), None)
+    items = [item for each in fits for item in each.items]
+    return Result(fit_views.overall(fits), items, fits[0].snapshot, lambda *_: fit_views.document(fits), fits)
 
 
 def _options(capture: Mapping[str, Any]) -> CaptureOptions:

@@ -1,0 +1,159 @@
+"""The needs of a block of code in Markdown. People write these to be read, so they are tidied first."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Iterator
+
+from harness_inspector.fit.need import Need
+from harness_inspector.fit.readers import other_languages, prose
+from harness_inspector.fit.readers.shell import needs_of_shell
+
+_PYTHON = ("python", "python3", "py", "pycon", "ipython")
+_SHELL = ("bash", "sh", "shell", "zsh", "console", "terminal", "shell-session")
+_UNMARKED = ("", "text", "txt", "plaintext")
+_RUNTIMES = {
+    "r": "Rscript",
+    "ruby": "ruby",
+    "julia": "julia",
+    "matlab": "octave",
+    "powershell": "pwsh",
+    "ps1": "pwsh",
+    "pwsh": "pwsh",
+}
+_IMPORT = re.compile(
+    r"(?m)^[ \t]*(?:import [\w.]+(?: as \w+)?(?:, ?[\w.]+(?: as \w+)?)*|from [\w.]+ import (?:\([^()]{0,2000}\)|[\w*]+(?: as \w+)?(?:, ?\w+(?: as \w+)?)*))(?=[ \t]*(?:[#;]|$))"
+)
+# Without one of these, a fence needs nothing but its imports, and the rest of it need not be parsed.
+_DOES_MORE = re.compile(
+    r"except\b|subprocess|os\.(?:system|popen|environ|getenv)|requests\.|httpx|urllib|aiohttp|sys\.p|import_module|Client\(|OpenAI\(|Anthropic\(|\.(?:to|read|write)_(?:markdown|parquet|excel|feather|image|html|xml)|download"
+)
+_PLACEHOLDER = re.compile(
+    r"<[A-Za-z][\w ./|:,'-]{0,80}>(?:\.\.\.)?|\{\{[^{}\n]{0,80}\}\}|(?<!\$)\{[A-Za-z_]{1,40}\}"
+)
+_MADE_UP = re.compile(
+    r"(?i)(?:my|your|some|example|custom)(?:[_.-]|\b|app|module|package|project|lib)|(?:app|src|utils|models|config|foo|package|module)(?:\.|$)"
+)
+
+
+def needs_of_fence(language: str, code: str, at: Need) -> Iterator[Need]:
+    if language in _PYTHON or (language in _UNMARKED and _IMPORT.match(code)):
+        yield from _of_python(code, at)
+    elif language in _SHELL:
+        yield from _of_shell(code, at)
+    elif language in ("js", "javascript", "node", "ts", "typescript"):
+        for need in (
+            other_languages.needs_of_javascript(code, at.file)
+            if re.search(r"\b(?:require\(|import )", code)
+            else ()
+        ):
+            if need.kind != "file":
+                yield need.within(at._replace(doubt=prose.MAY_BE_THE_USERS))
+    elif language in _RUNTIMES and not any(
+        each.split()[0] in prose.PROGRAMS for each in code.splitlines() if each.strip()
+    ):
+        yield at._replace(
+            kind="program", name=_RUNTIMES[language], subject=None, doubt=prose.MAY_BE_THE_USERS
+        )
+    elif language in (*_UNMARKED, *_RUNTIMES, "http", "cmd", "bat"):
+        for number, line in enumerate(code.replace("\\\n", " ").split("\n")):
+            first, *rest = line.removeprefix("$ ").split() or [""]
+            if first in prose.PROGRAMS and rest:
+                yield from needs_of_line(
+                    line.removeprefix("$ ").rstrip("`^"), at._replace(line=at.line + number)
+                )
+            elif re.match(
+                r"(?:(?:GET|POST|PUT|DELETE) +https?://(?!localhost)|https://\S*(?:api|rest)\b)", line
+            ):
+                yield at._replace(kind="network", name="a web request", line=at.line + number, subject=None)
+
+
+def _of_python(code: str, at: Need) -> Iterator[Need]:
+    if ">>>" in code:
+        code = "\n".join(each[4:] if each.startswith((">>>", "...")) else "" for each in code.split("\n"))
+    for found in (
+        re.finditer(r"(?m)^[ \t]*(?:!|%(?=pip|conda))(\w.*)", code) if "!" in code or "%" in code else ()
+    ):
+        yield from needs_of_line(found[1], at._replace(line=at.line + code.count("\n", 0, found.start())))
+    if _DOES_MORE.search(code):
+        source = re.sub(r"(?m)^([ \t]*)[!%].*", r"\1pass", code)
+        yield at._replace(kind="inline python", name="a fence", subject=textwrap.dedent(source))
+        return
+    yield from imports_in(code, at)
+
+
+def imports_in(code: str, at: Need) -> Iterator[Need]:
+    for found in _IMPORT.finditer(code) if "import" in code else ():
+        line = at.line + code.count("\n", 0, found.start())
+        yield at._replace(kind="inline python", name="", line=line, subject=found[0].strip())
+
+
+def is_made_up(name: str) -> bool:
+    return bool(_MADE_UP.match(name))
+
+
+def as_advice(need: Need) -> Need:
+    """What an example calls `my_module` or `your_script.py` stands for something of the user's."""
+    if need.kind in ("import", "program", "requirement") and is_made_up(need.name):
+        return need._replace(doubt=need.doubt or prose.MAY_BE_THE_USERS)
+    if not need.name and need.kind in ("program", "import"):
+        return need._replace(excuse=need.excuse or "a placeholder")
+    return need
+
+
+def _of_shell(code: str, at: Need) -> Iterator[Need]:
+    lines = code.split("\n")
+    if any(each.startswith("$ ") for each in lines):
+        # The lines without a prompt are output.
+        goes_on = [False, *(each.endswith("\\") for each in lines)]
+        lines = [
+            line.removeprefix("$ ") if line.startswith("$ ") or more else ""
+            for line, more in zip(lines, goes_on, strict=False)
+        ]
+    comments, comment = [], ""
+    for line in lines:
+        comment = line.lstrip("# ") if line.startswith("#") else comment if line.strip() else ""
+        comments.append((comment[:200], line.partition(" # ")[2][:200]))
+    try:
+        needs = list(needs_of_shell(_tidied("\n".join(lines)), at.file, is_advice=True))
+    except ValueError:
+        joined = re.sub(
+            r"\\\n((?:.*\\\n)*.*)",
+            lambda found: " " + found[1].replace("\\\n", " ") + "\n" * (found[0].count("\n")),
+            "\n".join(lines),
+        )
+        line_by_line = enumerate(joined.split("\n"), 1)
+        needs = [
+            need
+            for number, line in line_by_line
+            for need in needs_of_line(line, Need("file", "", at.file, number))
+        ]
+    for need in filter(_is_a_command, needs):
+        yield prose.as_said(need.within(at), *comments[min(need.line, len(comments)) - 1])
+
+
+def needs_of_line(line: str, at: Need) -> Iterator[Need]:
+    try:
+        yield from (
+            each.within(at)
+            for each in needs_of_shell(_tidied(line), at.file, is_advice=True)
+            if _is_a_command(each)
+        )
+    except ValueError as error:
+        first = line.split()[0]
+        # Among commands there is often a line of prose or of output.
+        if first in prose.PROGRAMS or re.match(r"\.?/|scripts/", first):
+            yield at._replace(kind="unread", name="a command", subject=f"It does not parse: {error}.")
+
+
+def _tidied(script: str) -> str:
+    script = re.sub(r"(?<=\s)\[(?:-|<|\w+\])[^\n]*\](?=\s|$)", "", script)
+    return re.sub(r"\\[ \t]+(?:#.*)?$", r"\\", _PLACEHOLDER.sub("${placeholder}", script), flags=re.MULTILINE)
+
+
+def _is_a_command(need: Need) -> bool:
+    """Not a word of prose, a stray option, or a slash command for the agent."""
+    if need.kind == "program":
+        return bool(re.fullmatch(r"(?:/(?:usr|bin|opt)/.*|[a-z][\w.+-]*\w|Rscript)?", need.name))
+    return need.kind != "file" or not re.fullmatch(r"/[\w:-]+|https?:.*", need.name)

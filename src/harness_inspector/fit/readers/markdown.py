@@ -1,0 +1,111 @@
+"""The needs of SKILL.md and the pages that it links: fences, commands in sentences, and lists of requirements."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import textwrap
+from collections.abc import Iterator
+
+from harness_inspector.fit.need import Need
+from harness_inspector.fit.readers import fences, prose
+from harness_probes.agent.skill_text import split_frontmatter, with_line_feeds
+
+_FENCE = re.compile(r"([ \t>]*)(?:[-*] |\d+\. )?(`{3,}|~{3,})\s*\{?\.?([\w+#-]*)[^`]*$")
+_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
+_LISTS_NEEDS = re.compile(
+    r"(?i)\W*(?:(?:system|software|python|external|runtime|required) )?(?:requirements|prerequisites|dependencies|packages|libraries)\W*$"
+)
+_PATH = re.compile(
+    r"(?<![\w./-])[\w./-]{1,200}\.(?:md|py|sh|bash|[cm]?[jt]s|ps1|ipynb|rb|R|pl|txt|toml|ya?ml)\b",
+    re.IGNORECASE,
+)
+_TO_RUN = re.compile(
+    r"(?i)\b(?:runs?|running|execute|invoke|call|compile|convert|render|uses?|using|with|via)\b[^.`]{0,40}$"
+)
+_MUST_RUN = re.compile(
+    r"(?i)\b(?:runs?|execute|invoke)\b(?: the| it with)?(?: bundled| included| helper)?(?: script)?:? [`*]*$"
+)
+_LONGEST_LINE = 5000
+
+
+def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
+    text = with_line_feeds(text)
+    frontmatter, body = split_frontmatter(text)
+    at = Need("file", "", file, 1)
+    if listed := re.search(r"(?m)^(?:compatibility|dependencies):(.*(?:\n[ \t-].*)*)", frontmatter or ""):
+        yield from prose.needs_of_list(listed[1], at._replace(line=text.count("\n", 0, listed.start()) + 2))
+    yield from prose.to_supply(text, file)
+    lines = enumerate(body.split("\n"), text.count("\n", 0, len(text) - len(body)) + 1)
+    headings: list[tuple[int, str]] = []
+    lead_in = ""
+    for number, line in lines:
+        fence = _FENCE.match(line[:_LONGEST_LINE]) if "```" in line or "~~~" in line else None
+        if fence:
+            code = _up_to_its_end(lines, fence)
+            said = prose.as_said(
+                at._replace(line=number + 1), *(each for _, each in headings), lead_in[-300:]
+            )
+            yield from fences.needs_of_fence(fence[3].lower(), code, said)
+            yield from _mentions(code, said) if fence[3].lower() not in ("markdown", "md") else ()
+            lead_in = ""
+        elif heading := line.lstrip().startswith("#") and _HEADING.match(line):
+            level = len(heading[1])
+            # The title is of the whole skill, and excuses nothing.
+            headings = [
+                *(each for each in headings if each[0] < level),
+                *([(level, heading[2][:200])] if level > 1 else []),
+            ]
+            lead_in = ""
+            yield from _mentions(line, at._replace(line=number))
+        elif line.strip():
+            is_a_list = bool(headings and _LISTS_NEEDS.match(headings[-1][1]))
+            if is_a_list or "`" in line or "." in line[:-1] or "install" in line:
+                yield from _of_sentence(line[:_LONGEST_LINE], at._replace(line=number), headings, is_a_list)
+            lead_in = line
+
+
+def _up_to_its_end(lines: Iterator[tuple[int, str]], fence: re.Match[str]) -> str:
+    code = []
+    for _, line in lines:
+        line = line.lstrip(" \t").removeprefix(">").removeprefix(" ") if ">" in fence[1] else line
+        if fence[2] in line and not line.strip().strip(fence[2][0]):
+            break
+        code.append(line)
+    return textwrap.dedent("\n".join(code))
+
+
+def _of_sentence(line: str, at: Need, headings: list[tuple[int, str]], is_a_list: bool) -> Iterator[Need]:
+    def said(before: str, after: str = "") -> Need:
+        sentence = re.split(r"[.!?] ", before)[-1]
+        return prose.as_said(
+            at, *(each for _, each in headings), sentence, re.split(r"[.!?] ", after)[0].replace(" or ", " ")
+        )
+
+    for found in _PATH.finditer(line):
+        before = line[: found.start()]
+        is_run = _MUST_RUN.search(before[-80:]) and "/" in found[0]
+        yield said(before, line[found.end() :])._replace(name=found[0], subject=bool(is_run))
+    for found in re.finditer(r"`([^`]+)`", line):
+        (first, *rest), before = found[1].split() or [""], line[: found.start()]
+        if posixpath.basename(first) in prose.PROGRAMS and (rest or _TO_RUN.search(before[-60:])):
+            need = said(before, line[found.end() :])
+            is_one_of_two = re.search(r"`\)?,? or\b[^`]{0,20}$", before[-40:])
+            yield from fences.needs_of_line(
+                found[1], need._replace(excuse="optional") if is_one_of_two else need
+            )
+    if "pip install" in line and (
+        bare := re.search(r"(?<![`\w])pip3? install [\w.\[\]=<>-]*[\w\]]", re.sub("`[^`]*`", "", line))
+    ):
+        yield from fences.needs_of_line(bare[0], said(line))
+    if is_a_list and re.match(r"\s*(?:[-*+|]|\d+\.)\s", line) and "install" not in line:
+        # The thing comes first, and what it is for comes after.
+        thing = re.split(r" [-\u2013\u2014] | \(| for | to ", line.strip()[2:], maxsplit=1)[0]
+        yield from prose.needs_of_list(thing, said("", line))
+
+
+def _mentions(text: str, at: Need) -> Iterator[Need]:
+    for name in dict.fromkeys(
+        _PATH.findall(text) if re.search(r"\.(?:md|py|sh|[jt]s|ps1|ipynb)\b", text) else ()
+    ):
+        yield at._replace(name=name, subject=False)

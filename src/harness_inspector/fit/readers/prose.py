@@ -1,0 +1,144 @@
+"""What the sentences of a skill say that it needs, and what they say of the code beside them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from harness_inspector.fit.need import Need
+
+# In a sentence or a fence with no language, only a word that surely names a program starts a command.
+PROGRAMS = frozenset(
+    "python python3 pip pip3 uv uvx pipx poetry conda mamba apt apt-get brew sudo bash sh pwsh node npm npx pnpm yarn bun deno"
+    " tsx git gh curl wget ssh jq yq rg docker podman kubectl helm terraform az aws gcloud gsutil pac m365 dotnet java mvn"
+    " gradle cargo rustc gcc g++ cmake Rscript julia ruby perl php matlab octave soffice libreoffice unoconv pandoc pdflatex"
+    " xelatex lualatex latexmk bibtex biber tectonic typst quarto pdftotext pdftoppm pdfimages pdfinfo pdffonts qpdf pdftk"
+    " ghostscript mutool ocrmypdf tesseract wkhtmltopdf weasyprint ffmpeg ffprobe sox espeak yt-dlp magick imagemagick inkscape"
+    " rsvg-convert exiftool mmdc plantuml graphviz chromium google-chrome playwright jupyter pytest sqlite3 psql mysql"
+    " redis-cli mongosh unzip 7z osascript xcodebuild xcrun adb vercel netlify wrangler markitdown samtools bcftools".split()
+)
+# Capitalised names in a list of what is needed, and the program that each stands for.
+_PRODUCTS = {
+    "node.js": "node",
+    "nodejs": "node",
+    "libreoffice": "soffice",
+    "poppler": "pdftotext",
+    "latex": "pdflatex",
+    "powershell": "pwsh",
+    "graphviz": "dot",
+    "imagemagick": "convert",
+    "ghostscript": "gs",
+}
+
+_NOT_THE_CODE = r"(?! (?:param|arg|flag|field|input|setting|option|config|colum|section|metadata))"
+_OPTIONAL = re.compile(
+    rf"(?i)\boptional(?:ly)?\b{_NOT_THE_CODE}|\balternative(?:ly|s)?\b|\bfall ?back|troubleshoot|not required"
+    r"|\b(?:if|when|where) (?:[\w`.+-]+ ){0,3}(?:available|installed|present|preferred)\b|if you (?:have|prefer)|^\W*or\b"
+)
+_WRONG = re.compile(
+    r"(?i)\u274c|\b(?:do not|don't|never|avoid|instead of|rather than)\b[^.;:]{0,40}[:`]?\W*$|^\W*(?:wrong|bad|incorrect)\b"
+)
+_OUTPUT = re.compile(
+    r"(?i)\b(?:(?:example|expected|sample|typical) (?:output|result|response|error)s?|prints|you(?:'ll| will| should) see)\b|^\W*(?:output|result|error)s?\W*$"
+)
+_ELSEWHERE = re.compile(r"(?i)\b(?:macos|mac|os x|homebrew|windows)\b")
+_HERE_TOO = re.compile(r"(?i)linux|ubuntu|debian|unix|all platforms")
+_OF_THE_USER = re.compile(
+    r"(?i)\b(?:your|user's|their) (?:own )?(?:project|app|application|codebase|repo|repository|machine|computer|pipeline)\b"
+    r"|\badd (?:this|these|the following)\b.{0,40}\bto\b|\b(?:tell|ask|instruct) the user to\b"
+)
+MAY_BE_THE_USERS = "It may be for the user's own project, and not for the sandbox to run."
+_SERVER = re.compile(
+    r"\bmcp__([\w-]+?)__|\b(?!(?:The|An?|This|Your|Use|Using|Each|Any|No|With|If)\b)([A-Z][\w.-]{1,30}) MCP\b"
+)
+_KEY = re.compile(r"\b[A-Z][A-Z0-9]{1,30}(?:_[A-Z0-9]{1,30}){0,4}_(?:KEY|TOKEN|SECRET)\b")
+_NO_NETWORK = r"(?i)\b(?:no|without|not|never|offline)\b"
+
+
+def as_said(need: Need, *texts: str) -> Need:
+    """The need, with whatever excuse or doubt these headings, sentences or comments give it."""
+    for text in filter(None, texts):
+        if need.excuse:
+            break
+        if _OPTIONAL.search(text):
+            need = need._replace(excuse="optional")
+        elif _WRONG.search(text) or _OUTPUT.search(text):
+            need = need._replace(excuse="an example")
+        elif _ELSEWHERE.search(text) and not _HERE_TOO.search(text) and len(text) < 80:
+            need = need._replace(only_if=(*need.only_if, _is_not_linux))
+        elif _OF_THE_USER.search(text):
+            need = need._replace(doubt=MAY_BE_THE_USERS)
+    return need
+
+
+def _is_not_linux(facts: object) -> bool | None:
+    return False if isinstance(facts, dict) and facts.get("sys.platform") == "linux" else None
+
+
+def to_supply(text: str, file: str) -> Iterator[Need]:
+    """The keys and MCP servers that it names, each where it is first named."""
+    for kind, pattern, signs in (
+        ("variable", _KEY, ("_KEY", "_TOKEN", "_SECRET")),
+        ("server", _SERVER, ("MCP", "mcp__")),
+    ):
+        seen = set()
+        for found in pattern.finditer(text) if any(each in text for each in signs) else ():
+            name = found[found.lastindex or 0]
+            if name not in seen and not name.startswith(("YOUR_", "MY_")) and len(seen) < 50:
+                seen.add(name)
+                line = text.count("\n", 0, found.start()) + 1
+                yield Need("variable" if kind == "variable" else "server", name, file, line)
+
+
+def needs_of_list(text: str, at: Need) -> Iterator[Need]:
+    """For `compatibility`, or a line under a heading such as "Requirements"."""
+    from harness_inspector.catalog import libraries
+    from harness_inspector.fit.readers.declared import requirement
+    from harness_inspector.requirements.parsing import parse_specifier
+
+    for clause in re.split(r";|\.(?:\s|$)", text):
+        said = as_said(at, clause)
+        if re.match(r"(?i)\W*(?:no|none|without|does not|doesn't)\b", clause):
+            continue
+        said = (
+            said._replace(doubt="It names several, of which one may do.")
+            if re.search(r"\bor\b", clause)
+            else said
+        )
+        if version := re.search(r"(?i)\bpython ?(?:>=|\u2265)? ?(3\.\d{1,2})", clause):
+            yield at._replace(
+                kind="python", name=f"python>={version[1]}", subject=parse_specifier(f">={version[1]}")
+            )
+        if re.search(
+            r"(?i)\b(?:internet|network) (?:access|connect)|(?:requires?|needs?|to) (?:the )?(?:internet|network)",
+            clause,
+        ) and not re.search(_NO_NETWORK, clause):
+            yield said._replace(kind="network", name="the network")
+        for quote, word in re.findall(r"(`?)([A-Za-z][\w.+-]*\w)", clause):
+            name = word.lower()
+            if name in libraries.names() and (quote or (word == name and name not in _ALSO_WORDS)):
+                wanted = requirement(name, at.file, at.line)
+                yield said._replace(kind=wanted.kind, name=wanted.name, subject=wanted.subject)
+            elif name in _PRODUCTS or (
+                name in PROGRAMS and not name.startswith(("python", "pip", "apt", "brew", "sudo"))
+            ):
+                yield said._replace(kind="program", name=_PRODUCTS.get(name, name))
+
+
+_ALSO_WORDS = (
+    "requests",
+    "click",
+    "rich",
+    "markdown",
+    "wheel",
+    "packaging",
+    "datasets",
+    "six",
+    "tabulate",
+    "cryptography",
+    "arrow",
+    "schedule",
+    "mcp",
+    "openai",
+    "anthropic",
+)
