@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from harness_inspector.catalog import libraries
-from harness_inspector.fit import judging, sources
+from harness_inspector.fit import reading, sources, verdicts
 from harness_probes.model import observed
 from tests.support import rigs
 from tests.support.archives import zipped
@@ -25,7 +25,8 @@ FACTS = {
 def fit(tmp_path, files, start="", **facts):
     write_tree(tmp_path, {"a.py": files} if isinstance(files, str) else files)
     snapshot = make({**FACTS, **{f"python.{key}": value for key, value in facts.items()}})
-    return judging.judge(list(sources.open_path(str(tmp_path / start))), snapshot, libraries.load())
+    readings = [*map(reading.read, sources.open_path(str(tmp_path / start)))]
+    return [item for each in verdicts.assess(readings, "", snapshot, libraries.load()) for item in each.items]
 
 
 def complaints(items):

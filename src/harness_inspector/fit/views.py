@@ -111,10 +111,10 @@ def _of_one(fit: Fit, about: list[Block]) -> Document:
 
 def _tally(fits: Sequence[Fit]) -> str:
     counts = Counter(each.status for each in fits)
-    words = {"fail": "not fitting", "unverified": "undecided", "pass": "fitting"}
+    words: dict[Status, str] = {"fail": "not fitting", "unverified": "undecided", "pass": "fitting"}
     return f"{counted(len(fits), 'skill')}, with " + ", ".join(
         f"{counts[each]:,} {word}" for each, word in words.items() if counts[each]
-    )  # type: ignore[index]
+    )
 
 
 def _scripts_that_fit(scripts: Sequence[Script]) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from harness_inspector.fit.need import Need
 from harness_probes.shell.tracing import is_assignment
@@ -101,7 +102,7 @@ def needs_of_command(words: list[str], at: Need, is_advice: bool = False) -> Ite
 def _of_its_arguments(name: str, rest: list[str], at: Need, is_advice: bool) -> Iterator[Need]:
     operands, line = _operands(rest), " ".join([name, *rest])
     inline = next(
-        (after for before, after in zip(rest, rest[1:], strict=False) if re.fullmatch("-[a-z]*c|-e", before)),
+        (after for before, after in pairwise(rest) if re.fullmatch("-[a-z]*c|-e", before)),
         None,
     )
     if name in _SHELLS and inline is not None:
@@ -136,7 +137,7 @@ def _of_python(words: list[str], at: Need, is_advice: bool) -> Iterator[Need]:
         if word == "-c":
             # What the shell fills in is most often a name, or part of a string.
             yield at._replace(kind="inline python", subject=value.replace(UNKNOWN, "_"))
-        elif word == "-m" and value == "pip":
+        elif word == "-m" and value in ("pip", "uv"):
             yield from needs_of_command(words[index + 1 :], at, is_advice)
         elif word == "-m" and value not in _NOT_NEEDED_TO_RUN:
             yield at._replace(kind="import", name="" if UNKNOWN in value else value, subject=None)
@@ -178,7 +179,7 @@ def _operands(words: list[str]) -> list[str]:
 
 
 def _values(words: list[str], *options: str) -> list[str]:
-    return [word for before, word in zip(words, words[1:], strict=False) if before in options]
+    return [word for before, word in pairwise(words) if before in options]
 
 
 def _from_the_first_operand(words: list[str]) -> list[str]:

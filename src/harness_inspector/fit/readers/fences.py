@@ -111,6 +111,11 @@ def _of_shell(code: str, at: Need) -> Iterator[Need]:
             line.removeprefix("$ ") if line.startswith("$ ") or more else ""
             for line, more in zip(lines, goes_on, strict=False)
         ]
+    usage = next(
+        (at for at, each in enumerate(lines) if re.match(r"(?i)(?:usage|options|arguments|output):", each)),
+        None,
+    )
+    lines = lines[:usage] or [""]
     comments, comment = [], ""
     for line in lines:
         comment = line.lstrip("# ") if line.startswith("#") else comment if line.strip() else ""

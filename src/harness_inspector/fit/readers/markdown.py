@@ -90,6 +90,12 @@ def _of_sentence(line: str, at: Need, headings: list[tuple[int, str]], is_a_list
         (first, *rest), before = found[1].split() or [""], line[: found.start()]
         if posixpath.basename(first) in prose.PROGRAMS and (rest or _TO_RUN.search(before[-60:])):
             need = said(before, line[found.end() :])
+            if not (
+                _TO_RUN.search(before[-60:])
+                or re.search(r"(?:^\W*\d*|:)\W*$", before[-200:])
+                or "install" in rest
+            ):
+                need = need._replace(doubt="The sentence may only describe this command.")
             is_one_of_two = re.search(r"`\)?,? or\b[^`]{0,20}$", before[-40:])
             yield from fences.needs_of_line(
                 found[1], need._replace(excuse="optional") if is_one_of_two else need

@@ -51,6 +51,9 @@ MAY_BE_THE_USERS = "It may be for the user's own project, and not for the sandbo
 _SERVER = re.compile(
     r"\bmcp__([\w-]+?)__|\b(?!(?:The|An?|This|Your|Use|Using|Each|Any|No|With|If)\b)([A-Z][\w.-]{1,30}) MCP\b"
 )
+_TOOL = re.compile(
+    r"\b(Web(?:Fetch|Search)|web_(?:fetch|search))\b|\b[Cc]all `?([a-z]+(?:_[a-z]+){2,6})\b(?![(.]\w)"
+)
 _KEY = re.compile(r"\b[A-Z][A-Z0-9]{1,30}(?:_[A-Z0-9]{1,30}){0,4}_(?:KEY|TOKEN|SECRET)\b")
 _NO_NETWORK = r"(?i)\b(?:no|without|not|never|offline)\b"
 
@@ -76,12 +79,13 @@ def _is_not_linux(facts: object) -> bool | None:
 
 
 def to_supply(text: str, file: str) -> Iterator[Need]:
-    """The keys and MCP servers that it names, each where it is first named."""
+    """The keys, tools and MCP servers that it names, each where it is first named."""
     for kind, pattern, signs in (
         ("variable", _KEY, ("_KEY", "_TOKEN", "_SECRET")),
         ("server", _SERVER, ("MCP", "mcp__")),
+        ("server", _TOOL, ("Web", "web_", "all ") if file.endswith("SKILL.md") else ()),
     ):
-        seen = set()
+        seen: set[str] = set()
         for found in pattern.finditer(text) if any(each in text for each in signs) else ():
             name = found[found.lastindex or 0]
             if name not in seen and not name.startswith(("YOUR_", "MY_")) and len(seen) < 50:

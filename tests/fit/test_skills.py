@@ -1,0 +1,193 @@
+"""Whole skills and collections: all that a skill tells the agent to run is read, and nothing else counts."""
+
+import json
+import sys
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harness_inspector.catalog import libraries
+from harness_inspector.fit import reading, sources, verdicts
+from harness_inspector.fit.readers.markdown import needs_of_markdown
+from harness_probes.model import observed
+from tests.support.cli import Inspector
+from tests.support.files import Symlink, write_tree
+from tests.support.snapshots import make
+
+HEAD = "---\nname: simpy\ndescription: Simulates.\n---\n"
+SANDBOX = {
+    "python.runtime": "3.12.9",
+    "runtime.os": "Linux",
+    "runtime.network:https": False,
+    "python.package:pypdf": observed("python.package:pypdf", "6.0", imports=["pypdf"]),
+    "system.package:libc6": "2",
+    "system.npm:npm": "10.0.0",
+    **{f"system.binary:{each}": True for each in ("sh", "bash", "ls", "git", "node", "python3", "dirname")},
+}
+
+
+def fence(language, code, lead=""):
+    return f"{lead}\n```{language}\n{code}\n```\n"
+
+
+def assess(tmp_path, body, files=None, head=HEAD):
+    write_tree(tmp_path / "simpy", {"SKILL.md": head + body, "scripts/ok.py": "import json", **(files or {})})
+    readings = [*map(reading.read, sources.open_path(str(tmp_path / "simpy")))]
+    (fit,) = verdicts.assess(readings, "", make(SANDBOX), libraries.load())
+    return fit
+
+
+def causes(fit):
+    return sorted(
+        {each.name for each in fit.items if each.verdict.status == fit.status != "pass" and not each.excuse}
+    )
+
+
+NOTEBOOK = json.dumps({"cells": [{"cell_type": "code", "source": ["import torch"]}]})
+FAILING = [
+    ("", {"scripts/a.py": "import simpy"}, "simpy"),
+    ("", {"scripts/a.py": "import x", "docs/x.py": ""}, "x"),
+    ("First run `pip install scipy`.", {}, "scipy"),
+    ("First, pip install scipy.", {}, "scipy"),
+    (fence("python", "from scipy import stats"), {}, "scipy"),
+    (fence("", ">>> import scipy\n>>> scipy.a\n1").replace("```\n>>>", "```pycon\n>>>"), {}, "scipy"),
+    ("Compile it with `pdflatex`.", {}, "pdflatex"),
+    ("1. Do this:\n" + fence("bash", "  pdflatex <file>.tex [-v]"), {}, "pdflatex"),
+    (fence("console", "$ pdflatex a.tex\nthis is pdfTeX"), {}, "pdflatex"),
+    (fence("sh", "python {baseDir}/scripts/draw.py"), {}, "scripts/draw.py"),
+    ("Run `scripts/draw.py`.", {}, "scripts/draw.py"),
+    (fence("bash", "python3 - <<'EOF'\nimport scipy\nEOF"), {}, "scipy"),
+    (fence("bash", 'X=$(python -c "import scipy; print(1)")'), {}, "scipy"),
+    (fence("bash", "sudo apt-get install -y ffmpeg"), {}, "ffmpeg"),
+    (fence("bash", "git clone https://example.com/a"), {}, "git"),
+    (fence("bash", "npm install -g docx@9"), {}, "docx"),
+    (fence("bash", "it's prose\nffmpeg -i a \\\n b"), {}, "ffmpeg"),
+    ("See [more](references/more.md).", {"references/more.md": fence("py", "import scipy")}, "scipy"),
+    ("## Requirements\n- `scipy` for fitting", {}, "scipy"),
+    ("", {"go.sh": "ls | while read a; do ffmpeg $a; done"}, "ffmpeg"),
+    ("", {"go.sh": 'command -v ffmpeg >/dev/null || { echo no; exit 1; }'}, "ffmpeg"),
+    ("", {"go.sh": 'D="$(dirname "$0")"\npython3 "$D/gone.py"'}, None),
+    ("", {"a.ipynb": NOTEBOOK}, "torch"),
+    ("", {"scripts/tool": "#!/usr/bin/env python3\nimport torch"}, "torch"),
+    ("", {"lib": Symlink("../elsewhere"), "../elsewhere/a.py": "import torch"}, "torch"),
+    ("", {"a.js": "const fs = require('fs'), d = require('docx/lib')"}, "docx"),
+    ("", {"a.ps1": "Get-Date"}, "pwsh"),
+    ("", {"a.py": "import os; os.system('cd out && prog')"}, "prog"),
+    ("", {"a.py": "import subprocess; subprocess.run('ls | prog', shell=True)"}, "prog"),
+    ("", {"a.py": "import subprocess, sys; subprocess.run([sys.executable, '-m', 'absent'])"}, "absent"),
+    ("Run scripts/ok.py, then scripts/a.py.", {"scripts/a.py": "import b", "scripts/b.py": "import scipy"}, "scipy"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("body", "files", "cause"), FAILING)
+def test_what_would_not_run(tmp_path, body, files, cause):
+    fit = assess(tmp_path, body, files)
+    assert fit.status == "fail" and causes(fit) == [cause or f"{tmp_path}/simpy/gone.py"]
+
+
+@pytest.mark.parametrize(
+    ("body", "files"),
+    [
+        ("Only prose. It is like `git` in a way.", {}),
+        (fence("bash", "pip install pypdf\npython /app/skills/simpy/scripts/ok.py <in.pdf> > out"), {}),
+        (fence("python", "from scripts.ok import json\nimport ok, pypdf"), {}),
+        (
+            fence("bash", "ffmpeg: done", "Example output:")
+            + fence("text", "convert a b")
+            + fence("json", "{}"),
+            {},
+        ),
+        ("## Plots (optional)\n" + fence("python", "import scipy"), {}),
+        (fence("bash", "# macOS\nbrew install poppler\n\nls"), {}),
+        ("Do not use `pdflatex`.", {}),
+        (fence("bash", "python scripts/ok.py\n\nOptions:\n  -o PATH  The file (required)"), {}),
+        ("Write a script, and run `python analyse.py`.", {}),
+        ("Optionally, run `scripts/plot.py`. Then run `scripts/ok.py`.", {"scripts/plot.py": "import scipy"}),
+        (
+            "",
+            {
+                "assets/app.py": "import flask",
+                "tests/test_a.py": "import pytest",
+                "requirements/dev.txt": "ruff",
+            },
+        ),
+        ("", {"README.md": fence("bash", "ffmpeg")}),
+        ("", {"go.sh": "say() { echo; }\nif command -v jq; then jq .; else say; fi\nxdg-open a || true"}),
+        ("", {"go.sh": 'case "$OSTYPE" in darwin*) open a;; *) ls;; esac'}),
+        ("", {"a.js": "import fs from 'node:fs'\nimport b from './b'", "b.js": "require('path')"}),
+    ],
+)
+def test_what_fits(tmp_path, body, files):
+    fit = assess(tmp_path, body, files)
+    assert (fit.status, causes(fit)) == ("pass", [])
+
+
+@pytest.mark.parametrize(
+    ("body", "files"),
+    [
+        (fence("python", "import flask", "Add this to your project:"), {}),
+        (fence("python", "from my_module import a"), {}),
+        (fence("bash", "git commit -m 'never closed"), {}),
+        ("", {"go.sh": "if then"}),
+        ("", {"go.sh": '"$TOOL" a'}),
+    ],
+)
+def test_what_cannot_be_told(tmp_path, body, files):
+    assert assess(tmp_path, body, files).status == "unverified"
+
+
+def test_compatibility_is_read_and_keys_are_listed(tmp_path):
+    head = HEAD.replace(
+        "description", "compatibility: Python 3.13+, pandoc and network access. Needs A_API_KEY\ndescription"
+    )
+    fit = assess(tmp_path, "It uses the Linear MCP server.", head=head)
+    assert causes(fit) == ["pandoc", "python>=3.13", "the network"]
+    assert [each.name for each in fit.items if each.excuse == "for you to supply"] == ["A_API_KEY", "Linear"]
+
+
+def test_a_side_script_leaves_the_skill_undecided_and_is_counted(inspector, tmp_path):
+    files = {"scripts/b.py": "import json", "scripts/side.py": "import scipy"}
+    fit = assess(tmp_path, "Run scripts/ok.py and scripts/b.py.", files)
+    assert fit.status == "unverified" and [each.status for each in fit.scripts] == ["pass", "pass", "fail"]
+    assert "2 of 3 scripts fit" in inspector("fit", "simpy", "--snapshot", "copilot-studio", code=3).stdout
+
+
+@pytest.mark.parametrize("front", ["installed", "bundle"])
+def test_a_collection_has_a_row_for_each_skill_and_a_column_for_each_sandbox(
+    inspector, tmp_path, bare_python, front
+):
+    bodies = {"a": "Prose.", "b": fence("python", "import fitz"), "c": fence("python", "import docx")}
+    write_tree(
+        tmp_path / "all",
+        {
+            "README.md": "",
+            **{f"{name}/SKILL.md": HEAD.replace("simpy", name) + body for name, body in bodies.items()},
+        },
+    )
+    inspector("capture", "--python", bare_python, "--out", "bare.json")
+    if front == "bundle":
+        inspector("skill", "build")
+        zipfile.ZipFile(tmp_path / "harness-inspector.zip").extractall(tmp_path / "skill")
+        inspector = Inspector(tmp_path, [sys.executable, "skill/scripts/run.py"])
+    rows = [
+        line
+        for line in inspector("fit", "all", "--snapshot", "copilot-studio", code=1).stdout.splitlines()
+        if line.startswith(("fits", "does not"))
+    ]
+    assert len(rows) == 3 and all(each in rows[0] for each in ("does not fit", "fitz", "pypdf"))
+    both = ("fit", "all", "--snapshot", "copilot-studio", "--snapshot", "bare.json")
+    assert [(each["name"], each["snapshot"], each["status"]) for each in inspector.json(*both, code=1)["projects"]] == [
+        ("a", "copilot-studio", "pass"), ("b", "copilot-studio", "fail"), ("c", "copilot-studio", "pass"),
+        ("a", "bare.json", "pass"), ("b", "bare.json", "fail"), ("c", "bare.json", "fail"),
+    ]  # fmt: skip
+    assert ">bare.json</th>" in inspector(*both, "--format", "html", code=1).stdout
+
+
+PIECES = ["```", "```bash", "```python", "~~~", "\n", "\n", "`", "# ", "pip install ", "python ", "-m ", "uv run ", "<<E", "$(", "'", "a.py", "import ", "$ ", "\\", "sudo ", "> "]  # fmt: skip
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_any_page_is_read_and_each_need_has_a_line_of_it(text):
+    assert all(0 < each.line <= text.count("\n") + 2 for each in needs_of_markdown(text, "SKILL.md"))
