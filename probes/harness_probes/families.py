@@ -184,6 +184,8 @@ PORTS = _row("host.ports", "listening ports")
 FILE_ANSWER = _row("policy.file:", "answer about files")
 VALUE_ANSWER = _row("policy.value:", "answer about a value")
 RUN_ANSWER = _row("policy.run:", "answer from a run")
+MODULE_ANSWER = _row("policy.module:", "answer about a module")
+IMPORT_ANSWER = _row("policy.import:", "answer from an import")
 # fmt: on
 
 TABLE: dict[str, Family] = {row: row for row in list(globals().values()) if isinstance(row, Family)}

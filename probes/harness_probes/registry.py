@@ -87,6 +87,8 @@ PROBES = (
     Probe("policy.files", [families.FILE_ANSWER], "For `check`: the files that the policy names, and their contents if it asks", seconds=240, sees_more_from_outside=True, answers=["file"]),
     Probe("policy.values", [families.VALUE_ANSWER], "For `check`: the values of the variables, labels and settings that the policy names", sees_more_from_outside=True, answers=["variable", "label", "setting"]),
     Probe("policy.runs", [families.RUN_ANSWER], "Imports the modules that are named, and asks the programs that are named for their versions", safety="active-safe", seconds=240, answers=["import", "program"]),
+    Probe("policy.modules", [families.MODULE_ANSWER], "For `fit`: the files of the modules that are imported, and the libraries that they link to", seconds=120, answers=["module"]),
+    Probe("policy.imports", [families.IMPORT_ANSWER], "For `fit`: imports the installed packages that the code imports, and never the code itself", safety="active-safe", seconds=240, answers=["installed module"]),
 )
 # fmt: on
 

@@ -8,9 +8,11 @@ DEFAULT_HTTPS_TARGET = "https://example.com/"
 
 
 class Question(NamedTuple):
-    """What a policy asks beyond a snapshot. Its answer may betray a secret, so it is never saved."""
+    """What a policy or `fit` asks beyond a snapshot. Its answer may betray a secret, so it is never saved."""
 
-    about: Literal["file", "variable", "label", "setting", "import", "program", "command"]
+    about: Literal[
+        "file", "variable", "label", "setting", "import", "program", "command", "module", "installed module"
+    ]
     name: str
     test: str = ""  # as JSON, so that a question can be a key
 

@@ -16,15 +16,19 @@ _CODE_IN_A_RECORD = re.compile(
 )
 
 
+class Unloadable(str):
+    """The fault of a compiled module that the loader would refuse."""
+
+
 def problems_of(distribution: Distribution, python: Installation) -> Iterator[tuple[str, str]]:
     host = distribution.host
     closed = _closed_path(distribution) if host.uid else None
     if closed:
         yield "unreadable", f"The user {host.user_name} may not read {closed}."
     elif host.is_an_image and not distribution.problems:
-        fault = _fault_in_its_code(distribution, python)
+        fault = fault_in_its_code(distribution, python)
         if fault:
-            yield "incomplete", fault
+            yield "incomplete", str(fault)
 
 
 def _closed_path(distribution: Distribution) -> str | None:
@@ -46,7 +50,7 @@ def _closed_path(distribution: Distribution) -> str | None:
     return None
 
 
-def _fault_in_its_code(distribution: Distribution, python: Installation) -> str | None:
+def fault_in_its_code(distribution: Distribution, python: Installation) -> str | None:
     host, python_version = distribution.host, python.version
     by_folder: dict[str, list[str]] = {}
     for folder, name in _CODE_IN_A_RECORD.findall(host.text(f"{distribution.info}/RECORD", RECORD_LIMIT)):
@@ -97,4 +101,4 @@ def _fault_in_loading(distribution: Distribution, python: Installation, compiled
     )
     if isinstance(fault, Missing) and any(f"/{fault.library}," in each for each in records):
         return None
-    return f"{module} cannot be loaded: {fault}."
+    return Unloadable(f"{module} cannot be loaded: {fault}.")

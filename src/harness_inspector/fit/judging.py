@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
+from copy import copy
 from typing import Any, NamedTuple
 
 from harness_inspector.catalog.libraries import Catalog
 from harness_inspector.catalog.tasks import instead_of
-from harness_inspector.fit import access
+from harness_inspector.fit import access, installed
 from harness_inspector.fit.imports import Imports
 from harness_inspector.fit.need import Need
+from harness_inspector.requirements import python
+from harness_inspector.requirements.files import Line
 from harness_inspector.requirements.markers import PLATFORMS
 from harness_inspector.requirements.verdict import Verdict, presence, unknown, unusable
 from harness_inspector.snapshot.model import Snapshot
@@ -20,6 +23,7 @@ from harness_probes.request import Question
 
 LOCAL = Verdict("pass", "local", is_routine=True)
 TO_SUPPLY, WARNING = "for you to supply", "a warning"
+_TOO_NEW = "too new"
 
 
 class Item(NamedTuple):
@@ -33,7 +37,13 @@ class Item(NamedTuple):
 
 def questions_about(needs: Iterable[Need], active_safe: bool) -> list[Question]:
     """What a capture should also look into, to judge these needs."""
-    return []
+    names = (each.name for each in needs if each.kind == "import" and not isinstance(each.subject, Verdict))
+    modules = sorted({name.partition(":")[0] for name in names if name and not name.startswith(".")})
+    to_import = modules if active_safe else []
+    return [
+        *(Question("module", each) for each in modules),
+        *(Question("installed module", each) for each in to_import),
+    ]
 
 
 class Judge:
@@ -41,11 +51,13 @@ class Judge:
         self.snapshot = snapshot
         self._imports = Imports(snapshot, catalog)
         self._facts = self._platform_facts()
+        self._catalog = catalog
+        self._decided: dict[tuple[object, ...], tuple[str, Verdict]] = {}
 
     def item(self, need: Need) -> Item:
         """A need that the project itself meets comes with `LOCAL` as its subject."""
         name, verdict = (
-            (need.name, need.subject) if isinstance(need.subject, Verdict) else self._verdict(need)
+            (need.name, need.subject) if isinstance(need.subject, Verdict) else self._remembered(need)
         )
         excuse = need.excuse
         if any(each(self._facts) is False for each in need.only_if):
@@ -58,42 +70,86 @@ class Judge:
             verdict = verdict._replace(hint=f"Needed when {need.function}() runs. {verdict.hint}".strip())
         if need.kind in ("variable", "server"):
             excuse = TO_SUPPLY
-        line = need.subject(self._imports.version[1]).lineno if name == "too new" else need.line
+        elif need.kind == "file" and not need.subject:
+            excuse = excuse or WARNING
+        elif need.kind == "program" and access.is_taken_for_granted(need.name, self.snapshot):
+            excuse = excuse or "part of any Linux shell"
+        line = (
+            need.subject(self._imports.version[1]).lineno
+            if need.kind == "syntax" and name == _TOO_NEW
+            else need.line
+        )
         return Item(need.kind, name, need.file, line or need.line, verdict, excuse)
+
+    def _remembered(self, need: Need) -> tuple[str, Verdict]:
+        if need.kind in ("syntax", "unread"):
+            return self._verdict(need)
+        # All of a requirement's line but its place.
+        subject = need.subject[2:] if need.kind == "requirement" else need.subject
+        key = (need.kind, need.name, subject, None in need.folders, need.is_installed_by_it)
+        if key not in self._decided:
+            name, verdict = self._verdict(need)
+            manager = {"requirement": "pip", "npm": "npm", "package": need.subject}.get(need.kind)
+            if need.is_installed_by_it and manager:
+                verdict = access.if_installed(verdict, manager, self.snapshot)
+            self._decided[key] = name, verdict
+        return self._decided[key]
 
     def _verdict(self, need: Need) -> tuple[str, Verdict]:
         snapshot = self.snapshot
         match need.kind:
             case "unread":
                 return need.name, Verdict("unverified", "not read", need.subject)
+            case "pip":
+                return need.name or "(computed)", access.judge_pip(snapshot)
             case _ if not need.name:
                 return "(computed)", Verdict("unverified", "not read", "It is named only at run time.")
             case "import":
                 return self._imports.judge(need.name, None in need.folders)
-            case "requirement" | "python":
-                return need.name, self._of_declared(need)
+            case "requirement":
+                return need.name, self._of_requirement(need.subject)
+            case "python":
+                return need.name, python.judge_python(need.subject, snapshot)
             case "syntax":
                 return self._of_syntax(need)
-            case "program" | "package":
+            case "program":
                 return need.name, access.judge_program(need.name, snapshot)
+            case "package":
+                return need.name, access.judge_package(need.name, need.subject, snapshot)
+            case "npm" if access.is_reference(snapshot):
+                return need.name, Verdict(
+                    "unverified", "not recorded", f"The recording lists no npm packages. {access.HOW_TO_SEE}"
+                )
             case "npm":
                 return need.name, presence(snapshot, families.NPM_PACKAGE, need.name)
-            case "pip":
-                return need.name, access.judge_pip(snapshot)
             case "network":
                 return need.name, access.judge_network(snapshot)
+            case "variable":
+                return need.name, access.judge_variable(need.name, snapshot)
+            case "server":
+                return need.name, access.judge_server(need.name, snapshot)
+            case "file":
+                return need.name, Verdict(
+                    "fail", "not bundled", "The skill names this file, and does not hold it."
+                )
         return need.name, Verdict("unverified", "not checked")
 
-    def _of_declared(self, need: Need) -> Verdict:
-        from harness_inspector.requirements import python
-
-        if need.kind == "python":
-            return python.judge_python(need.subject, self.snapshot)
-        verdict = python.judge_line(need.subject, self.snapshot)
-        alternative = (
-            instead_of(normalise(need.subject.requirement.name), self.snapshot) if verdict.is_absent else ""
+    def _of_requirement(self, line: Line) -> Verdict:
+        if line.requirement is None:
+            return python.judge_line(line, self.snapshot)
+        # A policy holds an extra to its pins. Here it is enough that its packages are there.
+        plain = copy(line.requirement)
+        plain.extras = set()
+        name, verdict = (
+            normalise(plain.name),
+            python.judge_line(line._replace(requirement=plain), self.snapshot),
         )
-        return verdict._replace(hint=alternative or verdict.hint)
+        if verdict.is_absent:
+            return verdict._replace(hint=instead_of(name, self.snapshot) or verdict.hint)
+        if verdict.status != "pass" or line.is_constraint:
+            return verdict
+        remarks = installed.of_requirements(name, line.requirement.extras, self.snapshot, self._catalog)
+        return installed.with_remarks(verdict, remarks)
 
     def _of_syntax(self, need: Need) -> tuple[str, Verdict]:
         runtime, version = self.snapshot.lookup(families.PYTHON), self._imports.version
@@ -106,7 +162,7 @@ class Judge:
             return "Python", unusable(f"Python 3.{version[1]}", fault)
         error = need.subject(version[1]) if version[:2] < sys.version_info[:2] else None
         if error:
-            return "too new", Verdict("fail", f"Python 3.{version[1]}", f"{error.msg}.")
+            return _TOO_NEW, Verdict("fail", f"Python 3.{version[1]}", f"{error.msg}.")
         return "Python", Verdict("pass", f"Python 3.{version[1]}")
 
     def _platform_facts(self) -> dict[str, Any]:

@@ -42,6 +42,7 @@ class Need(NamedTuple):
     only_if: tuple[Condition, ...] = ()
     fallback_for: tuple[Need, ...] = ()  # it is reached only if one of these is not met
     folders: tuple[str | None, ...] = ()  # what the code adds to its search path; None if that is computed
+    is_installed_by_it: bool = False  # it stands in an install line, so it need not be there yet
 
     def within(self, outer: Need) -> Need:
         """As a need of code that stands inside other code, with its lines counted from there."""

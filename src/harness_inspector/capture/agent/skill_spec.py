@@ -28,13 +28,9 @@ def read_frontmatter(skill: Finding, instructions: Finding | None) -> None:
     text = details.rawFrontmatter
     del details.rawFrontmatter
     try:
-        fields = _plain_fields(text) or _yaml_fields(text)
+        fields = fields_of(text)
     except InputError as error:
-        # The frontmatter starts on the file's second line.
-        line, problem = getattr(error, "line", 0) + 1, getattr(error, "problem", error)
-        # YAML takes a value that starts with * or ! for an alias or a tag, and quotes it.
-        problem = re.sub(r"(alias|anchor|handle) '.*'", r"\1", str(problem))
-        problems = [f"line {line}: The frontmatter is not valid YAML: {problem}."]
+        problems = [yaml_problem(error)]
     else:
         details.frontmatter = {scrub(key): _recorded(key, each) for key, each in fields.items()}
         if instructions and (whole := instructions.read(SkillPartDetails).text):
@@ -44,10 +40,24 @@ def read_frontmatter(skill: Finding, instructions: Finding | None) -> None:
                 if key not in _PROSE_KEYS and not is_harmless({key: each})
             ]
             instructions.details |= vars(SkillPartDetails(text=without(whole, unrecorded)))
-        problems = list(_problems(fields, posixpath.basename(posixpath.dirname(details.location))))
+        problems = [
+            each for _, each in breaches(fields, posixpath.basename(posixpath.dirname(details.location)))
+        ]
     if problems:
         details.problems = [*details.problems, *problems]
     skill.details = vars(details)
+
+
+def fields_of(frontmatter: str) -> dict[str, Any]:
+    return _plain_fields(frontmatter) or _yaml_fields(frontmatter)
+
+
+def yaml_problem(error: InputError) -> str:
+    # The frontmatter starts on the file's second line.
+    line, problem = getattr(error, "line", 0) + 1, getattr(error, "problem", error)
+    # YAML takes a value that starts with * or ! for an alias or a tag, and quotes it.
+    problem = re.sub(r"(alias|anchor|handle) '.*'", r"\1", str(problem))
+    return f"line {line}: The frontmatter is not valid YAML: {problem}."
 
 
 def _recorded(key: str, value: Any) -> Any:
@@ -85,23 +95,27 @@ def _yaml_fields(text: str) -> dict[str, Any]:
     return fields
 
 
-def _problems(fields: dict[str, Any], folder: str) -> Iterator[str]:
+def breaches(fields: dict[str, Any], folder: str) -> Iterator[tuple[str, str]]:
+    """Each is the name of a rule, and a sentence."""
     for key in ("name", "description"):
         if not str(fields.get(key) or "").strip():
-            yield f"The frontmatter has no {key}."
+            yield "required field", f"The frontmatter has no {key}."
     for key, longest in _LONGEST.items():
         value = fields.get(key)
         if isinstance(value, (dict, list)):
-            yield f"The {key} should be text."
+            yield "optional field" if key == "compatibility" else "field type", f"The {key} should be text."
         elif len(str(value or "")) > longest:
-            yield f"The {key} has {len(str(value)):,} characters, over the limit of {longest:,}."
+            yield (
+                "name" if key == "name" else "length",
+                f"The {key} has {len(str(value)):,} characters, over the limit of {longest:,}.",
+            )
     name = unicodedata.normalize("NFKC", str(fields.get("name") or "").strip())
     if name and (name != name.lower() or not all(word.isalnum() for word in name.split("-"))):
-        yield "The name should be lower-case letters and digits, with single hyphens between them."
+        yield "name", "The name should be lower-case letters and digits, with single hyphens between them."
     if name and name != unicodedata.normalize("NFKC", folder):
-        yield f"The name differs from its folder's, {folder}."
+        yield "folder name", f"The name differs from its folder's, {folder}."
     if not isinstance(fields.get("metadata") or {}, dict):
-        yield "The metadata should be keys with text values."
+        yield "optional field", "The metadata should be keys with text values."
     unknown = [key for key in fields if key not in _KEYS]
     if unknown:
-        yield f"Keys outside the specification, which some hosts refuse: {', '.join(unknown)}."
+        yield "keys", f"Keys outside the specification, which some hosts refuse: {', '.join(unknown)}."

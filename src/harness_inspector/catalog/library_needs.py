@@ -1,0 +1,130 @@
+"""What well-known libraries need beyond their declared requirements. It is model-written, and never a finding."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+
+class LibraryNeed(NamedTuple):
+    kind: Literal["program", "package", "library", "system", "download", "network"]
+    names: str  # any one of these will do; a library's are patterns for the system packages that hold it
+    what: str  # as a sentence names it
+    only_for: str = ""  # the uses that need it, if others do without
+
+
+def _program(names: str, what: str, only_for: str = "") -> LibraryNeed:
+    return LibraryNeed("program", names, what, only_for)
+
+
+def _package(names: str, only_for: str = "") -> LibraryNeed:
+    return LibraryNeed("package", names, " or ".join(names.split()), only_for)
+
+
+def _download(what: str) -> LibraryNeed:
+    return LibraryNeed("download", "", what)
+
+
+_FFMPEG = _program("ffmpeg", "FFmpeg")
+_GRAPHVIZ = _program("dot", "Graphviz")
+_JAVA = _program("java", "Java")
+_CHROME = "google-chrome google-chrome-stable chromium chromium-browser chrome"
+_MODELS = _download("models")
+_SERVICE = LibraryNeed("network", "", "the network")
+_PARQUET = _package("pyarrow fastparquet")
+
+# By module, or by `module:attribute` for a need of one call.
+_NEEDS = {
+    "anthropic": _SERVICE,
+    "Bio.Entrez": _SERVICE,
+    "cairocffi": LibraryNeed("library", "libcairo2 cairo", "the Cairo library"),
+    "cairosvg": LibraryNeed("library", "libcairo2 cairo", "the Cairo library"),
+    "camelot": _program("gs", "Ghostscript", "its lattice mode before version 1"),
+    "datasets": _download("data sets"),
+    "diffusers": _MODELS,
+    "docling": _MODELS,
+    "docx2pdf": LibraryNeed("system", "Windows Darwin", "Microsoft Word, on Windows or macOS"),
+    "easyocr": _MODELS,
+    "fastembed": _MODELS,
+    "faster_whisper": _MODELS,
+    "ffmpeg": _FFMPEG,
+    "git": _program("git", "Git"),
+    "google.genai": _SERVICE,
+    "graphviz": _GRAPHVIZ._replace(only_for="drawing"),
+    "gtts": _SERVICE,
+    "imgkit": _program("wkhtmltoimage", "wkhtmltoimage"),
+    "jpype": _JAVA,
+    "magic": LibraryNeed("library", "libmagic* file-libs", "libmagic"),
+    "manim": _program("latex", "LaTeX", "formulas"),
+    "nltk": _download("corpora"),
+    "ocrmypdf": _program("tesseract", "Tesseract"),
+    "openai": _SERVICE,
+    "paddleocr": _MODELS,
+    "pdf2image": _program("pdftoppm", "Poppler"),
+    "pdfkit": _program("wkhtmltopdf", "wkhtmltopdf"),
+    "playwright": _download("a browser"),
+    "pydot": _GRAPHVIZ._replace(only_for="drawing"),
+    "pydub": _program("ffmpeg avconv", "FFmpeg", "any format but WAV"),
+    "pylatex": _program("latexmk pdflatex", "LaTeX", "making a PDF"),
+    "pyodbc": LibraryNeed("library", "libodbc* unixodbc unixODBC", "unixODBC"),
+    "pypandoc": _program("pandoc", "Pandoc"),
+    "pyppeteer": _download("a browser"),
+    "pyspark": _JAVA,
+    "pytesseract": _program("tesseract", "Tesseract"),
+    "pyzbar": LibraryNeed("library", "libzbar* zbar*", "the ZBar library"),
+    "rembg": _MODELS,
+    "selenium": _program(f"{_CHROME} firefox msedge", "a browser", "anything but a remote driver"),
+    "sentence_transformers": _MODELS,
+    "spacy": _download("language models"),
+    "tabula": _JAVA,
+    "tika": _JAVA,
+    "tiktoken": _download("vocabularies"),
+    "transformers": _MODELS,
+    "wand": LibraryNeed("library", "libmagickwand* imagemagick* ImageMagick*", "ImageMagick"),
+    "weasyprint": LibraryNeed("library", "libpangoft2* pango", "the Pango library"),
+    "whisper": _FFMPEG,
+    "whisper:load_model": _MODELS,
+    "xlwings": LibraryNeed("system", "Windows Darwin", "Microsoft Excel, on Windows or macOS"),
+    "yfinance": _SERVICE,
+    "pandas:ExcelFile": _package("openpyxl xlrd python-calamine"),
+    "pandas:ExcelWriter": _package("openpyxl xlsxwriter"),
+    "pandas:read_excel": _package("openpyxl xlrd python-calamine"),
+    "pandas:read_feather": _package("pyarrow"),
+    "pandas:read_hdf": _package("tables"),
+    "pandas:read_html": _package("lxml html5lib"),
+    "pandas:read_parquet": _PARQUET,
+    "pandas:read_spss": _package("pyreadstat"),
+    "pandas:read_sql_table": _package("sqlalchemy"),
+    "pandas:to_excel": _package("openpyxl xlsxwriter"),
+    "pandas:to_feather": _package("pyarrow"),
+    "pandas:to_hdf": _package("tables"),
+    "pandas:to_latex": _package("jinja2"),
+    "pandas:to_markdown": _package("tabulate"),
+    "pandas:to_parquet": _PARQUET,
+    "pandas:to_xarray": _package("xarray"),
+    "plotly:to_image": _package("kaleido"),
+    "plotly:write_image": _package("kaleido"),
+    "seaborn:clustermap": _package("scipy"),
+    "seaborn:load_dataset": _download("sample data"),
+}
+# The packages that bring along what their module otherwise needs.
+SELF_CONTAINED = frozenset(("pypandoc-binary", "python-magic-bin"))
+CALLS_WITH_NEEDS = {key.partition(":")[2]: key.partition(":")[0] for key in _NEEDS if ":" in key}
+
+# For a snapshot that records no requirements.
+EXTRAS = {
+    ("markitdown", "all"): "mammoth olefile openpyxl pandas pdfminer-six pydub python-pptx xlrd",
+    ("markitdown", "docx"): "lxml mammoth",
+    ("markitdown", "outlook"): "olefile",
+    ("markitdown", "pdf"): "pdfminer-six",
+    ("markitdown", "pptx"): "python-pptx",
+    ("markitdown", "xls"): "pandas xlrd",
+    ("markitdown", "xlsx"): "openpyxl pandas",
+}
+
+
+def needs_of(name: str) -> Iterator[LibraryNeed]:
+    """Those of a call, or of a module and of the packages above it."""
+    parts = name.split(".")
+    keys = [name] if ":" in name else dict.fromkeys([parts[0], ".".join(parts[:2])])
+    return (_NEEDS[key] for key in keys if key in _NEEDS)

@@ -1,0 +1,53 @@
+"""What is commonly known about programs. It is model-written, and never a finding."""
+
+from __future__ import annotations
+
+PYTHONS = ("python", "python3")
+SHELLS = ("bash", "sh")
+_BASIC = (
+    "[ awk base64 basename cat chmod chown cksum cmp comm cp cut date dd df diff dirname du echo env expand expr"
+    " false find fold grep egrep fgrep gunzip gzip head id install join kill ln ls md5sum mkdir mkfifo mktemp mv nice"
+    " nl nohup nproc od paste printenv printf pwd readlink realpath rm rmdir sed seq sha1sum sha256sum sha512sum shuf"
+    " sleep sort split stat sync tac tail tar tee test timeout touch tr true truncate tty uname uniq unlink wc whoami"
+    " xargs yes"
+)
+BASIC = frozenset(_BASIC.split())
+
+# Packages that are not named after their program. Any one of the programs shows that the package is there.
+_BROUGHT = {
+    "pdftoppm": "poppler poppler-utils",
+    "tesseract": "tesseract-ocr",
+    "soffice libreoffice": "libreoffice libreoffice-core libreoffice-still",
+    "magick convert": "imagemagick",
+    "gs gswin64c": "ghostscript",
+    "dot": "graphviz",
+    "node": "nodejs",
+    "java": "default-jdk default-jre default-jre-headless openjdk",
+    "pdflatex": "basictex mactex miktex texlive texlive-core texlive-latex-base",
+    "xelatex": "texlive-xetex",
+    "rg": "ripgrep",
+    "gh": "github-cli",
+    "az": "azure-cli",
+    "aws": "awscli",
+    "pwsh": "powershell",
+    "exiftool": "libimage-exiftool-perl",
+    "rsvg-convert": "librsvg librsvg2-bin",
+    "Rscript": "r r-base",
+    "7z": "p7zip p7zip-full",
+    "blastn": "blast ncbi-blast+",
+    "psql": "postgresql-client",
+    "pip pip3": "python3-pip",
+    "python3": "python",
+    "chromium chromium-browser": "chromium chromium-browser",
+}
+BROUGHT_BY = {package: names.split() for names, packages in _BROUGHT.items() for package in packages.split()}
+# Programs that do one another's job.
+_ALIKE = ("python python3", "pip pip3", "soffice libreoffice", "magick convert", "curl wget", "rg grep")
+ALIKE = {name: group.split() for group in _ALIKE for name in group.split()}
+INSTALLERS = {
+    "apt": ("apt", "apt-get"),
+    "conda": ("conda", "mamba", "micromamba"),
+    "dnf": ("dnf", "yum", "microdnf"),
+    "npm": ("npm", "pnpm", "yarn", "bun"),
+    "pip": ("pip", "pip3", "uv"),
+}

@@ -1,0 +1,142 @@
+"""Whether an installed package has what it needs in its turn."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from fnmatch import filter as matching
+
+from packaging.requirements import Requirement
+
+from harness_inspector.catalog import library_needs
+from harness_inspector.catalog.libraries import Catalog
+from harness_inspector.catalog.library_needs import LibraryNeed
+from harness_inspector.fit import access
+from harness_inspector.requirements import python
+from harness_inspector.requirements.markers import applies
+from harness_inspector.requirements.memo import once_per_snapshot
+from harness_inspector.requirements.verdict import Verdict, presence, unknown, unusable, worst
+from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
+from harness_probes.details import Details
+from harness_probes.names import normalise
+from harness_probes.python.details import PackageDetails
+
+_PACKAGE = families.PYTHON_PACKAGE
+
+
+def with_remarks(verdict: Verdict, remarks: Iterable[Verdict]) -> Verdict:
+    """The first of the worst, which may be a pass with something to say."""
+    every = [verdict, *remarks]
+    status = worst(each.status for each in every)
+    chosen = next(
+        (each for each in every if each.status == status and (each.hint or status != "pass")), verdict
+    )
+    return Verdict(status, chosen.found or verdict.found, chosen.hint, is_routine=verdict.is_routine)
+
+
+def of_requirements(
+    name: str, extras: Iterable[str], snapshot: Snapshot, catalog: Catalog
+) -> Iterator[Verdict]:
+    """What is amiss with the package and with all that it requires."""
+    pending = [(name, ""), *((name, normalise(each)) for each in sorted(extras))]
+    seen = set(pending)
+    for package, extra in pending:  # it grows as requirements are met
+        yield from _of_extra(package, extra, snapshot) if extra else _of_files(package, name, snapshot)
+        owner = f"{package}[{extra}]" if extra else package
+        for requirement in _requirements(snapshot, package, extra):
+            other = normalise(requirement.name)
+            finding = snapshot.lookup(_PACKAGE + other)
+            if finding is None:
+                if not _has_stand_in(other, snapshot, catalog):
+                    yield Verdict(
+                        "fail", f"{name}, without {other}", f"{owner} needs {other}, which is absent."
+                    )
+            elif finding.id not in snapshot.by_id:
+                yield unknown(finding)
+            else:
+                if python.judge_version(requirement.specifier, finding).status == "fail":
+                    yield Verdict(
+                        "pass", "", f"{owner} asks for {python.shown(requirement)}, and has {finding.value}."
+                    )
+                new = {(other, normalise(each)) for each in ("", *requirement.extras)} - seen
+                pending += sorted(new)
+                seen |= new
+
+
+@once_per_snapshot
+def _requirements(snapshot: Snapshot, package: str, extra: str) -> list[Requirement]:
+    if snapshot.imported:
+        return [*map(Requirement, library_needs.EXTRAS.get((package, extra), "").split())]
+    declared = (each for _, each in python.requirements_of(snapshot.by_id[_PACKAGE + package]))
+    return [each for each in declared if each and applies(each.marker, snapshot, extra)]
+
+
+def _of_files(package: str, asked: str, snapshot: Snapshot) -> Iterator[Verdict]:
+    needs = "" if package == asked else f"It needs {package}. "
+    problem = families.PYTHON_PROBLEM + package
+    if fault := snapshot.fault(_PACKAGE + package):
+        yield unusable(asked, needs + fault)
+    elif "incomplete" in (snapshot.value(problem) or ()):
+        yield Verdict(
+            "unverified", f"{asked}, incomplete", needs + " ".join(snapshot.read(problem, Details).notes)
+        )
+
+
+def _of_extra(package: str, extra: str, snapshot: Snapshot) -> Iterator[Verdict]:
+    if snapshot.imported:
+        if (package, extra) not in library_needs.EXTRAS:
+            yield Verdict(
+                "unverified", "", f"The snapshot does not say what [{extra}] needs. {access.HOW_TO_SEE}"
+            )
+    elif extra not in map(normalise, snapshot.read(_PACKAGE + package, PackageDetails).extras):
+        yield Verdict("pass", "", f"{package} has no extra named {extra}, which pip only warns of.")
+
+
+def _has_stand_in(name: str, snapshot: Snapshot, catalog: Catalog) -> bool:
+    """opencv-python-headless does for opencv-python, a loose module for its package, and nothing for type stubs."""
+    modules = catalog[name].imports if name in catalog else [name]
+    return (
+        name.startswith("types-")
+        or all(normalise(each) in python.providers(snapshot) for each in modules)
+        or bool(python.bare_module(name, snapshot, snapshot.families.get(families.PYTHON_MODULES, ())))
+    )
+
+
+def of_catalog(name: str, snapshot: Snapshot, was_imported: bool) -> Iterator[Verdict]:
+    """What the catalog knows a module or a call to need. An import that worked has loaded its libraries."""
+    shown = name.partition(":")[2] + "()" if ":" in name else name.partition(".")[0]
+    for need in library_needs.needs_of(name):
+        verdict = _of_library_need(need, snapshot)
+        if verdict.status == "pass" or (was_imported and need.kind == "library"):
+            continue
+        purpose = f" for {need.only_for}" if need.only_for else ""
+        hint = f"By the catalog, {shown} needs {need.what}{purpose}. {verdict.hint}".strip()
+        if verdict.status == "fail":
+            yield Verdict("unverified" if need.only_for else "fail", f"installed, without {need.what}", hint)
+        else:
+            yield Verdict("unverified", "", hint)
+
+
+def _of_library_need(need: LibraryNeed, snapshot: Snapshot) -> Verdict:
+    names, system = need.names.split(), snapshot.value(families.OS)
+    match need.kind:
+        case "program":
+            return _best([access.judge_program(each, snapshot) for each in names])
+        case "package":
+            return _best([presence(snapshot, _PACKAGE, each)._replace(hint="") for each in names])
+        case "network":
+            return access.judge_network(snapshot)
+        case "download" if access.judge_network(snapshot).status != "pass":
+            return Verdict("unverified", "", "A snapshot does not show whether that is already downloaded.")
+        case "system":
+            return Verdict("fail" if system and system not in names else "unverified", "")
+        case "library":
+            packages = [*snapshot.members(families.SYSTEM_PACKAGE), *snapshot.members(families.CONDA_PACKAGE)]
+            if not any(matching(packages, each) for each in names):
+                is_known = packages and not snapshot.gap(families.SYSTEM_PACKAGE)
+                return Verdict("fail" if is_known else "unverified", "")
+    return Verdict("pass", "")
+
+
+def _best(verdicts: list[Verdict]) -> Verdict:
+    return min(verdicts, key=lambda each: ("pass", "unverified", "fail").index(each.status))
