@@ -112,6 +112,8 @@ SOUND = "---\nname: a\ndescription: Does it.\n---\n"
     [
         ({"SKILL.md": SOUND}, "copilot-studio", []),
         ({"a/SKILL.md": SOUND}, "copilot-studio", ["wrapper folder"]),
+        ({"skills/a/SKILL.md": SOUND}, "copilot-studio", []),
+        ({"SKILL.md": SOUND.replace("Does", "|\n  One\n  two")}, "copilot-studio", []),
         ({"b/SKILL.md": SOUND}, "claude", []),
         ({"SKILL.md": "\ufeff" + SOUND}, "copilot-studio", ["byte order mark"]),
         ({"SKILL.md": "\ufeff" + SOUND}, None, []),

@@ -26,7 +26,7 @@ _EVERYWHERE = {"empty", "encoding", "frontmatter", "YAML", "required field", "fi
 # The rules whose breach keeps a skill out. Any other gives a warning. Some harnesses load any text at all.
 _REFUSED = {
     None: {"empty"},
-    "copilot-studio": {*_EVERYWHERE, "byte order mark", "description lines", "wrapper folder"},
+    "copilot-studio": {*_EVERYWHERE, "byte order mark", "wrapper folder"},
     "cowork": {*_EVERYWHERE, "length", "file count", "size", "path"},
     "claude": {*_EVERYWHERE, "length", "keys", "angle brackets"},
 }
@@ -92,7 +92,11 @@ def _of_skill_file(project: Project, platform: str | None) -> _Breaches:
 def _of_fields(fields: dict[str, Any], platform: str | None) -> _Breaches:
     name, description = (str(fields.get(key) or "").strip() for key in ("name", "description"))
     if platform == "copilot-studio" and "\n" in description:
-        yield "description lines", "The description has several lines. Write it on one."
+        # Skills in Microsoft's own gallery have such descriptions, so this only warns.
+        yield (
+            "description lines",
+            "A description of several lines is reported to be skipped. Write it on one.",
+        )
     if platform == "claude":
         if re.search("[<>]", description):
             yield "angle brackets", "The description has < or >."
@@ -109,7 +113,10 @@ def _of_files(project: Project, platform: str | None) -> _Breaches:
     folder = posixpath.dirname(project.skill_file)
     others = [each for each in project.files if each != project.skill_file]
     is_at_root = folder == project.archive
-    if platform == "copilot-studio" and project.archive and not is_at_root:
+    is_wrapped = platform == "copilot-studio" and project.archive and not is_at_root
+    if is_wrapped and posixpath.dirname(folder).endswith("/skills"):
+        yield "collection", "The zip is a plugin or a collection. Upload this skill in a zip of its own."
+    elif is_wrapped:
         yield (
             "wrapper folder",
             "SKILL.md is not at the root of the zip. Zip the folder's contents, not the folder.",
