@@ -30,6 +30,7 @@ from harness_probes.request import Request
 from harness_probes.runner import collect
 from tests.support import archives, rigs
 from tests.support.files import Program, distribution, make_host, write_tree
+from tests.support.fitting import fits
 from tests.support.mutation import damaged_bytes, damaged_values
 from tests.support.snapshots import explorer_file, make
 
@@ -107,7 +108,8 @@ def use_in_every_way(snapshot, other):
         recommendation.document("q", recommendation.choices("word", snapshot, catalog), snapshot), "md"
     )
     project = sources.Project("p", ["a.py"], ["a.py"], lambda name: SCRIPT.encode())
-    formats.render(views.document(judging.judge([project], snapshot, catalog), snapshot), "text")
+    with suppress(InputError):
+        formats.render(views.document(fits([project], snapshot, catalog)), "text")
     with suppress(InputError):
         starter(snapshot)
 
@@ -220,16 +222,14 @@ def test_what_fit_reads(tmp_path, name, content):
     for data in damaged_bytes(content):
         path = str(write_tree(tmp_path, {name: data}) / name)
         with suppress(InputError):
-            assert judging.judge(
-                list(sources.open_path(path)), snapshot, libraries.load(path if "catalog" in name else None)
-            )
+            assert fits(path, snapshot, libraries.load(path if "catalog" in name else None))
 
 
 @pytest.mark.parametrize("line", ["alpha==" + "9" * 5000, "a; " + "(" * 5000])
 def test_found_by_fuzzing_a_requirement_too_big_to_compare(tmp_path, line):
     project = sources.Project("p", [], ["requirements.txt"], lambda name: line.encode())
     assert (
-        judging.overall(judging.judge([project], loading.load(FIXTURES / "snapshot-1.json"), {}))
+        fits([project], loading.load(FIXTURES / "snapshot-1.json"))[0].status
         == "unverified"
     )
 

@@ -9,6 +9,7 @@ from harness_probes.model import observed
 from tests.support import rigs
 from tests.support.archives import zipped
 from tests.support.files import distribution, write_tree
+from tests.support.fitting import fits
 from tests.support.skips import need_python
 from tests.support.snapshots import make
 
@@ -25,8 +26,7 @@ FACTS = {
 def fit(tmp_path, files, start="", **facts):
     write_tree(tmp_path, {"a.py": files} if isinstance(files, str) else files)
     snapshot = make({**FACTS, **{f"python.{key}": value for key, value in facts.items()}})
-    readings = [*map(reading.read, sources.open_path(str(tmp_path / start)))]
-    return [item for each in verdicts.assess(readings, "", snapshot, libraries.load()) for item in each.items]
+    return [item for each in fits(tmp_path / start, snapshot) for item in each.items]
 
 
 def complaints(items):
@@ -107,9 +107,8 @@ def test_a_package_does_not_import_its_own_modules_by_their_bare_names(tmp_path)
     ],
 )
 def test_what_was_not_seen_is_unverified_and_a_failure_outweighs_it(tmp_path, code, skipped, status):
-    projects = list(sources.open_path(str(write_tree(tmp_path, {"a.py": code}))))
-    items = judging.judge(projects, make(FACTS, skipped=[skipped]), libraries.load())
-    assert "unverified" in dict(complaints(items)).values() and judging.overall(items) == status
+    items = fits(write_tree(tmp_path, {"a.py": code}), make(FACTS, skipped=[skipped]))[0].items
+    assert "unverified" in dict(complaints(items)).values() and verdicts.overall(items) == status
 
 
 def test_a_complaint_has_its_place_and_an_installed_alternative(tmp_path):
@@ -126,8 +125,8 @@ def test_syntax_too_new_fails_and_a_script_that_does_not_parse_is_unverified(tmp
     (item,) = fit(tmp_path, "x = 1\nprint 'old'")
     assert (item.line, item.verdict.status) == (2, "unverified")
     assert (
-        judging.overall(fit(tmp_path, "x = " + "(" * 5000))
-        == judging.overall(fit(tmp_path, "x" + "+x" * 50_000))
+        verdicts.overall(fit(tmp_path, "x = " + "(" * 5000))
+        == verdicts.overall(fit(tmp_path, "x" + "+x" * 50_000))
         == "unverified"
     )
 

@@ -14,6 +14,7 @@ from harness_inspector.fit.readers.markdown import needs_of_markdown
 from harness_probes.model import observed
 from tests.support.cli import Inspector
 from tests.support.files import Symlink, write_tree
+from tests.support.fitting import fits
 from tests.support.snapshots import make
 
 HEAD = "---\nname: simpy\ndescription: Simulates.\n---\n"
@@ -34,8 +35,7 @@ def fence(language, code, lead=""):
 
 def assess(tmp_path, body, files=None, head=HEAD):
     write_tree(tmp_path / "simpy", {"SKILL.md": head + body, "scripts/ok.py": "import json", **(files or {})})
-    readings = [*map(reading.read, sources.open_path(str(tmp_path / "simpy")))]
-    (fit,) = verdicts.assess(readings, "", make(SANDBOX), libraries.load())
+    (fit,) = fits(tmp_path / "simpy", make(SANDBOX))
     return fit
 
 

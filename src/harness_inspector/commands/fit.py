@@ -9,7 +9,7 @@ from harness_inspector.commands.opening import open_or_take, open_snapshot
 from harness_inspector.commands.options import ANY_SNAPSHOT, OwnCatalog, Store
 from harness_inspector.commands.output import Output
 from harness_inspector.declaration import Option
-from harness_inspector.fit import judging, reading, sources, verdicts, views
+from harness_inspector.fit import judging, reading, sources, upload, verdicts, views
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.store.folder import DEFAULT_STORE
 
@@ -22,7 +22,7 @@ _SNAPSHOTS = Option(
 _PLATFORM = Option(
     "--for PLATFORM",
     "Whose upload rules to apply. By default, the sandbox's.",
-    ("copilot-studio", "cowork", "claude"),
+    list(upload.PLATFORMS),
 )
 
 

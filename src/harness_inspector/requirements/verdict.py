@@ -29,6 +29,9 @@ class Verdict(NamedTuple):
     is_routine: bool = False  # met by the project itself or by the standard library
     has_alternative: bool = False  # the hint names something installed that would do
 
+    def or_else(self, alternative: str) -> Verdict:
+        return self._replace(hint=alternative, has_alternative=True) if alternative else self
+
 
 def judged(holds: bool, found: str, hint: str = "") -> Verdict:
     return Verdict("pass", found) if holds else Verdict("fail", found, hint)
