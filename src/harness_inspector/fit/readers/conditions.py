@@ -1,4 +1,4 @@
-"""Decides the `if` tests that depend only on the platform or the Python version."""
+"""Decides the `if` tests that depend only on known facts, such as the platform or the Python version."""
 
 from __future__ import annotations
 
@@ -7,9 +7,13 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from harness_inspector.fit.need import Condition
+
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
+    ast.Is: operator.is_,
+    ast.IsNot: operator.is_not,
     ast.Lt: operator.lt,
     ast.LtE: operator.le,
     ast.Gt: operator.gt,
@@ -38,7 +42,15 @@ def decide(test: ast.expr, facts: Mapping[str, Any], name_of: Callable[[ast.expr
                 return value(subject).startswith(value(prefix))
             case ast.Call(func=ast.Attribute(attr="lower", value=subject), args=[]):
                 return value(subject).lower()
-            case ast.Call(args=[]):
+            case ast.Call(func=ast.Attribute(attr="get", value=ast.Name() as subject), args=[key]) if (
+                name_of(subject) in facts
+            ):
+                return value(subject).get(value(key))
+            case ast.Call(func=ast.Name(id="bool"), args=[inner]):
+                return bool(value(inner))
+            case ast.NamedExpr():
+                return value(node.value)
+            case ast.Call():
                 return facts[f"{name_of(node.func)}()"]
         return facts[name_of(node)]
 
@@ -49,6 +61,23 @@ def decide(test: ast.expr, facts: Mapping[str, Any], name_of: Callable[[ast.expr
         answers, settles = [decide(each, facts, name_of) for each in test.values], isinstance(test.op, ast.Or)
         return settles if settles in answers else None if None in answers else not settles
     try:
-        return bool(value(test))
+        answer = value(test)
+        return None if answer is ... else bool(answer)
     except (LookupError, TypeError, AttributeError):
         return None
+
+
+def names_in(node: ast.AST, name_of: Callable[[ast.expr], str]) -> set[str]:
+    return {name_of(each) for each in ast.walk(node) if isinstance(each, (ast.Name, ast.Attribute))}
+
+
+def comes_out(
+    test: ast.expr, wanted: bool, name_of: Callable[[ast.expr], str], facts: Mapping[str, Any]
+) -> bool | None:
+    answer = decide(test, facts, name_of)
+    return None if answer is None else answer == wanted
+
+
+def any_holds(ways: tuple[tuple[Condition, ...], ...], facts: Mapping[str, Any]) -> bool | None:
+    """False if each way of getting there has a condition that fails."""
+    return False if all(any(each(facts) is False for each in way) for way in ways) else None

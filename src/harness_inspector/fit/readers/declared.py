@@ -11,6 +11,7 @@ from harness_inspector.fit.need import Need
 from harness_inspector.fit.sources import Project
 from harness_inspector.requirements import files, python
 from harness_inspector.requirements.parsing import parse_requirement, parse_specifier
+from harness_inspector.versions.schemes import leading_numbers
 
 _INVALID = "It is not a valid requirement or range."
 
@@ -67,17 +68,49 @@ def needs_of_toml(text: str, file: str, lines_before: int = 0) -> Iterator[Need]
 def _of_table(data: dict[str, Any], file: str, line_of: Callable[[str], int]) -> Iterator[Need]:
     table = data.get("project", data)
     if "requires-python" in table:
-        name, line = f"python{table['requires-python']}", line_of("requires-python")
-        specifier = parse_specifier(table["requires-python"])
-        yield (
-            Need("unread", name, file, line, _INVALID)
-            if specifier is None
-            else Need("python", name, file, line, specifier)
-        )
+        yield python_range(table["requires-python"], file, line_of("requires-python"))
     if not isinstance(table.get("dependencies", []), list):
         raise TypeError
     yield from (requirement(text, file, line_of(text)) for text in table.get("dependencies", ()))
-    by_poetry = set(data.get("tool", {}).get("poetry", {}).get("dependencies", ())) - {"python"}
-    if "dependencies" in table.get("dynamic", ()) or (by_poetry and "dependencies" not in table):
+    by_poetry = data.get("tool", {}).get("poetry", {}).get("dependencies", {})
+    if by_poetry and "dependencies" not in table:
+        for name, wanted in by_poetry.items():
+            yield from _of_poetry(name, wanted, file, line_of(name))
+    elif "dependencies" in table.get("dynamic", ()):
         hint = "They are not under [project]. Export them as a requirements file."
         yield Need("unread", "dependencies", file, line_of("dynamic"), hint)
+
+
+def python_range(text: str, file: str, line: int) -> Need:
+    specifier = parse_specifier(text)
+    if specifier is None:
+        return Need("unread", f"python{text}", file, line, _INVALID)
+    return Need("python", f"python{text}", file, line, specifier)
+
+
+def _of_poetry(name: str, wanted: Any, file: str, line: int) -> Iterator[Need]:
+    if isinstance(wanted, list):
+        yield Need("unread", name, file, line, "It has several constraints. Export a requirements file.")
+        return
+    table = {"version": wanted} if isinstance(wanted, str) else wanted
+    versions = re.sub(r"(\^|~(?!=)|[<>=!~]*)\s*(\d[\w.*]*)", _poetry_range, table.get("version", "")).strip()
+    versions = "" if versions == "*" else versions
+    if name == "python":
+        yield python_range(versions, file, line)
+    elif not table.get("optional"):
+        extras = f"[{','.join(table['extras'])}]" if table.get("extras") else ""
+        marker = f"; {table['markers']}" if "markers" in table else ""
+        need = requirement(name + extras + versions + marker, file, line)
+        is_conditional = "python" in table or "platform" in table
+        yield need._replace(doubt="It is only for some platforms or Pythons.") if is_conditional else need
+
+
+def _poetry_range(match: re.Match[str]) -> str:
+    """`^1.2` allows up to 2, `^0.2` up to 0.3, and `~1.2.3` up to 1.3."""
+    sign, version = match.groups()
+    if sign not in ("^", "~"):
+        return f"{sign if sign.strip('=') else '=='}{version}"
+    numbers = leading_numbers(version)
+    first_set = next((index for index, each in enumerate(numbers) if each), len(numbers) - 1)
+    raised = first_set if sign == "^" else min(1, len(numbers) - 1)
+    return f">={version},<{'.'.join(map(str, [*numbers[:raised], numbers[raised] + 1]))}"

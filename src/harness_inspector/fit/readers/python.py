@@ -6,11 +6,12 @@ import ast
 import warnings
 from collections.abc import Iterator
 from functools import partial
-from typing import cast
 
-from harness_inspector.fit.need import Kind, Need
+from harness_inspector.fit.need import Need
 from harness_inspector.fit.readers.script import Script
 from harness_probes.encoding import decode_file
+
+SOURCE_LIMIT = 256 * 1024  # a tree can take 900 times the memory of its source
 
 
 def needs_of_python(source: bytes | str, file: str) -> Iterator[Need]:
@@ -19,18 +20,36 @@ def needs_of_python(source: bytes | str, file: str) -> Iterator[Need]:
 
         block = inline_metadata(decode_file(source).replace("\r\n", "\n"))
         yield from needs_of_toml(block[0], file, block[1]) if block else ()
-    try:
-        script = Script(_parse(source), {})
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        cause = getattr(error, "msg", "it is too deeply nested, or is not text")
-        yield Need("unread", "does not parse", file, getattr(error, "lineno", 0) or 1, f"{cause}.")
+    tree = parsed(source, file)
+    if isinstance(tree, Need):
+        yield tree
         return
     yield Need("syntax", "Python", file, 1, partial(_error_under, source))
-    folders = (None,) if script.changes_search_path else ()
-    for use in script.uses:
-        tried = tuple(Need("import", each, file, use.line) for each in use.fallback_for)
-        kind = cast(Kind, use.kind)
-        yield Need(kind, use.name, file, use.line, None, use.excuse, "", use.function, (), tried, folders)
+    yield from needs_of_statements(tree.body, file)
+
+
+def parsed(source: bytes | str, file: str) -> ast.Module | Need:
+    """The tree, or else why it cannot be read."""
+    if len(source) > SOURCE_LIMIT:
+        return too_large(file)
+    try:
+        return _parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        cause = getattr(error, "msg", "it is too deeply nested, or is not text")
+        return Need("unread", "does not parse", file, getattr(error, "lineno", 0) or 1, f"{cause}.")
+
+
+def too_large(file: str) -> Need:
+    return Need(
+        "unread", "too large", file, 1, f"Python code is read up to {SOURCE_LIMIT // 1024} KiB a file."
+    )
+
+
+def needs_of_statements(body: list[ast.stmt], file: str) -> list[Need]:
+    try:
+        return list(Script(body, file).needs())
+    except RecursionError:
+        return [Need("unread", "does not parse", file, 1, "It is too deeply nested.")]
 
 
 def _error_under(source: bytes | str, minor: int) -> SyntaxError | None:

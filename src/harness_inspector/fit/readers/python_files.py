@@ -10,13 +10,17 @@ from harness_inspector.fit.readers.python import needs_of_python
 from harness_inspector.fit.sources import Project
 from harness_probes.encoding import decode_file
 
-_REQUIREMENTS_FILE = re.compile(r"(^|/)([^/]*requirements[^/]*|requirements/[^/]*)\.txt$")
+_REQUIREMENTS_FILE = re.compile(r"(^|/)([^/]*requirements[^/]*|requirements/[^/]*)\.(txt|in)$")
 
 
 def needs_of_declarations(project: Project, file: str) -> Iterator[Need] | None:
     """None if it is no such file."""
     is_named, name = project.is_one_file, file.lower()
     is_toml = name.endswith("pyproject.toml") or (is_named and name.endswith(".toml"))
+    if re.search(r"(^|/)(setup\.(cfg|py)|environment\.ya?ml)$", name):
+        from harness_inspector.fit.readers import setup_files
+
+        return setup_files.needs_of_setup_file(project.read(file), file)
     if not (is_toml or _REQUIREMENTS_FILE.search(name) or (is_named and name.endswith((".txt", ".in")))):
         return None
     from harness_inspector.fit.readers import declared
@@ -28,4 +32,8 @@ def needs_of_declarations(project: Project, file: str) -> Iterator[Need] | None:
 
 def needs_of_python_file(project: Project, file: str) -> Iterator[Need]:
     """A script, a module or a notebook."""
+    if file.lower().endswith(".ipynb"):
+        from harness_inspector.fit.readers.notebook import needs_of_notebook
+
+        return needs_of_notebook(decode_file(project.read(file)), file)
     return needs_of_python(project.read(file), file)

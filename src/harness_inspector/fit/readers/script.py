@@ -1,182 +1,438 @@
-"""Walks one script's syntax tree for what it uses, and for how much it depends on each."""
+"""What one script needs, and how much it depends on each need."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Mapping
+import copy
+import posixpath
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
+from harness_inspector.catalog.library_needs import CALLS_WITH_NEEDS
+from harness_inspector.fit.need import Condition, Kind, Need
 from harness_inspector.fit.readers import calls
-from harness_inspector.fit.readers.conditions import decide
+from harness_inspector.fit.readers.conditions import any_holds, comes_out, decide, names_in
+from harness_inspector.fit.readers.failures import Failures, Outcome
+from harness_inspector.fit.readers.outline import Call, Guard, Outline, Place, Scope, argument, dotted
+from harness_inspector.fit.readers.values import (
+    FROM_CALLER,
+    FROM_USER,
+    Value,
+    Values,
+    is_computed,
+    plain,
+    text_of,
+)
+from harness_probes.shell.words import UNKNOWN
 
-_CATCHES_ALL = {"", "Exception", "BaseException"}
-_CATCHES = {
-    "import": {"ImportError", "ModuleNotFoundError"},
-    "program": {"FileNotFoundError", "OSError"},
-    "network": {"OSError", "URLError", "RequestException", "ConnectionError", "HTTPError"},
-}
-_EXITS = ("sys.exit", "exit", "quit", "os._exit")
+_PLATFORM_FACTS = {"sys.platform", "os.name", "platform.system", "sys.version_info"}
+_WHEN_RUN = {"typing.TYPE_CHECKING": False, "TYPE_CHECKING": False}
+_MAY_GO_ON = "The script catches its failure, and may be able to do without it."
+_ONE_OF_SEVERAL = "It is one of several that the script looks for."
+_USERS_CHOICE = "named by the user"
+_DEEPEST_HELPER, _MOST_CALLERS = 4, 200
 
 
-class Use(NamedTuple):
-    kind: str  # import, program, network or pip
-    name: str
+class _Use(NamedTuple):
+    """One value that a call is made with."""
+
+    data: Any
+    guards: tuple[Guard, ...]
+    places: tuple[Place, ...]  # the call, and then those of the helpers that the value came through
     line: int
-    excuse: str = ""  # why the script can do without it, if it can
-    function: str = ""  # the one that it is in
-    fallback_for: tuple[str, ...] = ()  # it is reached only if one of these imports fails
 
 
-class _Context(NamedTuple):
-    excuse: str = ""
-    caught: frozenset[str] = frozenset()  # the kinds whose failure is handled
-    function: str = ""
-    fallback_for: tuple[str, ...] = ()
+def _words(data: Any) -> list[str]:
+    return (data.split() if isinstance(data, str) else [text_of(each) for each in data]) or [UNKNOWN]
+
+
+def _what_runs(data: Any) -> str:
+    words = _words(data)
+    return " ".join(words[:4]) if calls.RUNS_ITS_ARGUMENTS.fullmatch(words[0]) else words[0]
 
 
 class Script:
-    def __init__(self, tree: ast.Module, facts: Mapping[str, Any]) -> None:
-        self._facts = {**facts, "typing.TYPE_CHECKING": False, "TYPE_CHECKING": False}
-        self._aliases: dict[str, str] = {}
-        self._assigned: dict[str, list[ast.expr]] = {}
-        self._looked_for: set[str] = set()
-        self._calls: dict[str, list[frozenset[str]]] = {}  # by function: what each of its callers handles
-        self._found: list[Use] = []
-        self.changes_search_path = False
-        for node in ast.walk(tree):
-            self._learn(node)
-        self._walk(tree.body, _Context())
+    def __init__(self, body: list[ast.stmt], file: str) -> None:
+        self._file = file
+        self._outline = outline = Outline(body)
+        self._values, self._failures = Values(outline, file), Failures(outline)
+        self._guards: dict[Guard, tuple[Condition, ...]] = {}
+        self._reached: dict[Scope, tuple[Condition, ...]] = {}
+        self._tried: dict[Place, list[Need]] = {}  # by `try` statement: the imports in its body
+        self._looked_for: dict[tuple[str, str], tuple[Outcome, _Use]] = {}
+        self._started: set[str] = set()
+        self._sessions: set[str] = set()
+        self._folders = tuple(dict.fromkeys(self._added_folders()))
+
+    def needs(self) -> Iterator[Need]:
+        self._note_what_is_looked_for()
+        for place in self._outline.imports:
+            yield from self._of_import(place)
+        yield from self._imports_by_name()
+        yield from self._library_calls()
+        yield from self._programs()
+        yield from self._only_looked_for()
+        yield from self._network()
+        yield from self._variables()
+        if self._values.is_exhausted:
+            yield Need("unread", "the rest of it", self._file, 1, "It computes too many commands to follow.")
+
+    def _calls_of(self, names: Collection[str]) -> list[tuple[str, Call]]:
+        outline = self._outline
+        last = {
+            each.rpartition(".")[2]
+            for each in names
+            if each.partition(".")[0] in outline.imported or "." not in each
+        }
+        last |= {alias for alias, name in outline.aliases.items() if name in names}
+        named = (
+            (outline.name_of(call.node.func), call)
+            for each in sorted(last)
+            for call in outline.calls.get(each, ())
+        )
+        return sorted(
+            ((name, call) for name, call in named if name in names), key=lambda each: each[1].place.order
+        )
+
+    def _uses(
+        self,
+        node: ast.expr,
+        call: Call,
+        what_matters: Callable[[Any], str] = text_of,
+        via: tuple[Call, ...] = (),
+    ) -> list[_Use]:
+        """Where what matters of the value is a helper's parameter, it is worked out for each caller."""
+        chain = (call, *via)
+        callers = {inner.place.scope: outer for inner, outer in zip(chain, via, strict=False)}
+        values = self._values.of(node, call.place, callers)
+        is_passed_in = any(FROM_CALLER in what_matters(each.data) for each in values)
+        if is_passed_in and len(via) < _DEEPEST_HELPER:
+            outer = self._outline.callers(chain[-1].place.scope)
+            if 0 < len(outer) <= _MOST_CALLERS:
+                return [use for each in outer for use in self._uses(node, call, what_matters, (*via, each))]
+        if is_passed_in and chain[-1].place.scope.name == "main":
+            values = [Value(FROM_USER) if what_matters(each.data) == FROM_CALLER else each for each in values]
+        places = tuple(each.place for each in chain)
+        return [_Use(each.data, each.guards, places, chain[-1].node.lineno) for each in values]
+
+    @staticmethod
+    def _at(place: Place, line: int) -> _Use:
+        return _Use("", (), (place,), line)
+
+    def _need(self, kind: Kind, name: str, use: _Use, outcome: Outcome, subject: Any = None) -> Need:
+        guards = [guard for each in use.places for guard in each.guards]
+        name_of = self._outline.name_of
+        excuse = "optional" if outcome is Outcome.GOES_ON else ""
+        if any(comes_out(test, wanted, name_of, _WHEN_RUN) is False for test, wanted in guards):
+            excuse = "type-only"
+        elif any(wanted and decide(test, self._failures.flags, name_of) is False for test, wanted in guards):
+            excuse = "optional"
+        scope = use.places[-1].scope
+        return Need(
+            kind,
+            name,
+            self._file,
+            use.line,
+            subject,
+            excuse,
+            _MAY_GO_ON if outcome is Outcome.UNCLEAR else "",
+            scope.name,
+            (*self._conditions((*guards, *use.guards)), *self._reached_if(scope)),
+            self._fallback_for(use.places),
+            self._folders,
+        )
+
+    def _unnamed(self, kind: Kind, name: str, use: _Use, outcome: Outcome) -> Need:
+        need = self._need(kind, "", use, outcome)
+        is_users = FROM_USER in name and not is_computed(name.replace(FROM_USER, ""))
+        return need._replace(excuse=_USERS_CHOICE) if is_users else need
+
+    def _outcome(self, kind: str, name: str, use: _Use) -> Outcome:
+        # What is raised passes through each helper, but only on the way that this value came.
+        outcome = min(self._failures.of_error(kind, each) for each in use.places)
+        if (kind, name) in self._looked_for:
+            self._started.add(name)
+            return min(outcome, self._looked_for[kind, name][0])
+        return outcome
+
+    def _conditions(self, guards: tuple[Guard, ...]) -> tuple[Condition, ...]:
+        for guard in guards:
+            if guard not in self._guards:
+                self._guards[guard] = self._condition(*guard)
+        return tuple(each for guard in dict.fromkeys(guards) for each in self._guards[guard])
+
+    def _condition(self, test: ast.expr, wanted: bool) -> tuple[Condition, ...]:
+        names = names_in(test, self._outline.name_of)
+        test = _Inlined(self._platform_variables(names)).of(test)
+        if not names_in(test, self._outline.name_of) & _PLATFORM_FACTS:
+            return ()
+        return (partial(comes_out, test, wanted, partial(dotted, aliases=self._outline.aliases)),)
+
+    def _platform_variables(self, names: set[str]) -> dict[str, ast.expr]:
+        """Those that are only ever given one value, which is made from a fact about the platform."""
+        found = {}
+        for name in names:
+            values = [each.value for each in self._outline.assigned.get(name, ())[:9]]
+            if (
+                values
+                and names_in(values[0], self._outline.name_of) & _PLATFORM_FACTS
+                and len(set(map(ast.dump, values))) == 1
+            ):
+                found[name] = values[0]
+        return found
+
+    def _reached_if(self, scope: Scope) -> tuple[Condition, ...]:
+        if scope not in self._reached:
+            ways = tuple(self._conditions(each.place.guards) for each in self._outline.callers(scope))
+            self._reached[scope] = (partial(any_holds, ways),) if ways and all(ways) else ()
+        return self._reached[scope]
+
+    def _fallback_for(self, places: tuple[Place, ...]) -> tuple[Need, ...]:
+        for inner in (each for place in places for each in place.outwards()):
+            if inner.parent in self._tried and isinstance(attempt := inner.parent.node, ast.Try):
+                for handler in (each for each in attempt.handlers if each.body is inner.block):
+                    only_imports = all(
+                        isinstance(each, (ast.Import, ast.ImportFrom)) for each in attempt.body
+                    )
+                    if only_imports or (
+                        handler.type
+                        and names_in(handler.type, self._outline.name_of)
+                        <= {"ImportError", "ModuleNotFoundError"}
+                    ):
+                        return tuple(self._tried[inner.parent][:50])
+        return ()
+
+    def _added_folders(self) -> Iterator[str | None]:
+        added = [
+            (call.node.args[-1], call.place)
+            for _, call in self._calls_of(calls.ADDS_A_FOLDER)
+            if call.node.args
+        ]
+        added += [(each.value, each.place) for each in self._outline.module.bindings.get("sys.path", ())]
+        for node, place in added:
+            for value in self._values.of(node, place, {}):
+                for folder in map(text_of, value.data if isinstance(value.data, tuple) else [value.data]):
+                    yield None if is_computed(folder) else posixpath.normpath(folder)
+
+    def _note_what_is_looked_for(self) -> None:
+        for function, call in self._calls_of(calls.LOOKS_FOR):
+            outcome = self._failures.of_nothing_found(call)
+            for use in self._uses(call.node.args[0], call) if call.node.args else ():
+                key = calls.LOOKS_FOR[function], text_of(use.data)
+                if not is_computed(key[1]) and outcome >= self._looked_for.get(key, (outcome,))[0]:
+                    self._looked_for[key] = outcome, use
+
+    def _only_looked_for(self) -> Iterator[Need]:
+        """What the script insists on, though it leaves it to a library or another script to use."""
+        by_scope: dict[Scope, list[str]] = {}
+        for (_, name), (_, use) in self._looked_for.items():
+            by_scope.setdefault(use.places[-1].scope, []).append(name)
+        for (kind, name), (outcome, use) in self._looked_for.items():
+            if name not in self._started:
+                need = self._need("import" if kind == "import" else "program", name, use, outcome)
+                is_alone = len(by_scope[use.places[-1].scope]) == 1
+                yield need if is_alone else need._replace(doubt=_ONE_OF_SEVERAL)
+
+    def _of_import(self, place: Place) -> Iterator[Need]:
+        node = place.node
+        names = [each.name for each in getattr(node, "names", ())]
+        if isinstance(node, ast.ImportFrom):
+            prefix = "." * node.level + (f"{node.module}." if node.module else "")
+            names = [
+                prefix + each if each != "*" else prefix[:-1] if node.module else prefix for each in names
+            ]
+        use = self._at(place, node.lineno)
+        # What is imported in the `else` of a `try` goes with what was tried.
+        parent = place.parent
+        if (
+            parent
+            and isinstance(parent.node, ast.Try)
+            and place.block is parent.node.orelse
+            and parent in self._tried
+        ):
+            tried = self._tried[parent][0]
+            yield from (tried._replace(name=name, line=node.lineno) for name in names)
+            return
+        outcomes = {
+            top: self._outcome("import", top, use) for top in {each.partition(".")[0] for each in names}
+        }
+        for name in names:
+            need = self._need("import", name, use, outcomes[name.partition(".")[0]])
+            for inner in place.outwards():
+                if (
+                    inner.parent
+                    and isinstance(inner.parent.node, ast.Try)
+                    and inner.block is inner.parent.node.body
+                ):
+                    self._tried.setdefault(inner.parent, []).append(need)
+            yield need
+
+    def _imports_by_name(self) -> Iterator[Need]:
+        for _, call in self._calls_of(calls.IMPORTS):
+            node = argument(call.node, 0, "name")
+            for use in self._uses(node, call) if node else ():
+                name = text_of(use.data)
+                outcome = self._outcome("import", name, use)
+                yield (self._unnamed if is_computed(name) else self._need)("import", name, use, outcome)
+
+    def _library_calls(self) -> Iterator[Need]:
+        for attribute, module in CALLS_WITH_NEEDS.items():
+            for call in self._outline.calls.get(attribute, ()) if module in self._outline.imported else ():
+                use = self._at(call.place, call.node.lineno)
+                outcome = self._outcome("import", "", use)
+                if self._optional_modules.get(module):
+                    outcome = min(outcome, Outcome.UNCLEAR)
+                yield self._need("import", f"{module}:{attribute}", use, outcome)
 
     @property
-    def uses(self) -> list[Use]:
-        return [use._replace(excuse=use.excuse or self._late_excuse(use)) for use in self._found]
+    def _optional_modules(self) -> dict[str, bool]:
+        return {
+            each.name.partition(".")[0]: bool(each.excuse) for tried in self._tried.values() for each in tried
+        }
 
-    def _late_excuse(self, use: Use) -> str:
-        if use.kind != "network" and use.name.partition(".")[0] in self._looked_for:
-            return "looked for first"
-        # A `try` around main() reports any failure, and carries on from none.
-        callers = self._calls.get(use.function) if use.function != "main" else None
-        return "optional" if callers and all(use.kind in caught for caught in callers) else ""
-
-    def _learn(self, node: ast.AST) -> None:
-        match node:
-            case ast.Import():
-                self._aliases |= {each.asname: each.name for each in node.names if each.asname}
-            case ast.ImportFrom(module=str(module), level=0):
-                self._aliases |= {each.asname or each.name: f"{module}.{each.name}" for each in node.names}
-            case (
-                ast.Assign(targets=[ast.Name(id=name)], value=value)
-                | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value)
+    def _programs(self) -> Iterator[Need]:
+        for _, call in self._calls_of(calls.RUNS_PIP):
+            yield self._need("pip", "pip install", self._at(call.place, call.node.lineno), Outcome.STOPS)
+        for function, call in self._calls_of(calls.STARTS_A_PROGRAM):
+            node = argument(call.node, 0, "args", "cmd", "command")
+            if function in calls.TAKES_LOOSE_WORDS:
+                node = ast.List(call.node.args, ast.Load())
+            elif (
+                function.startswith("os.execv")
+                and call.node.args[1:]
+                and node
+                and self._outline.name_of(node) == "sys.executable"
             ):
-                self._assigned.setdefault(name, []).append(value)
-            case ast.arg(arg=name):
-                self._assigned.setdefault(name, []).append(ast.Name(""))  # its value comes from a caller
-            case ast.Attribute(value=ast.Name(id="sys"), attr="path"):
-                self.changes_search_path = True
+                node = call.node.args[1]
+            shell = argument(call.node, -1, "shell")
+            is_shell = function in calls.RUNS_A_SHELL or bool(shell and getattr(shell, "value", True))
+            by_line: dict[int, dict[Any, Need]] = {}
+            for use in self._uses(node or ast.Name("?"), call, _what_runs):
+                need = self._of_command(use, is_shell)
+                by_line.setdefault(use.line, {})[str(need.subject), need.excuse, need.only_if] = need
+            for needs in by_line.values():
+                yield from self._as_alternatives(list(needs.values()))
 
-    def _name_of(self, node: ast.expr) -> str:
-        """The dotted name, seen through `import ... as` and `from ... import`."""
-        if isinstance(node, ast.Attribute):
-            return f"{self._name_of(node.value)}.{node.attr}"
-        return self._aliases.get(node.id, node.id) if isinstance(node, ast.Name) else "?"
+    def _of_command(self, use: _Use, is_shell: bool) -> Need:
+        words = [use.data] if isinstance(use.data, str) and not is_shell else _words(use.data)
+        outcome = self._outcome("program", words[0], use)
+        if is_computed(posixpath.basename(words[0])) and "=" not in words[0]:
+            return self._unnamed("program", words[0], use, outcome)
+        if is_shell and isinstance(use.data, str):
+            return self._need("inline shell", plain(words[0]), use, outcome, plain(use.data))
+        need = self._need("command", plain(words[0]), use, outcome, [plain(each) for each in words])
+        runs_users_code = words[1:2] == [FROM_USER] and calls.RUNS_ITS_ARGUMENTS.fullmatch(words[0])
+        return need._replace(subject=words[:1]) if runs_users_code else need
 
-    def _resolve(self, node: ast.expr) -> ast.expr:
-        """A variable's value, if it is given only one."""
-        values = self._assigned.get(node.id, []) if isinstance(node, ast.Name) else []
-        return values[0] if len(values) == 1 else node
-
-    def _walk(self, nodes: Iterable[ast.AST], context: _Context) -> None:
-        for node in nodes:
-            match node:
-                case ast.Import():
-                    self._add("import", [each.name for each in node.names], node, context)
-                case ast.ImportFrom(level=0):
-                    self._add(
-                        "import",
-                        [f"{node.module}.{each.name}".removesuffix(".*") for each in node.names],
-                        node,
-                        context,
-                    )
-                case ast.If():
-                    self._walk_branches(node, context)
-                case ast.Try():
-                    self._walk_try(node, context)
-                case ast.With(items=[ast.withitem(context_expr=ast.Call() as call)]) if (
-                    self._name_of(call.func) == "contextlib.suppress"
-                ):
-                    self._walk(node.body, context._replace(caught=context.caught | self._kinds(call.args)))
-                case ast.FunctionDef() | ast.AsyncFunctionDef():
-                    # Its body runs later, outside any `try` that surrounds the definition.
-                    self._walk(
-                        ast.iter_child_nodes(node), context._replace(function=node.name, caught=frozenset())
-                    )
-                case _:
-                    if isinstance(node, ast.Call):
-                        self._note_call(node, context)
-                    self._walk(ast.iter_child_nodes(node), context)
-
-    def _walk_branches(self, node: ast.If, context: _Context) -> None:
-        self._walk([node.test], context)
-        holds = decide(self._resolve(node.test), self._facts, self._name_of)
-        excuse = (
-            "type-only"
-            if holds is not None and "TYPE_CHECKING" in ast.unparse(node.test)
-            else "for another platform or Python"
-        )
-        skipped = context._replace(excuse=context.excuse or excuse)
-        self._walk(node.body, skipped if holds is False else context)
-        self._walk(node.orelse, skipped if holds is True else context)
-
-    def _walk_try(self, node: ast.Try, context: _Context) -> None:
-        caught: set[str] = set()
-        for handler in node.handlers:
-            # A handler that only says "please install it" and stops does not make it optional.
-            caught |= set() if self._gives_up(handler.body) else self._kinds([handler.type])
-        first = len(self._found)
-        self._walk(node.body, context._replace(caught=context.caught | caught))
-        tried = tuple(use.name for use in self._found[first:] if use.kind == "import")
-        for handler in node.handlers:
-            on_import_error = self._types([handler.type]) <= _CATCHES["import"] or all(
-                isinstance(each, (ast.Import, ast.ImportFrom)) for each in node.body
+    def _as_alternatives(self, needs: list[Need]) -> list[Need]:
+        """Where one call starts whichever program was found, any of them will do."""
+        names = list(dict.fromkeys(each.name for each in needs if each.name))
+        if len(names) < 2 or not any(("program", each) in self._looked_for for each in names):
+            return needs
+        other = Need("program", names[1], self._file, needs[0].line)
+        return [
+            each._replace(
+                excuse=""
+                if each.excuse == "optional" and len({one.excuse for one in needs if one.name}) > 1
+                else each.excuse,
+                fallback_for=(other,),
+                doubt=_ONE_OF_SEVERAL if names[2:] else each.doubt,
             )
-            self._walk(
-                handler.body, context._replace(fallback_for=tried) if tried and on_import_error else context
-            )
-        self._walk(node.orelse, context._replace(caught=context.caught | caught) if tried else context)
-        self._walk(node.finalbody, context)
-
-    def _gives_up(self, body: list[ast.stmt]) -> bool:
-        match body[-1]:
-            case ast.Raise():
-                return True
-            case ast.Return(value=ast.Constant(value=code)):
-                return type(code) is int and code > 0  # an exit code
-            case ast.Expr(value=ast.Call(func=function)):
-                return self._name_of(function) in _EXITS
-        return False
-
-    def _types(self, nodes: Iterable[ast.expr | None]) -> set[str]:
-        flat = [each for node in nodes for each in (node.elts if isinstance(node, ast.Tuple) else [node])]
-        return {self._name_of(each).rpartition(".")[2] if each else "" for each in flat}
-
-    def _kinds(self, nodes: Iterable[ast.expr | None]) -> set[str]:
-        types = self._types(nodes)
-        return {kind for kind, errors in _CATCHES.items() if types & (errors | _CATCHES_ALL)}
-
-    def _note_call(self, call: ast.Call, context: _Context) -> None:
-        function = self._name_of(call.func)
-        self._calls.setdefault(function.rpartition(".")[2], []).append(context.caught)
-        if (
-            function in ("shutil.which", "importlib.util.find_spec")
-            and call.args
-            and isinstance(call.args[0], ast.Constant)
-        ):
-            self._looked_for.add(str(call.args[0].value).partition(".")[0])
-        for kind, name in calls.needs_of(call, function, self._name_of, self._resolve):
-            self._add(kind, [name], call, context)
-
-    def _add(self, kind: str, names: list[str], node: ast.stmt | ast.expr, context: _Context) -> None:
-        excuse = context.excuse or ("optional" if kind in context.caught else "")
-        self._found += [
-            Use(kind, name, node.lineno, excuse, context.function, context.fallback_for) for name in names
+            if each.name == names[0]
+            else each._replace(excuse="an alternative")
+            for each in needs
         ]
+
+    def _network(self) -> Iterator[Need]:
+        found = self._calls_of(calls.USES_THE_NETWORK)
+        for function, made in self._calls_of(calls.SESSIONS):
+            if not self._is_loopback(made):
+                found += [(function, each) for each in self._requests_with(made) or [made]]
+        for function, call in found:
+            if not self._is_loopback(call):
+                use = self._at(call.place, call.node.lineno)
+                yield self._need("network", function, use, self._outcome("network", "", use))
+        for name in ("read_csv", "read_json", "read_excel", "read_html", "goto"):
+            for call in self._outline.calls.get(name, ()):
+                address = argument(call.node, 0)
+                texts = (
+                    [text_of(each.data) for each in self._values.of(address, call.place, {})]
+                    if address
+                    else []
+                )
+                if any(
+                    each.startswith(("http://", "https://")) and not calls.LOOPBACK.match(each)
+                    for each in texts
+                ):
+                    use = self._at(call.place, call.node.lineno)
+                    yield self._need("network", name, use, self._outcome("network", "", use))
+
+    def _requests_with(self, session: Call) -> list[Call]:
+        match session.place.node:
+            case (
+                ast.Assign(targets=[target])
+                | ast.With(items=[ast.withitem(optional_vars=ast.expr() as target)])
+                | ast.AsyncWith(items=[ast.withitem(optional_vars=ast.expr() as target)])
+            ):
+                holder = self._outline.name_of(target)
+                if holder in self._sessions:
+                    return []
+                self._sessions.add(holder)
+                return [
+                    call
+                    for method in sorted(calls.REQUESTS)
+                    for call in self._outline.calls.get(method, ())
+                    if self._outline.name_of(call.node.func) == f"{holder}.{method}"
+                ]
+        return []
+
+    def _is_loopback(self, call: Call) -> bool:
+        is_second = self._outline.name_of(call.node.func).endswith((".request", ".stream"))
+        address = argument(call.node, int(is_second), "url", "base_url", "host", "endpoint_url", "address")
+        if address is None:
+            return False
+        if (
+            isinstance(address, ast.Name)
+            and (held := call.place.scope.bindings.get(address.id))
+            and len(held) == 1
+        ):
+            address = (
+                held[0].value if held[0].how == "is" and isinstance(held[0].value, ast.Call) else address
+            )
+        if isinstance(address, ast.Call) and self._outline.name_of(address.func) == "urllib.request.Request":
+            address = argument(address, 0, "url") or address
+        uses = self._uses(address, call, lambda data: _words(data)[0][:1])
+        return all(calls.LOOPBACK.match(_words(each.data)[0]) for each in uses)
+
+    def _variables(self) -> Iterator[Need]:
+        read: list[tuple[ast.expr, Place, Call | None]] = [(*each, None) for each in self._outline.variables]
+        read += [
+            (call.node.args[0], call.place, call)
+            for _, call in self._calls_of(calls.READS_A_VARIABLE)
+            if call.node.args
+        ]
+        for node, place, call in read:
+            for name in (text_of(each.data) for each in self._values.of(node, place, {})):
+                if is_computed(name) or name in ("PATH", "HOME"):
+                    continue
+                if call is None:
+                    outcome = self._failures.of_error("variable", place)
+                else:
+                    outcome = Outcome.GOES_ON if call.node.args[1:] else self._failures.of_nothing_found(call)
+                is_required = outcome is Outcome.STOPS
+                if is_required or calls.LOOKS_LIKE_A_KEY.search(name):
+                    yield self._need("variable", name, self._at(place, node.lineno), Outcome.STOPS)
+
+
+class _Inlined(ast.NodeTransformer):
+    """Puts values in the place of variables."""
+
+    def __init__(self, values: dict[str, ast.expr]) -> None:
+        self._values = values
+
+    def of(self, test: ast.expr) -> ast.expr:
+        return self.visit(copy.deepcopy(test)) if self._values else test  # type: ignore[no-any-return]
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        return self._values.get(node.id, node)
