@@ -16,7 +16,7 @@ from harness_inspector.catalog import libraries
 from harness_inspector.diff.compare import compare
 from harness_inspector.document import formats
 from harness_inspector.errors import InputError
-from harness_inspector.fit import judging, sources, views
+from harness_inspector.fit import sources, views
 from harness_inspector.reports import diff_data, diff_report, recommendation
 from harness_inspector.reports.formats import FORMATS, Renditions
 from harness_inspector.snapshot import loading
@@ -228,10 +228,7 @@ def test_what_fit_reads(tmp_path, name, content):
 @pytest.mark.parametrize("line", ["alpha==" + "9" * 5000, "a; " + "(" * 5000])
 def test_found_by_fuzzing_a_requirement_too_big_to_compare(tmp_path, line):
     project = sources.Project("p", [], ["requirements.txt"], lambda name: line.encode())
-    assert (
-        fits([project], loading.load(FIXTURES / "snapshot-1.json"))[0].status
-        == "unverified"
-    )
+    assert fits([project], loading.load(FIXTURES / "snapshot-1.json"))[0].status == "unverified"
 
 
 def test_found_by_fuzzing_a_uid_with_too_many_digits(tmp_path):

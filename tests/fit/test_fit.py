@@ -3,8 +3,7 @@ import zipfile
 
 import pytest
 
-from harness_inspector.catalog import libraries
-from harness_inspector.fit import reading, sources, verdicts
+from harness_inspector.fit import verdicts
 from harness_probes.model import observed
 from tests.support import rigs
 from tests.support.archives import zipped

@@ -8,8 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness_inspector.catalog import libraries
-from harness_inspector.fit import reading, sources, verdicts
 from harness_inspector.fit.readers.markdown import needs_of_markdown
 from harness_probes.model import observed
 from tests.support.cli import Inspector

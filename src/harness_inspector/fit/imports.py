@@ -122,7 +122,12 @@ class Imports:
             return unknown(gap)
         if packages:
             alternative = next(filter(None, (instead_of(each, self._snapshot) for each in packages)), "")
-            return Verdict("fail", "absent", f"It comes from {' or '.join(packages)}. {alternative}".strip(), has_alternative=bool(alternative))
+            return Verdict(
+                "fail",
+                "absent",
+                f"It comes from {' or '.join(packages)}. {alternative}".strip(),
+                has_alternative=bool(alternative),
+            )
         if changes_search_path:
             hint = "The script changes sys.path. Give the folder that it adds as well."
         elif self._opaque:

@@ -86,6 +86,7 @@ class Judge:
             self.item(each).verdict.status == "pass" for each in need.fallback_for
         )
         return "a fallback that is not reached" if is_met else ""
+
     def _remembered(self, need: Need) -> tuple[str, Verdict]:
         if need.kind in ("syntax", "unread"):
             return self._verdict(need)
