@@ -88,7 +88,7 @@ def test_help_has_examples_that_run(desk, tmp_path, bare_python, command):
 
 def test_the_yaml_examples_load(inspector, tmp_path):
     (tools,), (catalog,), (policy, _) = (
-        blocks(ROOT / f"docs/{name}.md", "yaml") for name in ("copilot-studio", "tasks-and-fit", "policy")
+        blocks(ROOT / f"docs/{name}.md", "yaml") for name in ("copilot-studio", "tasks", "policy")
     )
     write_tree(tmp_path, {"t.yaml": tools, "c.yaml": catalog, "policy.yaml": policy, "requirements.txt": "a"})
     assert (

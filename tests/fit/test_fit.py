@@ -39,7 +39,7 @@ def complaints(items):
 @pytest.mark.parametrize(
     ("code", "missing"),
     [
-        ("import os.path, tomllib, pypdf.errors\nfrom google import protobuf\nfrom . import x", ""),
+        ("import os.path, tomllib, pypdf.errors\nfrom google import protobuf", ""),
         ("from google import genai", "google.genai"),
         ("import distutils, cgi", "distutils"),
         ("from typing import ReadOnly", "typing"),
@@ -62,20 +62,20 @@ def complaints(items):
         ("try: import tomllib\nexcept ImportError: import tomli", ""),
         ("try: import fitz\nexcept ImportError: import pymupdf", "pymupdf"),
         ("try:\n def f(): import fitz\nexcept ImportError: pass", "fitz"),
-        ("def f(): import fitz\ntry: f()\nexcept ImportError: pass", ""),
+        ("def f(): import fitz\ntry: f()\nexcept ImportError: pass\nwrite_report()", ""),
         ("def main(): import fitz\ntry: main()\nexcept Exception: print()", "fitz"),
         ("from contextlib import suppress\nwith suppress(ImportError): import fitz", ""),
         ("import typing as t\nif t.TYPE_CHECKING: import fitz\nelse: import bs4", "bs4"),
         ("import sys\nif sys.platform.startswith('win') and x: import winreg\nelse: import fcntl", ""),
         ("import os\nWIN = os.name == 'nt'\nif not WIN: import fitz", "fitz"),
         ("import sys\nif sys.version_info[:2] < (3, 11): import tomli", ""),
-        ("import importlib\nimportlib.import_module('fitz'); __import__(name)", "fitz"),
-        ("from subprocess import run\ncmd = ['soffice', x]\nrun(cmd); run(['git']); run(other)", "soffice"),
-        ("import os\nos.system(f'A=1 pandoc {x} | cat'); os.system('cd x')", "pandoc"),
-        ("import subprocess, shutil\nif shutil.which('dot'): subprocess.run(['dot'])", ""),
+        ("import importlib\nimportlib.import_module('fitz')", "fitz"),
+        ("from subprocess import run\ncmd = ['soffice', x]\nrun(cmd); run(['git'])", "soffice"),
+        ("import os\nos.system(f'A=1 pandoc {x} | git'); os.system('cd x')", "pandoc"),
+        ("import subprocess, shutil\nif shutil.which('dot'): subprocess.run(['dot'])\nwrite_report()", ""),
         (
             "import subprocess, sys\nsubprocess.run([sys.executable, '-m', 'pip', 'install', 'x'])",
-            "pip install",
+            "x",
         ),
         ("from urllib.request import urlopen\nurlopen(url)", "urllib.request.urlopen"),
         ("import urllib.request as r, urllib.parse\nr.urlopen('http://localhost:1')", ""),
@@ -91,9 +91,13 @@ def test_one_script(tmp_path, code, missing):
 
 
 def test_a_package_does_not_import_its_own_modules_by_their_bare_names(tmp_path):
-    files = {"p/a.py": "import fitz", "p/fitz.py": ""}
-    assert complaints(fit(tmp_path, files)) == set()
-    assert complaints(fit(tmp_path, {"p/__init__.py": ""})) == {("fitz", "fail")}
+    assert complaints(fit(tmp_path, {"p/a.py": "import fitz", "p/fitz.py": ""})) == set()
+    assert complaints(fit(tmp_path, {"p/__init__.py": "", "p/fitz.py": "import fitz"})) == {("fitz", "fail")}
+
+
+@pytest.mark.parametrize("code", ["__import__(name)", "import subprocess\nsubprocess.run(other)"])
+def test_what_is_named_only_at_run_time_is_not_passed(tmp_path, code):
+    assert complaints(fit(tmp_path, code)) == {("(computed)", "unverified")}
 
 
 @pytest.mark.parametrize(
@@ -131,7 +135,7 @@ def test_syntax_too_new_fails_and_a_script_that_does_not_parse_is_unverified(tmp
 
 
 SKILL = {
-    "docx/SKILL.md": "",
+    "docx/SKILL.md": "Prose.",
     "docx/scripts/run.py": "import helper, docx\nfrom lib.tools import x",
     "docx/scripts/helper.py": "import bs4",
     "docx/scripts/unused.py": "import fitz",
@@ -162,7 +166,7 @@ def test_only_a_whole_word_marks_requirements_as_for_development(tmp_path, name,
 
 
 def test_a_folder_a_zip_and_a_lone_script(tmp_path):
-    expected = {(name, "fail") for name in ("docx", "bs4", "fitz", "lxml", "rich")}
+    expected = {(name, "fail") for name in ("docx", "bs4", "fitz", "lxml", "rich", "lib")}
     items = fit(tmp_path, SKILL, "docx")
     assert complaints(items) == expected and [each.line for each in items if each.name == "rich"] == [5]
     assert complaints(fit(tmp_path, {"s.zip": zipped(SKILL)}, "s.zip")) == expected

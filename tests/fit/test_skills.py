@@ -23,7 +23,10 @@ SANDBOX = {
     "python.package:pypdf": observed("python.package:pypdf", "6.0", imports=["pypdf"]),
     "system.package:libc6": "2",
     "system.npm:npm": "10.0.0",
-    **{f"system.binary:{each}": True for each in ("sh", "bash", "ls", "git", "node", "python3", "dirname")},
+    **{
+        f"system.binary:{each}": True
+        for each in ("sh", "bash", "ls", "git", "node", "npm", "python3", "dirname")
+    },
 }
 
 
@@ -174,7 +177,7 @@ def test_a_collection_has_a_row_for_each_skill_and_a_column_for_each_sandbox(
         for line in inspector("fit", "all", "--snapshot", "copilot-studio", code=1).stdout.splitlines()
         if line.startswith(("fits", "does not"))
     ]
-    assert len(rows) == 3 and all(each in rows[0] for each in ("does not fit", "fitz", "pypdf"))
+    assert len(rows) == 3 and all(each in rows[0] for each in ("does not fit", "fitz", "pdfplumber"))
     both = ("fit", "all", "--snapshot", "copilot-studio", "--snapshot", "bare.json")
     assert [(each["name"], each["snapshot"], each["status"]) for each in inspector.json(*both, code=1)["projects"]] == [
         ("a", "copilot-studio", "pass"), ("b", "copilot-studio", "fail"), ("c", "copilot-studio", "pass"),

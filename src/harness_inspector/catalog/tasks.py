@@ -24,6 +24,7 @@ _PREFIXES = {
     "ocr-language": families.OCR_LANGUAGE,
 }
 _WILDCARDS = {"font": "a font for it", "ocr-language": "Tesseract language data"}
+_MOST_ALTERNATIVES = 2
 _BEST_FIRST = ("proven", "installed", "unknown", "failed", "missing")
 
 
@@ -125,11 +126,11 @@ def _matches(name: str, patterns: Sequence[str]) -> bool:
 def instead_of(need: str, snapshot: Snapshot) -> str:
     """An installed way to do what a missing package, or `program:NAME`, is for."""
     kind, _, name = need.rpartition(":")
+    found: dict[str, list[str]] = {}
     for task in [each for each in load() if name in " ".join(each.ways)]:
-        ability = assess(task, snapshot)
-        best = ability.ways[0]
-        if best.status in ("proven", "installed") and any(
-            way.needs[0][:2] == (kind, name) for way in ability.ways[1:]
-        ):
-            return f'For "{task.title}", {f"{best.needs[0].label} {best.needs[0].version}".strip()} is installed.'
-    return ""
+        best, *others = assess(task, snapshot).ways
+        if best.status in ("proven", "installed") and any(way.needs[0][:2] == (kind, name) for way in others):
+            found.setdefault(f"{best.needs[0].label} {best.needs[0].version}".strip(), []).append(task.title)
+    return " ".join(
+        f'For "{titles[0]}", {way} is installed.' for way, titles in list(found.items())[:_MOST_ALTERNATIVES]
+    )

@@ -91,7 +91,7 @@ class Judge:
         if need.kind in ("syntax", "unread"):
             return self._verdict(need)
         # All of a requirement's line but its place.
-        subject = need.subject[2:] if need.kind == "requirement" else need.subject
+        subject = repr(need.subject[2:]) if need.kind == "requirement" else need.subject
         key = (need.kind, need.name, subject, None in need.folders, need.is_installed_by_it)
         if key not in self._decided:
             name, verdict = self._verdict(need)

@@ -38,7 +38,8 @@ class LocalModules:
             found = self._within(package, parts)
         else:
             candidates = (self._top_level(each, parts, need) for each in self._search_path(need, here))
-            found = next(filter(None, candidates), [])
+            # A package's `fitz.py` that imports fitz means the installed one.
+            found = next((each for each in candidates if each and each != [_join(need.file)]), [])
         return [self._files[each] for each in found]
 
     def _search_path(self, need: Need, here: str) -> Iterator[str]:

@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from harness_inspector.errors import InputError
-from harness_inspector.files.claims import Clash
 from harness_inspector.fit.judging import LOCAL
 from harness_inspector.fit.local_modules import LocalModules
 from harness_inspector.fit.need import Need
@@ -92,11 +90,7 @@ class _Reader:
         try:
             for need in self._expanded(found):
                 self._add(source, fences.as_advice(need) if _is_markdown(file) else need)
-        except Clash:
-            raise
-        except (InputError, ValueError, RecursionError) as error:
-            if self._project.is_one_file and isinstance(error, InputError):
-                raise
+        except (ValueError, RecursionError) as error:
             source.needs.append(
                 Need("unread", posixpath.basename(file), file, 1, f"{str(error).rstrip('.')}.")
             )

@@ -27,7 +27,7 @@ class Project(NamedTuple):
     is_one_file: bool = False
     skill_file: str = ""  # its SKILL.md, if it is a skill
     archive: str = ""  # the zip that it lies in
-    size: Callable[[str], int] = os.path.getsize
+    size: Callable[[str], int] = lambda path: os.path.getsize(path) if os.path.isfile(path) else 0
 
 
 def open_path(path: str) -> Iterator[Project]:

@@ -21,7 +21,7 @@ _PATH = re.compile(
     re.IGNORECASE,
 )
 _TO_RUN = re.compile(
-    r"(?i)\b(?:runs?|running|execute|invoke|call|compile|convert|render|uses?|using|with|via)\b[^.`]{0,40}$"
+    r"(?i)\b(?:runs?|running|execute|invoke|call|compile|convert|render|uses?|using|with)\b[^.`,;(]{0,30}$"
 )
 _MUST_RUN = re.compile(
     r"(?i)\b(?:runs?|execute|invoke)\b(?: the| it with)?(?: bundled| included| helper)?(?: script)?:? [`*]*$"

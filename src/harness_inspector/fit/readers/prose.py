@@ -54,7 +54,7 @@ _SERVER = re.compile(
 _TOOL = re.compile(
     r"\b(Web(?:Fetch|Search)|web_(?:fetch|search))\b|\b[Cc]all `?([a-z]+(?:_[a-z]+){2,6})\b(?![(.]\w)"
 )
-_KEY = re.compile(r"\b[A-Z][A-Z0-9]{1,30}(?:_[A-Z0-9]{1,30}){0,4}_(?:KEY|TOKEN|SECRET)\b")
+_KEY = re.compile(r"\b[A-Z][A-Z0-9]{0,30}(?:_[A-Z0-9]{1,30}){0,4}_(?:KEY|TOKEN|SECRET)\b")
 _NO_NETWORK = r"(?i)\b(?:no|without|not|never|offline)\b"
 
 

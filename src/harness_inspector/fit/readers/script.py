@@ -432,7 +432,7 @@ class _Inlined(ast.NodeTransformer):
         self._values = values
 
     def of(self, test: ast.expr) -> ast.expr:
-        return self.visit(copy.deepcopy(test)) if self._values else test  # type: ignore[no-any-return]
+        return self.visit(copy.deepcopy(test)) if self._values else test
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         return self._values.get(node.id, node)
