@@ -13,7 +13,7 @@ SEARCH_PATH = sys.path[HAS_SCRIPT_FOLDER:]
 
 def spare_the_collector() -> None:
     """A short life needs little tidying. Looking for garbage, also at exit, would slow every command."""
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
 
 

@@ -19,6 +19,12 @@ class LocalModules:
         self._files = {posixpath.normpath(each): each for each in project.files}
         self._root = _join(posixpath.dirname(project.name) if project.is_one_file else project.name)
         self._read = project.read
+        self._names = {
+            part.removesuffix(".py")
+            for each in self._files
+            if each.endswith(".py")
+            for part in each.split("/")
+        }
         self._packages: dict[str, list[str]] = {}  # each folder that holds Python code, and its own modules
         for file in (each for each in self._files if each.endswith(".py")):
             folder = _join(file, "..")
@@ -26,6 +32,9 @@ class LocalModules:
             while posixpath.basename(folder) not in ("", ".", ".."):
                 folder = _join(folder, "..")
                 self._packages.setdefault(folder, [])
+
+    def may_have(self, module: str) -> bool:
+        return module.startswith(".") or module.partition(".")[0] in self._names
 
     def find(self, need: Need) -> list[str]:
         """The files that importing it would run, or none if Python would not find it in the project."""

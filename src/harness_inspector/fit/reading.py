@@ -158,7 +158,7 @@ class _Reader:
 
     def _add(self, source: Source, need: Need) -> None:
         files: list[str] = []
-        if need.kind == "import" and need.name:
+        if need.kind == "import" and self._local.may_have(need.name):
             # The code of a fence is run from the skill's folder, or from that of its scripts.
             usual = (
                 (self._project.name, f"{self._project.name}/scripts") if not need.file.endswith(".py") else ()

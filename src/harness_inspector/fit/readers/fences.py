@@ -86,7 +86,12 @@ def _of_python(code: str, at: Need) -> Iterator[Need]:
 def imports_in(code: str, at: Need) -> Iterator[Need]:
     for found in _IMPORT.finditer(code) if "import" in code else ():
         line = at.line + code.count("\n", 0, found.start())
-        yield at._replace(kind="inline python", name="", line=line, subject=found[0].strip())
+        _, *words = re.sub(r"#.*| as \w+|[(),]", " ", found[0]).split()
+        # The first name stands for the others, which are most often classes and functions.
+        names = (
+            [f"{words[0]}.{each}".removesuffix(".*") for each in words[2:3]] if "import" in words else words
+        )
+        yield from (at._replace(kind="import", name=each, line=line, subject=None) for each in names)
 
 
 def is_made_up(name: str) -> bool:

@@ -12,14 +12,14 @@ from harness_inspector.fit.readers import fences, prose
 from harness_probes.agent.skill_text import split_frontmatter, with_line_feeds
 
 _FENCE = re.compile(r"([ \t>]*)(?:[-*] |\d+\. )?(`{3,}|~{3,})\s*\{?\.?([\w+#-]*)[^`]*$")
+_MARKS = re.compile("```|~~~")
+_WORTH_READING = re.compile(r"`[a-zA-Z7]|\.[mpsbcjtirRy]|pip3? install")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _LISTS_NEEDS = re.compile(
     r"(?i)\W*(?:(?:system|software|python|external|runtime|required) )?(?:requirements|prerequisites|dependencies|packages|libraries)\W*$"
 )
-_PATH = re.compile(
-    r"(?<![\w./-])[\w./-]{1,200}\.(?:md|py|sh|bash|[cm]?[jt]s|ps1|ipynb|rb|R|pl|txt|toml|ya?ml)\b",
-    re.IGNORECASE,
-)
+_ENDING = re.compile(r"\.(?:md|py|sh|bash|[cm]?[jt]s|ps1|ipynb|rb|R|pl)\b")
+_PATH = re.compile(rf"(?<![\w./-])[\w./-]{{1,200}}{_ENDING.pattern}")
 _TO_RUN = re.compile(
     r"(?i)\b(?:runs?|running|execute|invoke|call|compile|convert|render|uses?|using|with)\b[^.`,;(]{0,30}$"
 )
@@ -36,43 +36,56 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
     if listed := re.search(r"(?m)^(?:compatibility|dependencies):(.*(?:\n[ \t-].*)*)", frontmatter or ""):
         yield from prose.needs_of_list(listed[1], at._replace(line=text.count("\n", 0, listed.start()) + 2))
     yield from prose.to_supply(text, file)
-    lines = enumerate(body.split("\n"), text.count("\n", 0, len(text) - len(body)) + 1)
+    number, position = text.count("\n", 0, len(text) - len(body)) + 1, 0
     headings: list[tuple[int, str]] = []
-    lead_in = ""
-    for number, line in lines:
-        fence = _FENCE.match(line[:_LONGEST_LINE]) if "```" in line or "~~~" in line else None
-        if fence:
-            code = _up_to_its_end(lines, fence)
+    is_a_list = False
+    while position < len(body):
+        fence = _next_fence(body, position)
+        lines = body[position : fence.start() if fence else None].split("\n")
+        for offset, line in enumerate(lines):
+            if line[:1] == "#" and (heading := _HEADING.match(line)):
+                level = len(heading[1])
+                # The title is of the whole skill, and excuses nothing.
+                headings = (
+                    [*(each for each in headings if each[0] < level), (level, heading[2][:200])]
+                    if level > 1
+                    else []
+                )
+                is_a_list = bool(_LISTS_NEEDS.match(heading[2][:200]))
+                yield from _mentions(line, at._replace(line=number + offset))
+            elif line and (is_a_list or _WORTH_READING.search(line)):
+                yield from _of_sentence(
+                    line[:_LONGEST_LINE], at._replace(line=number + offset), headings, is_a_list
+                )
+        if not fence:
+            return
+        end = re.compile(rf"\n[ \t>]*{fence[2]}{fence[2][0]}*[ \t]*(?=\n|\Z)").search(body, fence.end())
+        code = body[fence.end() + 1 : end.start() if end else None]
+        code = (
+            textwrap.dedent(re.sub(r"(?m)^[ \t]*> ?", "", code) if ">" in fence[1] else code)
+            if fence[1]
+            else code
+        )
+        first = at._replace(line=number + len(lines))
+        needs = [*fences.needs_of_fence(fence[3].lower(), code, first._replace(line=1))]
+        needs += _mentions(code, at) if fence[3].lower() not in ("markdown", "md") else ()
+        if needs:
+            lead_in = next((each for each in reversed(lines) if each.strip()), "")
             said = prose.as_said(
-                at._replace(line=number + 1), *(each for _, each in headings), lead_in[-300:]
+                first, *(each for _, each in headings), "" if lead_in[:1] == "#" else lead_in[-300:]
             )
-            yield from fences.needs_of_fence(fence[3].lower(), code, said)
-            yield from _mentions(code, said) if fence[3].lower() not in ("markdown", "md") else ()
-            lead_in = ""
-        elif heading := line.lstrip().startswith("#") and _HEADING.match(line):
-            level = len(heading[1])
-            # The title is of the whole skill, and excuses nothing.
-            headings = [
-                *(each for each in headings if each[0] < level),
-                *([(level, heading[2][:200])] if level > 1 else []),
-            ]
-            lead_in = ""
-            yield from _mentions(line, at._replace(line=number))
-        elif line.strip():
-            is_a_list = bool(headings and _LISTS_NEEDS.match(headings[-1][1]))
-            if is_a_list or "`" in line or "." in line[:-1] or "install" in line:
-                yield from _of_sentence(line[:_LONGEST_LINE], at._replace(line=number), headings, is_a_list)
-            lead_in = line
+            yield from (each.within(said) for each in needs)
+        after = end.end() if end else len(body)
+        number, position = number + body.count("\n", position, after), after
 
 
-def _up_to_its_end(lines: Iterator[tuple[int, str]], fence: re.Match[str]) -> str:
-    code = []
-    for _, line in lines:
-        line = line.lstrip(" \t").removeprefix(">").removeprefix(" ") if ">" in fence[1] else line
-        if fence[2] in line and not line.strip().strip(fence[2][0]):
-            break
-        code.append(line)
-    return textwrap.dedent("\n".join(code))
+def _next_fence(body: str, position: int) -> re.Match[str] | None:
+    while marks := _MARKS.search(body, position):
+        start, end = body.rfind("\n", 0, marks.start()) + 1, body.find("\n", marks.end())
+        position = len(body) if end < 0 else end
+        if position - start < _LONGEST_LINE and (fence := _FENCE.fullmatch(body, start, position)):
+            return fence
+    return None
 
 
 def _of_sentence(line: str, at: Need, headings: list[tuple[int, str]], is_a_list: bool) -> Iterator[Need]:
@@ -82,7 +95,7 @@ def _of_sentence(line: str, at: Need, headings: list[tuple[int, str]], is_a_list
             at, *(each for _, each in headings), sentence, re.split(r"[.!?] ", after)[0].replace(" or ", " ")
         )
 
-    for found in _PATH.finditer(line):
+    for found in _PATH.finditer(line) if _ENDING.search(line) else ():
         before = line[: found.start()]
         is_run = _MUST_RUN.search(before[-80:]) and "/" in found[0]
         yield said(before, line[found.end() :])._replace(name=found[0], subject=bool(is_run))
@@ -111,7 +124,5 @@ def _of_sentence(line: str, at: Need, headings: list[tuple[int, str]], is_a_list
 
 
 def _mentions(text: str, at: Need) -> Iterator[Need]:
-    for name in dict.fromkeys(
-        _PATH.findall(text) if re.search(r"\.(?:md|py|sh|[jt]s|ps1|ipynb)\b", text) else ()
-    ):
+    for name in dict.fromkeys(_PATH.findall(text) if _ENDING.search(text) else ()):
         yield at._replace(name=name, subject=False)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
 
 from harness_inspector.fit.need import Need
 
@@ -60,18 +62,20 @@ _NO_NETWORK = r"(?i)\b(?:no|without|not|never|offline)\b"
 
 def as_said(need: Need, *texts: str) -> Need:
     """The need, with whatever excuse or doubt these headings, sentences or comments give it."""
-    for text in filter(None, texts):
-        if need.excuse:
-            break
-        if _OPTIONAL.search(text):
-            need = need._replace(excuse="optional")
-        elif _WRONG.search(text) or _OUTPUT.search(text):
-            need = need._replace(excuse="an example")
-        elif _ELSEWHERE.search(text) and not _HERE_TOO.search(text) and len(text) < 80:
-            need = need._replace(only_if=(*need.only_if, _is_not_linux))
-        elif _OF_THE_USER.search(text):
-            need = need._replace(doubt=MAY_BE_THE_USERS)
+    for said in filter(None, map(_said_by, texts)):
+        need = need if need.excuse else need._replace(**said)
     return need
+
+
+@lru_cache(maxsize=4096)  # a heading stands over many needs
+def _said_by(text: str) -> dict[str, Any]:
+    if _OPTIONAL.search(text):
+        return {"excuse": "optional"}
+    if _WRONG.search(text) or _OUTPUT.search(text):
+        return {"excuse": "an example"}
+    if len(text) < 80 and _ELSEWHERE.search(text) and not _HERE_TOO.search(text):
+        return {"only_if": (_is_not_linux,)}
+    return {"doubt": MAY_BE_THE_USERS} if _OF_THE_USER.search(text) else {}
 
 
 def _is_not_linux(facts: object) -> bool | None:
