@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import cached_property
-from typing import BinaryIO
+from typing import IO
 
 from harness_inspector.workstation.targets.archive.sources import CHUNK, Chunked, Corrupt
 from harness_probes.hosts.files import MIB
@@ -27,7 +27,7 @@ class Spool:
         self._lock = threading.Lock()
 
     @cached_property
-    def _file(self) -> BinaryIO:
+    def _file(self) -> IO[bytes]:
         return self._open_files.enter_context(tempfile.TemporaryFile(buffering=0))
 
     def keep(self, chunk: bytes) -> int:
