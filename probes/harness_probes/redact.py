@@ -62,6 +62,11 @@ _LOGINS = (
         r"((?<![\w.:/@-])(?!mailto:|sip:|npm:|jsr:)[\w.-]{1,64}:)(?![$<{])[^\s:/@\"'`]{4,200}(?=@(?:tcp\(|[A-Za-z][\w.-]*[:/](?<!sha256:)))",
     ),
 )
+_HARMLESS = (
+    r"No module named '?[\w.]+'?$"
+    r"|(?i:(?:command )?not found|permission denied|operation not permitted|no such file or directory|read-only file system)"
+    r"|^(?:[A-Za-z][A-Za-z+-]{0,20}\d? (?:version )?)?v?\d{1,4}(?:\.\d{1,3}){1,2}$"
+)
 _NAME_HINTS = ("pass", "pw", "secret", "token", "cred", "key", "auth", "_pat", "sig", "jwt", "session")
 # Most texts are a package's summary or a variable's name, with none of these.
 _VALUE_HINTS = ("=", ":", "--", " -", "</", "|", " is ", "ENV ", "ARG ", "set", '",', "',", *"0123456789")
@@ -130,6 +135,18 @@ def quotable(line: str) -> str | None:
 
     line = line[:300]
     return None if scrub(line) != line or looks_random(line) or re.search(r"\w=[^=\s]", line) else line
+
+
+def quotable_error(kind: str, message: str) -> str:
+    """An exception's message may hold any value that the code handled, unless it is about an import."""
+    is_about_an_import = kind.endswith(("ImportError", "ModuleNotFoundError"))
+    return kind + ((quotable(message) or "") if is_about_an_import else "")
+
+
+def harmless_part(line: str) -> str | None:
+    """Of a line that a command printed. What was not found or was denied is left out: it may be a word of a secret."""
+    found = re.search(_HARMLESS, line[-300:].strip())
+    return quotable(found[0]) if found else None
 
 
 def without_random_words(text: str) -> str:

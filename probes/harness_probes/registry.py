@@ -70,7 +70,7 @@ PROBES = (
     Probe("system.packages", [families.SYSTEM_PACKAGE], "The dpkg, apk and rpm databases", seconds=60, sees_more_from_outside=True),
     Probe("system.npm", [families.NPM_PACKAGE], "package.json of each global npm package; the prefix in npmrc", version=2, sees_more_from_outside=True),
     Probe("system.npm-folders", [families.NPM_FOLDER], "In an image or root: every folder of global npm packages", seconds=120, sees_more_from_outside=True),
-    Probe("system.conda", [families.CONDA_PACKAGE, families.CONDA_BUILD], "File names in conda-meta", seconds=60, sees_more_from_outside=True),
+    Probe("system.conda", [families.CONDA_PACKAGE, families.CONDA_BUILD], "The records in conda-meta, and whether their main files are there", seconds=60, sees_more_from_outside=True),
     Probe("system.conda-environments", [families.CONDA_ENVIRONMENT], "In an image or root: every conda-meta folder", seconds=120, sees_more_from_outside=True),
     Probe("system.binaries", [families.PROGRAM, families.PROGRAM_PROBLEM, families.SETUID], "The folders on PATH; each program's permissions, #! line and, in an image, libraries", version=2, seconds=120, sees_more_from_outside=True),
     Probe("system.files", [families.FILE], "With --file: the type, mode and owner of what it names", seconds=120, sees_more_from_outside=True, applies=lambda host: host.request.files, covers_only_what_it_names=True),

@@ -56,6 +56,39 @@ def test_forbidding(section, pattern, status):
     assert [each.status for each in check(f"{section}: {{forbid: ['{pattern}']}}")] == [status]
 
 
+@pytest.mark.parametrize(
+    "rule", ["conda_packages: {forbid: python-abi}", "mcp_servers: {forbid: [slack*, slack]}"]
+)
+def test_another_spelling_does_not_pass(rule):
+    facts = {"system.conda:python_abi": "3.12", "mcp.server:claude.ai Slack": True}
+    snapshot = make(facts, covers=["system.conda:", "mcp.server:"])
+    assert {(each.status, "spelled much like" in each.found) for each in check(rule, snapshot)} == {
+        ("unverified", True)
+    }
+
+
+CONDA_FILES = ["lib/python3.12/site-packages/six-1.17.dist-info/METADATA", "lib/libsix.so.1", "include/six.h"]
+
+
+@pytest.mark.parametrize(
+    ("gone", "expected"),
+    [
+        ("", "pass pass pass"),
+        ("include", "pass pass pass"),
+        ("METADATA", "unverified unverified pass"),
+        ("libsix", "unverified unverified pass"),
+        ("conda-meta", "unverified unverified unverified"),
+    ],
+)
+def test_condas_records_are_held_against_the_files(inspector, tmp_path, gone, expected):
+    files = dict.fromkeys([*CONDA_FILES, "compiler_compat/README"], "")
+    files["conda-meta/six-1.17-0.json"] = json.dumps({"files": CONDA_FILES}, indent=2)
+    kept = {f"usr/{path}": text for path, text in files.items() if not (gone and gone in path)}
+    snapshot = inspector.capture("--root", write_tree(tmp_path / "root", roots.SYSTEM | kept))
+    outcomes = check("conda_packages: {require: [six>=1.17], forbid: [six<1.17, other]}", snapshot)
+    assert [each.status for each in outcomes] == expected.split()
+
+
 def test_each_match_is_named():
     found = [each.found for each in check("packages: {forbid: NVIDIA_*}")]
     assert found == ["nvidia-cublas: 12", "nvidia-nccl: 2 in /tool"]
@@ -109,6 +142,9 @@ SERVER = {"command": "npx", "args": ["-y", "@x/runner"], "env": {"KEY": "CANARY"
         ("srv/node_modules/a/.mcp.json", json.dumps({"bad": SERVER}), "fail"),
         ("srv/mcp.json", json.dumps({"name": "a", "url": "b", "servers": {"bad": SERVER}}), "fail"),
         ("srv/a.json", json.dumps({"mcpServers": {"command": SERVER, "bad": SERVER}}), "fail"),
+        ("srv/a.json", json.dumps({"context_servers": {"bad": {"settings": {}}}}), "fail"),
+        ("srv/a.json", json.dumps({"mcpServers": {"bad": {"type": "sdk"}}}), "fail"),
+        ("srv/a.json", json.dumps({"mcpServers": {"type": "object", "bad": {}}}), "pass"),
         ("srv/a.toml", '[mcp_servers.bad]\ncommand = "x"', "fail"),
         ("srv/a.yaml", "mcpServers:\n  - name: bad", "unverified"),
         ("srv/a.json", '{"mcpServers": {', "unverified"),

@@ -7,8 +7,14 @@ import re
 import pytest
 import yaml
 
+from harness_inspector.workstation.policy import loading, results
+from harness_probes.hosts.active import ActiveHost
+from harness_probes.request import Request
+from harness_probes.system.programs import version_of
+from tests.support import roots
 from tests.support.archives import docker_archive
-from tests.support.files import write_tree
+from tests.support.files import Program, Symlink, distribution, write_tree
+from tests.support.snapshots import make
 
 SECRET = "canary-Zq81mKd7Xw"
 SOUND = """
@@ -230,3 +236,80 @@ def test_annotate_marks_the_line(inspector, tmp_path, runner, lines):
     assert json.loads(as_json.stdout)["status"] == "fail"
     for printed in (inspector(*arguments, code=1).stdout, as_json.stderr):
         assert all(f"\n{each}" in f"\n{printed}" for each in lines)
+
+
+def test_links_and_utf16_are_seen_through(inspector, tmp_path):
+    files = {
+        "usr/bin/sh": Symlink("dash"),
+        "usr/bin/dash": Program(b"\x7fELF"),
+        "a.txt": "a password".encode("utf-16"),
+    }
+    root = write_tree(tmp_path / "root", roots.SYSTEM | files)
+    (tmp_path / "root/usr/bin/dash").chmod(0o4755)
+    policy = "files: {/bin/sh: {link: /usr/bin/dash}, /a.txt: {not_contains: password}}\nbinaries: {setuid: [dash]}"
+    assert statuses(inspector, policy, "--root", root) == {
+        "files /bin/sh (link /usr/bin/dash)": "pass",
+        "files /a.txt (not_contains)": "fail",
+        "binaries.setuid only dash": "pass",
+    }
+
+
+def test_a_recorded_glob_answers_for_a_path(inspector, tmp_path):
+    root = write_tree(tmp_path / "root", roots.SYSTEM | {"app/a/b": ""})
+    inspector("capture", "--root", root, "--file", "/app/*", "--output", "a.json")
+    found = statuses(
+        inspector, "files: {/app/a: {type: directory}, /app/b: {}, /app/a/b: {}}", "--snapshot", "a.json"
+    )
+    assert found == {
+        "files /app/a (type directory)": "pass",
+        "files /app/b": "fail",
+        "files /app/a/b": "unverified",
+    }
+
+
+def test_a_star_in_a_forbidden_value_is_refused(inspector):
+    assert "has a * in its value" in inspector.error(
+        "check", "-", stdin="env: {forbid: ['DSN=postgres://*']}"
+    )
+
+
+@pytest.mark.skipif(os.name == "nt", reason="The program is a shell script.")
+@pytest.mark.parametrize(
+    ("body", "version", "is_enough"),
+    [
+        ("echo 'Python 3.8 is old' >&2; echo cli 1.4.0", "1.4.0", False),
+        ("echo 'built with 1.1'; echo tool 2.1", "2.1", True),
+        ("echo tool 2.0.0 >&2", "2.0.0", True),
+        ("echo 2.0.0-rc.1", "2.0.0-rc.1", False),
+    ],
+)
+def test_a_programs_own_version_is_taken(tmp_path, body, version, is_enough):
+    write_tree(tmp_path, {"tool": roots.script("#!/bin/sh", body)})
+    found = version_of(ActiveHost(Request()), "system.version:tool", "tool", [str(tmp_path)])
+    snapshot = make({"system.binary:tool": True, found.id: found})
+    (outcome,) = results.apply(loading.parse(b"binaries: {require: [tool>=2.0.0]}", "policy"), snapshot)
+    assert (outcome.found, outcome.status == "pass") == (version, is_enough)
+
+
+@pytest.mark.parametrize(
+    ("files", "status"),
+    [
+        (
+            {
+                "deps/_virtualenv.py": "",
+                "deps/_virtualenv.pth": "",
+                "deps/bin/tool": "",
+                "app/src/own.py": "",
+            },
+            "pass",
+        ),
+        ({"deps/stripped/__init__.py": ""}, "unverified"),
+    ],
+)
+def test_exact_doubts_only_what_may_be_a_package(inspector, tmp_path, files, status):
+    files = roots.SYSTEM | distribution("a", "1", folder="deps") | files
+    (tmp_path / "a.tar").write_bytes(
+        docker_archive(files, WorkingDir="/app", Env=["PYTHONPATH=/deps:/app/src"])
+    )
+    found = statuses(inspector, "packages: {require: [a], exact: true}", "--root", "a.tar")
+    assert found["packages.exact no other package"] == status

@@ -136,6 +136,21 @@ def test_bad_input_gets_one_message(tmp_path, packages, lock, cause):
     assert str(raised.value).count("\n") == 1 and "CANARY" not in str(raised.value)
 
 
+@pytest.mark.parametrize(("member", "needed"), [("api", "own"), ("worker", "shared")])
+def test_a_members_group_hides_the_roots(tmp_path, member, needed):
+    lock = """version = 1
+requires-python = ">=3.10"
+manifest = { members = ["api", "worker"], dependency-groups = { dev = [{ name = "shared" }] } }
+package = [
+    { name = "api", source = { virtual = "api" }, dev-dependencies = { dev = [{ name = "own" }] } },
+    { name = "worker", source = { virtual = "worker" } },
+    { name = "own", version = "1", source = { registry = "wheels" } },
+    { name = "shared", version = "1", source = { registry = "wheels" } },
+]"""
+    keys = f"lock: {{file: a.lock, members: [{member}], groups: [dev]}}, exact: true"
+    assert faults(check(tmp_path, keys, target(**{needed: "1"}), lock)) == {}
+
+
 def test_a_long_list_of_errors_is_cut(tmp_path):
     with pytest.raises(InputError, match="And 280 more"):
         check(tmp_path, "requirements: a.lock", target(), "not one\n" * 300)

@@ -3,7 +3,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness_probes.redact import hostname, scrub
+from harness_probes.redact import harmless_part, hostname, quotable_error, scrub
 
 
 @pytest.mark.parametrize(
@@ -117,3 +117,23 @@ def test_scrubbed_yaml_keeps_its_keys(fields, quote, flow):
 @given(st.text("aZ1:/?#@%.", max_size=6), st.text("aZ1:/?#%.", max_size=6))
 def test_no_password_is_taken_for_a_host(before, after):
     assert "CANARY" not in hostname(f"https://user:{before}CANARY{after}@example.test/path")
+
+
+@pytest.mark.parametrize(
+    ("line", "kept"),
+    [
+        ("hunter two", None),
+        ("ValueError: invalid literal for int(): 'hunter'", None),
+        ("/app/a.env: line 1: hunter: command not found", "command not found"),
+        ("cat: hunter: Permission denied", "Permission denied"),
+        ("ModuleNotFoundError: No module named 'idna'", "No module named 'idna'"),
+        ("git version 2.39.5", "git version 2.39.5"),
+    ],
+)
+def test_only_known_shapes_of_a_commands_output_are_kept(line, kept):
+    assert harmless_part(line) == kept
+
+
+def test_only_an_import_errors_message_is_kept():
+    assert quotable_error("ValueError", ": bad hunter") == "ValueError"
+    assert quotable_error("ImportError", ": libz.so.1 is gone") == "ImportError: libz.so.1 is gone"

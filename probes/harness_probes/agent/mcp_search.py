@@ -75,6 +75,10 @@ def _may_have_key(data: bytes) -> bool:
     return b"mcp" in data or b"context_servers" in data
 
 
+def _is_a_schema(value: dict[str, Any]) -> bool:
+    return value.get("type") in ("object", "array") or "additionalProperties" in value
+
+
 def _servers_below(config: Any, is_all_servers: bool) -> Iterator[tuple[str, dict[str, Any]]]:
     pending = [("", config, is_all_servers)]
     while pending:
@@ -83,6 +87,9 @@ def _servers_below(config: Any, is_all_servers: bool) -> Iterator[tuple[str, dic
         if isinstance(value, list):
             pending += [("", each, is_inside or holds_servers) for each in value]
         elif isinstance(value, dict):
+            if holds_servers and key.endswith("ervers") and not _is_a_schema(value):
+                # An extension or the harness itself may provide one, which then has no command or URL.
+                yield from ((name, each) for name, each in value.items() if isinstance(each, dict))
             name = key or value.get("name")
             if is_inside and isinstance(name, str) and any(map(value.get, (*_WAYS_TO_REACH, "transport"))):
                 yield name, value

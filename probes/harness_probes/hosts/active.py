@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 class Finished(NamedTuple):
     exit_code: int | None  # None if the time ran out
     output: str
+    errors: str = ""  # if the streams were kept apart
 
 
 class ActiveHost(LiveHost):
@@ -27,7 +28,9 @@ class ActiveHost(LiveHost):
     def scratch_folder(self) -> AbstractContextManager[str]:
         return tempfile.TemporaryDirectory(prefix="harness-inspector-")
 
-    def run(self, command: Sequence[str], seconds: float, folder: str | None = None) -> Finished:
+    def run(
+        self, command: Sequence[str], seconds: float, folder: str | None = None, apart: bool = False
+    ) -> Finished:
         """Run a program to its end, and give what it printed on both streams."""
         try:
             done = subprocess.run(
@@ -35,12 +38,12 @@ class ActiveHost(LiveHost):
                 cwd=folder,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
+                stderr=subprocess.PIPE if apart else subprocess.STDOUT,
                 timeout=seconds,
             )
         except subprocess.TimeoutExpired as expired:
             return Finished(None, decode(expired.output or b""))
-        return Finished(done.returncode, decode(done.stdout))
+        return Finished(done.returncode, decode(done.stdout), decode(done.stderr or b""))
 
     def https_head(self, url: str, seconds: float) -> Reply:
         from harness_probes.hosts import https

@@ -74,7 +74,10 @@ class FileRule:
         is_about_the_link = traits.get("type") == "link" or "link" in traits
         if is_about_the_link and link is None:
             yield f"a {facts.get('type')}, and no link"
-        elif "link" in traits and _leads_to(path, traits["link"]) != _leads_to(path, str(link)):
+        elif "link" in traits and _leads_to(path, traits["link"]) not in (
+            _leads_to(path, str(link)),
+            facts.get("resolved"),
+        ):
             yield f"a link to {link}"
         asks_more = traits.keys() - {"exists", "except", "link", *(["type"] if is_about_the_link else [])}
         if "type" not in facts:

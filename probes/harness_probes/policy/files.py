@@ -7,7 +7,7 @@ import json
 from typing import Any, Iterator, Mapping
 
 from harness_probes import families, patterns
-from harness_probes.encoding import decode_file, encode
+from harness_probes.encoding import decode_file
 from harness_probes.hosts.files import FILE_LIMIT, MIB
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings
@@ -58,14 +58,15 @@ class _Contents:
     def __init__(self, tree: Host, path: str, asked: list[Mapping[str, Any]]) -> None:
         texts = {text for each in asked for key in ("contains", "not_contains") for text in each.get(key, ())}
         digest = hashlib.sha256() if any("sha256" in each for each in asked) else None
-        overlap = 2 * max((len(encode(each)) for each in texts), default=0)
+        spellings = {each: _spellings(each) for each in texts}
+        overlap = max((len(each) for text in texts for each in spellings[text]), default=0)
         self._has: set[str] = set()
         kept, tail, size = [], b"", 0
         while size % _CHUNK == 0 and (chunk := tree.read_at(path, size, _CHUNK)):
             size += len(chunk)
             kept += [chunk] if size <= FILE_LIMIT else []
             window = tail + chunk
-            self._has.update(each for each in texts if _holds(window, encode(each)))
+            self._has.update(each for each in texts if any(map(window.__contains__, spellings[each])))
             tail = window[len(window) - overlap :]
             if digest:
                 digest.update(chunk)
@@ -91,5 +92,10 @@ class _Contents:
             yield "another digest"
 
 
-def _holds(data: bytes, text: bytes) -> bool:
-    return text in data or (b"\n" in text and text.replace(b"\n", b"\r\n") in data)
+def _spellings(text: str) -> set[bytes]:
+    """With either kind of line ending, in UTF-8 and in UTF-16."""
+    return {
+        each.encode(encoding, "backslashreplace")
+        for each in (text, text.replace("\n", "\r\n"))
+        for encoding in ("utf-8", "utf-16-le", "utf-16-be")
+    }

@@ -9,7 +9,7 @@ from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.model import Finding, Findings, observed, unverified
 from harness_probes.python.locate import locate
-from harness_probes.redact import quotable
+from harness_probes.redact import quotable_error
 from harness_probes.system.programs import version_of
 
 if TYPE_CHECKING:
@@ -54,4 +54,4 @@ def _imported(host: ActiveHost, id: str, module: str) -> Finding:
         return observed(id, True)
     errors = re.findall(r"(?m)^([\w.]*(?:Error|Exception))\b(.*)", done.output[-8000:])
     kind, message = errors[-1] if errors else (f"It ended with exit code {done.exit_code}.", "")
-    return observed(id, False, details=Details(cause=kind + (quotable(message) or "")))
+    return observed(id, False, details=Details(cause=quotable_error(kind, message)))

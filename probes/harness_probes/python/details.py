@@ -33,4 +33,5 @@ class EnvironmentDetails(Details):
     kind: str = ""
     imports: Mapping[str, Any] = {}
     unpackaged: Sequence[str] = ()
+    notInstalled: Sequence[str] = ()  # those of them that are plainly no package's remains
     leftOut: Sequence[str] = ()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from itertools import takewhile
-from typing import NamedTuple, Sequence
+from typing import Iterator, NamedTuple, Sequence
 
 from harness_probes.encoding import decode
 from harness_probes.executables.finding import interpreter_line, obstacle, which
@@ -14,9 +14,10 @@ from harness_probes.hosts.files import MIB
 from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.python import managers, runnable
 from harness_probes.python.installation import Choice, as_its_user
-from harness_probes.shell.syntax import parse
+from harness_probes.shell.dash import bashism
+from harness_probes.shell.syntax import Node, parse
 from harness_probes.shell.tracing import STOPS_ON_ERROR, State, TooIntricate, Tracer, is_assignment
-from harness_probes.shell.words import UNKNOWN
+from harness_probes.shell.words import UNKNOWN, tokens
 
 _PYTHON = re.compile(r"(?:platform-)?(?:python|pypy)[\d.]*[tdm]?(?:\.exe)?", re.IGNORECASE)
 _SHELLS = ("sh", "bash", "dash", "ash", "zsh")
@@ -28,13 +29,15 @@ _CONDAS = ("conda", "mamba", "micromamba")
 _HARMLESS = "sleep mkdir date id ls nc pg_isready chown hostname whoami grep mesg".split()
 _INSTALLERS = ("pip", "pip3", "uv", "poetry")
 _BUILT_IN = (
-    "break continue getopts pushd popd let mapfile readarray typeset kill pwd builtin disown jobs unalias logout"
+    "break continue getopts pushd popd let kill pwd builtin disown jobs unalias logout"
     " complete bind history deactivate conda mamba micromamba nvm"
 ).split()
 # Where secrets and data are put when a container is run.
 _MOUNTED = ("/run/", "/var/run/", "/mnt/", "/vault/", "/secrets/", "/etc/secrets/")
 _SHELL = "the shell"  # kept among the variables, under a name that no script can use
 _UNREAD = "The image's command could not be followed all the way."
+
+_WITHHELD = "Its name may come from a variable or a sourced file, and so is not shown."
 
 
 class Launch(NamedTuple):
@@ -67,7 +70,8 @@ def follow(host: Host, words: list[str], path: Sequence[str], is_python: bool = 
     first = Launch(path=path, virtual_env=variables.get("VIRTUAL_ENV", ""))
     state = State(variables, host.working_folder or "/", ["sh"], outcome=first)
     try:
-        ends = _Follower(host).program(words, state, is_python)
+        follower = _Follower(host, words)
+        ends = follower.program(words, state, is_python=True) if is_python else follower.command(words, state)
         ways: list[Launch] = [each.outcome._replace(obstacle=each.fault) for each in ends]
     except (TooIntricate, RecursionError, ValueError, OSError):
         ways = [first._replace(doubt=_UNREAD)]
@@ -81,6 +85,8 @@ def follow(host: Host, words: list[str], path: Sequence[str], is_python: bool = 
             obstacle="", doubt=f"The image's command may start any of {', '.join(sorted(pythons))}."
         )
     doubt = next((each.doubt for each in ways if each.doubt), "")
+    if doubt and not is_python and best.python and not host.is_visible(best.python.executable):
+        best = best._replace(python=None)  # the step that was not read may be what finds it
     return best._replace(
         doubt=doubt,
         obstacle=best.obstacle if all(each.obstacle for each in ways) and not doubt else "",
@@ -96,9 +102,57 @@ def _noting(state: State, **fields: object) -> State:
 
 
 class _Follower(Tracer):
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: Host, words: Sequence[str]) -> None:
         super().__init__(host)
+        # Only the words of the command, and of the scripts that it runs, may be quoted.
+        self._quotable = set(words)
+        self._has_made_folders = False
         self._written: set[str] = set()  # the names of the files that its scripts redirect into
+
+    def command(self, words: list[str], state: State) -> list[State]:
+        """An engine, unlike a shell, runs no script that lacks a #! line."""
+        path = self._which(words[0], state) if words else None
+        if not (path and self._is_bare_script(path)):
+            return self.program(words, state)
+        fault = f"{path} does not start with #!. Add that line, with no byte order mark before it."
+        return [each.failing(fault) for each in self._shell(None, [path, *words[1:]], state)]
+
+    def _is_bare_script(self, path: str) -> bool:
+        is_file = self.host.is_visible(path) and self.host.is_file(path)
+        start = (self.host.head(path, 256) or b"") if is_file else b""
+        return b"\n" in start and b"\0" not in start and not start.startswith((b"#!", b"\x7fELF"))
+
+    def refusal(self, node: Node, state: State) -> State | None:
+        found = bashism(node) if state.variables.get(_SHELL) == "dash" else None
+        if found is None:
+            return None
+        failed = state.failing(f"It uses {found.what}, which sh does not have.")
+        return failed._replace(left_by="exit") if found.ends_the_shell else failed
+
+    def entered(self, folder: str, state: State) -> State:
+        if folder == "-" or folder.startswith(UNKNOWN):
+            return state._replace(folder=f"/{UNKNOWN}")
+        path = state.absolute(folder)
+        # The engine makes the working folder and the volumes.
+        made = (self.host.working_folder or "/", *((self.host.config or {}).get("Volumes") or ()))
+        if (
+            self._has_made_folders
+            or state.outcome.python
+            or state.variables.get("CDPATH")
+            or any(f"{each}/".startswith(f"{path}/") for each in made)
+            or not self._is_surely_missing(f"{path}/", state)
+            or self.host.is_visible(path)
+        ):
+            return state._replace(folder=path)
+        return state.failing(self._missing("enters", folder, "a folder"))
+
+    def doubting(self, state: State) -> State:
+        return _noting(state, doubt=_UNREAD)
+
+    def _missing(self, verb: str, word: str, kind: str) -> str:
+        if word in self._quotable:
+            return f"It {verb} {word:.200}, which cannot be found."
+        return f"It {verb} {kind} that cannot be found. {_WITHHELD}"
 
     def _path(self, state: State) -> list[str]:
         return [state.absolute(each) for each in state.variables["PATH"].split(_separator(self.host)) if each]
@@ -123,7 +177,12 @@ class _Follower(Tracer):
     def _is_surely_missing(self, path: str, state: State) -> bool:
         volumes = [f"{each.rstrip('/')}/" for each in (self.host.config or {}).get("Volumes") or ()]
         is_written = posixpath.basename(path) in self._written
-        return not (state.outcome.may_have_made_files or is_written or path.startswith((*_MOUNTED, *volumes)))
+        return not (
+            UNKNOWN in path
+            or state.outcome.may_have_made_files
+            or is_written
+            or path.startswith((*_MOUNTED, *volumes))
+        )
 
     def output(self, words: list[str], state: State) -> str:
         if words[:-1] in (["which"], ["command", "-v"]):
@@ -132,15 +191,13 @@ class _Follower(Tracer):
 
     def start(self, words: list[str], state: State) -> list[State]:
         name, *rest = words
-        if name == "source" and state.variables.get(_SHELL) == "dash":
-            return [state.failing("It uses `source`, which sh does not have.")]
         if name in (".", "source") and rest:
             return self._source(rest, state)
-        if name == "eval" and UNKNOWN in "".join(rest):
+        if name == "eval":  # of text that only a run would show
             return [state if _has_conda(self.host) else _noting(state, doubt=_UNREAD)]
         if name in ("command", "type") and (name == "type" or rest[:1] in (["-v"], ["-V"])):
             return [state._replace(succeeded=bool(rest and self._which(rest[-1], state)))]
-        return self.program(rest if name in ("command", "eval") else words, state)
+        return self.program(rest if name == "command" else words, state)
 
     def program(self, words: list[str], state: State, is_python: bool = False) -> list[State]:
         self.step()
@@ -148,7 +205,8 @@ class _Follower(Tracer):
             return [state]
         name = posixpath.basename(words[0])
         state = _noting(state, path=self._path(state), virtual_env=state.variables.get("VIRTUAL_ENV", ""))
-        if UNKNOWN in words[0] or UNKNOWN in state.variables["PATH"]:
+        is_relative = "/" in words[0] and not words[0].startswith("/")
+        if UNKNOWN in words[0] + state.variables["PATH"] or (is_relative and UNKNOWN in state.folder):
             return [_noting(state, doubt=_UNREAD)]
         path = self._which(words[0], state)
         is_python = is_python or bool(_PYTHON.fullmatch(name))
@@ -199,6 +257,9 @@ class _Follower(Tracer):
                 return states
         if is_python:
             return [self._python(path or words[0], arguments, state)]
+        if path and self._is_bare_script(path):
+            state = self.doubting(state)
+        self._has_made_folders |= name == "mkdir"
         if name == "chown":
             paths = [state.absolute(each) for each in arguments if each[:1] != "-"][1:]
             state = _noting(state, handed_over=(*state.outcome.handed_over, *paths))
@@ -214,6 +275,11 @@ class _Follower(Tracer):
             fault = runnable.fault_of_code(
                 as_its_user(self.host, python._replace(user=state.outcome.user)), python, code
             )
+            is_quotable = any(
+                code.name in (each, state.absolute(each)) for each in self._quotable.intersection(arguments)
+            )
+            if fault and not is_quotable and (code.is_module or not self.host.is_visible(code.name)):
+                fault = f"It gives Python a script or module that cannot be run. {_WITHHELD}"
         installs = code is not None and posixpath.basename(code.name) in _INSTALLERS
         state = _noting(
             state, python=python, may_have_made_files=state.outcome.may_have_made_files or installs
@@ -225,9 +291,7 @@ class _Follower(Tracer):
             if not self._is_surely_missing(path or name, state) or name.startswith("("):
                 return ""
             is_there = path and self.host.is_visible(path) and self.host.is_file(path)
-            return (
-                f"{path} is not executable." if is_there else f"It runs {name:.200}, which cannot be found."
-            )
+            return f"{path} is not executable." if is_there else self._missing("runs", name, "a program")
         found = obstacle(self.host, path, with_libraries=True)
         # What env would find depends on a PATH that the command may have changed.
         if found and (found.kind != "no-interpreter" or self._path(state) == self.host.program_folders):
@@ -271,7 +335,7 @@ class _Follower(Tracer):
                 or (path and self.host.is_executable(path))
             ):
                 return words[index:], state
-        return [], state
+        return [UNKNOWN] if UNKNOWN in "".join(words) else [], state
 
     def _shell(self, path: str | None, arguments: list[str], state: State) -> list[State]:
         options = ""
@@ -293,6 +357,8 @@ class _Follower(Tracer):
         inner = state.assigned(**own, **{_SHELL: shell, "BASH_SOURCE": names[0], STOPS_ON_ERROR: ""})
         if re.search(r"(?m)^[^#\n]*\S[^#\n]*\r$", text[:4000]):
             return [state.failing(f"{names[0]} has Windows line endings.")]
+        if "c" not in options or text in self._quotable:
+            self._quotable.update(_plain_words(text))
         starts = [inner._replace(arguments=names)]
         for file in filter(self.host.is_visible, self._start_up_files(options, state)):
             starts = [after for each in starts for after in self._source([file], each)]
@@ -323,7 +389,7 @@ class _Follower(Tracer):
                 return [state._replace(succeeded=None)]
             ends_the_shell = state.variables.get(_SHELL) == "dash"
             return [
-                state.failing(f"It reads {path:.200}, which is not there.")._replace(
+                state.failing(self._missing("reads", script, "a file"))._replace(
                     left_by="exit" if ends_the_shell else ""
                 )
             ]
@@ -358,6 +424,15 @@ class _Follower(Tracer):
         if state.variables.get("PYTHONPATH") != host.env.get("PYTHONPATH"):
             folders += [state.absolute(each) for each in state.variables["PYTHONPATH"].split(":") if each]
         return folders
+
+
+def _plain_words(script: str) -> Iterator[str]:
+    """Less those on a line after an assignment, which may be the rest of a value that lacks its quotes."""
+    is_after_a_value = False
+    for token in tokens(script):
+        is_after_a_value = token.is_word and (is_after_a_value or is_assignment(token.text))
+        if token.is_word and not is_after_a_value:
+            yield token.text[1:-1] if token.text[0] in "'\"" else token.text
 
 
 def _activated(state: State, prefix: str) -> State:

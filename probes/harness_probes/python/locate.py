@@ -42,6 +42,7 @@ def locate(host: Host) -> Installation | None:
 def choose(host: Host) -> Choice | None:
     """What --python names, or else what the image would run: by its entrypoint, VIRTUAL_ENV or PATH."""
     from harness_probes.python.entrypoint import follow, launch
+    from harness_probes.survey import survey
 
     def python(name: str, by: str) -> Choice | None:
         found = follow(host, [name], path, is_python=True).python
@@ -65,6 +66,8 @@ def choose(host: Host) -> Choice | None:
     else:
         name = _name_on_path(host, path)
         found = python(name, "PATH") if name else _last_resort(host)
+    if found is None and command.doubt and not host.process and survey(host).python_folders:
+        raise Unverified(f"{command.doubt} Name its Python with --python.")
     if found is None:
         return None
     first = _first_on_path(host)

@@ -64,9 +64,15 @@ def module_findings(
     standard = [
         each for each in folders if "os" in each.importable or each.path.endswith(("/lib-dynload", "/DLLs"))
     ]
-    unpackaged = loose_modules([each for each in folders if each not in standard], distributions)
+    others = [each for each in folders if each not in standard]
+    unpackaged = loose_modules(others, distributions)[:_MOST_NAMED]
+    installed = {name for each in others for name in each.importable.keys() - _not_installed(host, each)}
     left_out = sorted(set(_left_out(host, python, standard)))
-    details = EnvironmentDetails(unpackaged=unpackaged[:_MOST_NAMED], leftOut=left_out)
+    details = EnvironmentDetails(
+        unpackaged=unpackaged,
+        notInstalled=[each for each in unpackaged if each not in installed],
+        leftOut=left_out,
+    )
     yield observed(families.PYTHON_MODULES, True, details=details)
     # To a reader, the parts of distutils are one thing.
     yield from (
@@ -78,6 +84,20 @@ def loose_modules(folders: Iterable[Folder], distributions: Iterable[Distributio
     names = {name for folder in folders for name in folder.importable}
     names -= {name.partition(".")[0] for each in distributions for name in each.details.imports}
     return sorted(name for name in names if name.isidentifier() and name != "__pycache__")
+
+
+def _not_installed(host: Host, folder: Folder) -> set[str]:
+    """A project's own code, the hook of a venv, and the scripts of `pip install --target`."""
+    parent, _, name = folder.path.rpartition("/")
+    is_a_projects = "pyproject.toml" in folder.entries or (
+        name == "src" and (parent == host.working_folder or host.is_visible(f"{parent}/pyproject.toml"))
+    )
+    if is_a_projects and not any(each.endswith(".dist-info") for each in folder.entries):
+        return set(folder.importable)
+    names = {"_virtualenv"} if "_virtualenv.pth" in folder.entries else set()
+    if folder.importable.get("bin") == ["bin"] and not host.is_visible(f"{folder.path}/bin/__init__.py"):
+        names.add("bin")
+    return names
 
 
 def _left_out(host: Host, python: Installation, standard: list[Folder]) -> Iterator[str]:

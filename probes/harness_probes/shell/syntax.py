@@ -40,6 +40,7 @@ class Group(NamedTuple):
 class Function(NamedTuple):
     name: str
     body: Node
+    has_keyword: bool = False
 
 
 Node = Union[Command, Branch, Case, For, Group, Function]
@@ -135,7 +136,7 @@ class _Parser:
         elif not is_function:
             return Command([*words, *self._rest(words[0] == "[[")], line)
         self._skip("\n")
-        return Function(words[0], self._command())
+        return Function(words[0], self._command(), is_function)
 
     def _rest(self, is_bash_test: bool) -> list[str]:
         """Between [[ and ]], operators are words."""

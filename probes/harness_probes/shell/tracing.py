@@ -11,14 +11,15 @@ from typing import Any, Iterable, Mapping, NamedTuple, Sequence
 from harness_probes.hosts.passive import Host
 from harness_probes.shell import conditions
 from harness_probes.shell.syntax import Branch, Case, Command, For, Function, Group, Node, parse
-from harness_probes.shell.words import UNKNOWN, expanded
+from harness_probes.shell.words import UNKNOWN, expanded, tokens
 
 STOPS_ON_ERROR = "set -e"  # kept among the variables, under a name that no script can use
 _MOST_STEPS = 20_000
 _MOST_WAYS = 64
 _LONGEST_VALUE = 16384
-_DECLARING = ("export", "local", "readonly", "declare")
-_WITHOUT_EFFECT = (": echo printf shopt trap umask ulimit alias hash wait read").split()
+_DECLARING = ("export", "local", "readonly", "declare", "typeset")
+_BETWEEN_ITEMS = "\x1f"  # of an array
+_WITHOUT_EFFECT = (": echo printf shopt trap umask ulimit alias hash wait").split()
 
 
 class TooIntricate(Exception):
@@ -67,6 +68,18 @@ class Tracer(ABC):
     def output(self, words: list[str], state: State) -> str:
         """What a program would print, or UNKNOWN."""
 
+    @abstractmethod
+    def refusal(self, node: Node, state: State) -> State | None:
+        """How it fails, if this shell cannot run it at all."""
+
+    @abstractmethod
+    def entered(self, folder: str, state: State) -> State:
+        """After `cd`."""
+
+    @abstractmethod
+    def doubting(self, state: State) -> State:
+        """After a step whose effect cannot be told."""
+
     def step(self) -> None:
         self._steps += 1
         if self._steps > _MOST_STEPS:
@@ -85,8 +98,11 @@ class Tracer(ABC):
 
     def _run_one(self, node: Node, state: State, is_asked: bool) -> list[State]:
         self.step()
+        refused = self.refusal(node, state) or self._failed_substitution(node, state)
+        if refused and refused.left_by:
+            return [refused]
         if isinstance(node, Command):
-            states = self._command(self._words(node.words, state), state, is_asked)
+            states = [refused] if refused else self._command(self._words(node.words, state), state, is_asked)
             stops = state.variables.get(STOPS_ON_ERROR) and not self._tolerating
             return [
                 each._replace(left_by=each.left_by or "exit") if stops and each.fault else each
@@ -125,6 +141,15 @@ class Tracer(ABC):
             return [state.after_child(each) for each in self._tolerated(node.body, state, is_asked)]
         return self.run(node.body, state, is_asked)
 
+    def _failed_substitution(self, node: Node, state: State) -> State | None:
+        """A lone `NAME=$(program)` fails if the program does."""
+        word = node.words[0] if isinstance(node, Command) and len(node.words) == 1 else ""
+        found = re.fullmatch(r'(\w+)="?\$\(([\w./-]+)(?: [^()|&;\n]*)?\)"?', word)
+        if not found or found[2] in self.functions:
+            return None
+        faults = [each.fault for each in self._command([found[2]], state, is_asked=False)]
+        return state.assigned(**{found[1]: ""}).failing(faults[0]) if faults and all(faults) else None
+
     def _tolerated(self, nodes: Sequence[Node], state: State, is_asked: bool) -> list[State]:
         self._tolerating += 1
         states = self.run(nodes, state, is_asked)
@@ -151,7 +176,10 @@ class Tracer(ABC):
 
     def _command(self, words: list[str], state: State, is_asked: bool) -> list[State]:
         earlier_fault, state = state.fault, state._replace(succeeded=True, fault="")
-        words = words[1:] if words and words[0] in _DECLARING else words
+        if words and words[0] in _DECLARING:
+            if any(UNKNOWN in word.partition("=")[0] for word in words):
+                state = self.doubting(state)
+            words = [*filter(is_assignment, words)]
         while words and is_assignment(words[0]):
             name, _, value = words.pop(0).partition("=")
             state = state.assigned(**{name: value})
@@ -176,12 +204,20 @@ class Tracer(ABC):
         if name == "set":
             return [self.set_options(rest, state)]
         if name == "cd":
-            return [state._replace(folder=state.absolute(rest[-1] if rest else state.variables["HOME"]))]
+            return [self.entered(rest[-1] if rest else state.variables["HOME"], state)]
         if name == "shift":
-            return [state._replace(arguments=[state.arguments[0], *state.arguments[2:]])]
+            count = rest[0] if rest else "1"
+            left = state.arguments[1 + int(count) :] if count.isdecimal() else [UNKNOWN]
+            return [state._replace(arguments=[state.arguments[0], *left])]
+        if name in ("read", "mapfile", "readarray"):
+            return [state.assigned(**dict.fromkeys(filter(str.isidentifier, rest), UNKNOWN))]
+        if name == "eval" and UNKNOWN not in "".join(rest):
+            return self.run(parse(" ".join(rest)), state, is_asked)
         if name == "unset":
             return [state.assigned(**dict.fromkeys(rest, ""))]
         if name == "exec":
+            while rest and rest[0].startswith("-"):
+                rest = rest[2:] if rest[0].endswith("a") else rest[1:]  # -a takes a name
             return [each._replace(left_by="exit") for each in self.start(rest, state)] if rest else [state]
         if name in self.functions:
             return self.call([self.functions[name]], state, [state.arguments[0], *rest])
@@ -210,13 +246,28 @@ class Tracer(ABC):
     def _words(self, written: Sequence[str], state: State) -> list[str]:
         words: list[str] = []
         for word in written:
-            if word.strip('"') in ("$@", "${@}", "$*"):
+            if word.strip('"') in ("$@", "${@}") or word in ("$*", "${*}"):
                 words += state.arguments[1:]
+            elif array := re.fullmatch(r'("?)\$\{(\w+)\[@\]\}\1', word):
+                items = _items(array[2], state)
+                words += items if array[1] else " ".join(items).split()
+            elif assignment := re.fullmatch(r"(?s)(\w+)(\+=|=(?=\()|\[[^]]*\]\+?=)(.*)", word):
+                words.append(f"{assignment[1]}={self._bash_value(*assignment.groups(), state=state)}")
             elif word.startswith("$"):  # with no quotes, it is split into words
                 words += self._expanded(word, state).split()
             else:
                 words.append(self._expanded(word, state))
         return words
+
+    def _bash_value(self, name: str, sign: str, written: str, *, state: State) -> str:
+        """What the variable holds after `a=(...)`, `a+=...` or `a[1]=...`."""
+        if sign.startswith("[") or "]=" in written:
+            return UNKNOWN
+        if not written.startswith("("):
+            return (state.variables.get(name, "") + self._expanded(written, state))[:_LONGEST_VALUE]
+        items = self._words([each.text for each in tokens(written[1:-1]) if each.is_word], state)
+        value = _BETWEEN_ITEMS.join([*(_items(name, state) if sign == "+=" else ()), *items])
+        return value if len(value) <= _LONGEST_VALUE else UNKNOWN
 
     def _expanded(self, word: str, state: State) -> str:
         def variable(name: str) -> str:
@@ -224,12 +275,14 @@ class Tracer(ABC):
                 "PWD": state.folder,
                 "#": str(len(state.arguments) - 1),
                 "@": " ".join(state.arguments[1:]),
+                "*": " ".join(state.arguments[1:]),
                 "-": "i" if state.variables.get("PS1") else "",
             }
             if name.isdecimal():
                 return "".join(state.arguments[int(name) : int(name) + 1])
             self._unset_reads += name not in own and not state.variables.get(name)
-            return own.get(name, state.variables.get(name, "" if name.isidentifier() else UNKNOWN))
+            value = own.get(name, state.variables.get(name, "" if name.isidentifier() else UNKNOWN))
+            return UNKNOWN if _BETWEEN_ITEMS in value else value
 
         return expanded(word, variable, lambda script: self._printed_by(script, state))[:_LONGEST_VALUE]
 
@@ -264,6 +317,11 @@ class Tracer(ABC):
 
 def is_assignment(word: str) -> bool:
     return "=" in word and word.partition("=")[0].isidentifier()
+
+
+def _items(array: str, state: State) -> list[str]:
+    value = state.variables.get(array)
+    return value.split(_BETWEEN_ITEMS) if value else []
 
 
 def _all_fail(states: list[State]) -> bool:

@@ -49,7 +49,10 @@ def probe(host: Host) -> Findings:
         yield observed(families.PROGRAM + name, True, details=details)
         bits = [word for word, bit in (("setuid", S_ISUID), ("setgid", S_ISGID)) if host.mode(path) & bit]
         if bits:
-            yield observed(families.SETUID + name, bits)
+            real = host.realpath(path)
+            other = real.rpartition("/")[2]
+            link = ProgramDetails(linkTo=other if other != name and paths.get(other) == real else None)
+            yield observed(families.SETUID + name, bits, details=link)
     if not host.windows:
         yield from _problems(host, {path: name for name, path in paths.items()})
 

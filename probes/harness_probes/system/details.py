@@ -14,3 +14,5 @@ class SystemPackageDetails(Details):
 
 class ProgramDetails(Details):
     offPath: bool = False
+    linkTo: Optional[str] = None  # another program on PATH
+    preRelease: Optional[str] = None  # such as rc.1, after its version

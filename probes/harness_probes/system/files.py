@@ -48,6 +48,8 @@ def facts_of(host: Host, tree: FileTreeHost, path: str | OSError) -> dict[str, A
     facts: dict[str, Any] = {} if target is None else {"link": scrub(target)}
     if not tree.exists(path):
         return facts
+    if target is not None:
+        facts["resolved"] = scrub(tree.resolve(path))
     mode, uid, gid = tree.inode(tree.resolve(path))
     facts["type"] = "file" if stat.S_ISREG(mode) else "directory" if stat.S_ISDIR(mode) else "special file"
     facts.update(mode=f"{stat.S_IMODE(mode):04o}", uid=uid, gid=gid)

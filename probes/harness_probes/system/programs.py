@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from harness_probes import families
 from harness_probes.executables.finding import which
 from harness_probes.model import Finding, Findings, observed, unverified
+from harness_probes.system.details import ProgramDetails
 
 if TYPE_CHECKING:
     from harness_probes.hosts.active import ActiveHost
@@ -23,6 +24,8 @@ _ASKED_WITH = {
 # Without the developer tools, running one of these opens a dialog that offers to install them.
 _MACOS_STUBS = ("/usr/bin/gcc", "/usr/bin/git", "/usr/bin/java", "/usr/bin/make")
 _SECONDS = 10
+_ASIDE = r"^(?:Picked up|NOTE:)|(?i:warn|deprecat)"
+_VERSION = r"(\d+(?:\.\d+)+)(?:[-.~]?((?i:alpha|beta|rc|dev|pre|preview|nightly|snapshot|ea)(?![A-Za-z])(?:\.?\d+)?|[ab]\d+\b))?"
 
 
 _FLAGS = {name: flag for flag, names in _ASKED_WITH.items() for name in names.split()}
@@ -52,12 +55,18 @@ def version_of(host: ActiveHost, id: str, name: str, folders: list[str] | None =
 
 def _version(host: ActiveHost, id: str, command: list[str]) -> Finding:
     try:
-        done = host.run(command, _SECONDS)
+        done = host.run(command, _SECONDS, apart=True)
     except OSError as error:
         return unverified(id, f"{command[0]} did not start ({error.strerror}). Reinstall it.")
-    # Java repeats its options from the environment before it answers.
-    answer = re.sub(r"(?m)^(?:Picked up|NOTE:|.*[Ww]arning).*", "", done.output[:4000])
-    version = re.search(r"\d+(?:\.\d+)+", answer)
+    name = re.split(r"[/\\]", command[0])[-1].lower()
+    version = _version_in(done.output, name) or _version_in(done.errors, name)
     if done.exit_code != 0 or not version:
         return unverified(id, f"`{' '.join(command)}` gave no version. Run it there to see why.")
-    return observed(id, version[0])
+    return observed(id, version[1], details=ProgramDetails(preRelease=version[2]))
+
+
+def _version_in(text: str, program: str) -> re.Match[str] | None:
+    # Java repeats its options from the environment before it answers.
+    lines = [each for each in text[:4000].splitlines() if not re.search(_ASIDE, each)]
+    named = [each for each in lines if re.match(rf"(?i){re.escape(program)}:? (?:version:? )?v?\d", each)]
+    return re.search(_VERSION, "\n".join([*named, *lines]))

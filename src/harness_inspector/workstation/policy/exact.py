@@ -99,7 +99,8 @@ def _unlisted(snapshot: Snapshot) -> Iterator[Verdict]:
         yield Verdict(
             "unverified", "not recorded", "Another tool made this list. Capture with harness-inspector."
         )
-    if loose := snapshot.read(families.PYTHON_MODULES, EnvironmentDetails).unpackaged:
+    modules = snapshot.read(families.PYTHON_MODULES, EnvironmentDetails)
+    if loose := [each for each in modules.unpackaged if each not in modules.notInstalled]:
         hint = (
             "They may be packages without their metadata. Keep the dist-info folders, or remove the modules."
         )

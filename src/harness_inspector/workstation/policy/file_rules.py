@@ -14,8 +14,10 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.workstation.policy import image_model
 from harness_inspector.workstation.policy.rule import Rule, rule
 from harness_probes import families, globs
+from harness_probes.model import Finding, observed
 from harness_probes.policy.file_rule import CONTENT_TESTS, FileRule
 from harness_probes.request import Question
+from harness_probes.survey import KERNEL_FOLDERS
 
 
 def file_rules(files: Mapping[str, image_model.FileRule]) -> Iterator[tuple[Path, Rule]]:
@@ -44,11 +46,26 @@ def _expected(pattern: str, traits: Mapping[str, Any]) -> str:
     )
 
 
+def _from_a_glob(path: str, snapshot: Snapshot) -> Finding | None:
+    """What a recorded glob says of one path. `**` passes over links, so it proves no absence."""
+    names = globs.parts(path)
+    for pattern, finding in () if globs.is_glob(path) else snapshot.members(families.FILE).items():
+        if finding.status != "observed" or not globs.is_glob(pattern):
+            continue
+        if isinstance(finding.value, dict) and path in finding.value:
+            return observed(families.FILE + path, finding.value[path])
+        parts = globs.parts(pattern)
+        is_covered = "**" not in parts and len(parts) == len(names) and globs.matcher([pattern])(path)
+        if is_covered and names[0] not in KERNEL_FOLDERS:
+            return observed(families.FILE + path, False)
+    return None
+
+
 def _judge(question: Question, snapshot: Snapshot) -> Verdict:
     if question in snapshot.answers:
         return answered(snapshot.answers[question])
     test = FileRule(question.name, json.loads(question.test))
-    finding = snapshot.by_id.get(families.FILE + question.name)
+    finding = snapshot.by_id.get(families.FILE + question.name) or _from_a_glob(question.name, snapshot)
     if finding is None:
         way = "" if test.reads_content else f", or capture with --file {quote(question.name)}"
         return Verdict("unverified", "not recorded", f"Run check on the target itself{way}.")

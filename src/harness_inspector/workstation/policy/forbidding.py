@@ -219,6 +219,8 @@ def present(snapshot: Snapshot, row: Family) -> list[str]:
 
 def _likeness(row: Family) -> Callable[[str], str]:
     """Only an agent's things are named under a plugin or server, and written in any style."""
+    if row is families.CONDA_PACKAGE:
+        return normalise
     return str.casefold if row.long else names.loosely
 
 
@@ -244,6 +246,8 @@ def aliases(snapshot: Snapshot, row: Family) -> Iterator[tuple[str, str, str]]:
     for name in present(snapshot, row) if row in _ON_DISK else ():
         if row is families.MCP_SERVER:
             yield from ((each, name, f"which runs {each}") for each in _launched(name, snapshot))
+            if connector := re.fullmatch(r"claude[._]ai[ _](.+)", name):
+                yield from ((each, name, _MUCH_LIKE) for each in {connector[1], connector[1].casefold()})
             continue
         usual = snapshot.read(row + name, SkillDetails).location.rpartition("/")[0]
         for path in filter(None, (usual, *_places(row, name, snapshot))):

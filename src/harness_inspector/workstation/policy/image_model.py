@@ -53,6 +53,14 @@ def _matching(pattern: str, expected: str) -> Any:
     return check
 
 
+def _without_a_starred_value(text: str) -> str:
+    if "*" in text.partition("=")[2]:
+        raise ValueError(
+            "has a * in its value, which is compared as it is. Forbid the name, or use env.matches"
+        )
+    return text
+
+
 def _listed_exactly(value: Any) -> Any:
     return {"exactly": value} if isinstance(value, list | str | int) else value
 
@@ -68,6 +76,9 @@ _Digest: Any = checked_text(_matching("[0-9a-fA-F]{64}", "64 hexadecimal digits"
 _Ports: Any = one_or_many(Annotated[_Text, AfterValidator(names.port)])
 _Folders: Any = one_or_many(Annotated[str, AfterValidator(names.folder)])
 _Variables: Any = one_or_many(Annotated[str, AfterValidator(names.variable_and_value)])
+_ForbiddenVariables: Any = one_or_many(
+    Annotated[str, AfterValidator(names.variable_and_value), AfterValidator(_without_a_starred_value)]
+)
 Imports: Any = checked_list(names.module)
 
 
@@ -95,7 +106,7 @@ class FileRule(Section):
 
 class Env(Section):
     require: _Variables
-    forbid: _Variables
+    forbid: _ForbiddenVariables
     matches: dict[Annotated[str, AfterValidator(names.variable)], _Pattern] = {}
 
 

@@ -19,6 +19,7 @@ from harness_probes.details import Details
 from harness_probes.image.settings import recorded
 from harness_probes.python.details import InterpreterDetails
 from harness_probes.request import Question
+from harness_probes.system.details import ProgramDetails
 
 _NOT_SAVED = "A snapshot does not record this. Run check on the target itself, with --active-safe."
 
@@ -56,7 +57,9 @@ def _version(wanted: Range, question: Question, snapshot: Snapshot) -> Verdict:
     answer = snapshot.answers.get(question) or snapshot.by_id.get(families.PROGRAM_VERSION + wanted.name)
     if answer is None or answer.status != "observed":
         return Verdict("unverified", "present", (answer and answer.reason) or _NOT_SAVED)
-    return judged(wanted.contains(str(families.PROGRAM_VERSION.order), str(answer.value)), str(answer.value))
+    # In rpm's order, what follows a ~ comes before the release.
+    version = "~".join(filter(None, (str(answer.value), answer.read(ProgramDetails).preRelease)))
+    return judged(wanted.contains(str(families.PROGRAM_VERSION.order), version), version.replace("~", "-"))
 
 
 def command_rules(commands: Sequence[Command]) -> Iterator[tuple[Path, Rule]]:
@@ -76,7 +79,11 @@ def _ran(question: Question, snapshot: Snapshot) -> Verdict:
 
 def setuid_rule(allowed: Sequence[str]) -> Rule:
     def judge(snapshot: Snapshot) -> Verdict:
-        others = [name for name in snapshot.members(families.SETUID) if name not in allowed]
+        others = [
+            name
+            for name, each in snapshot.members(families.SETUID).items()
+            if name not in allowed and each.read(ProgramDetails).linkTo not in allowed
+        ]
         gap = None if others else snapshot.gap(families.SETUID)
         return (
             unknown(gap)

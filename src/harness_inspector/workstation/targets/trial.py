@@ -14,7 +14,7 @@ from harness_probes.details import Details
 from harness_probes.encoding import decode
 from harness_probes.hosts.files import FILE_LIMIT, MIB
 from harness_probes.model import Finding, observed, unverified
-from harness_probes.redact import quotable
+from harness_probes.redact import harmless_part
 from harness_probes.request import Question
 
 _ENGINE_FAILED = 125
@@ -48,7 +48,7 @@ def try_command(engine: Engine, image: str, declared: Sequence[str], question: Q
 
 def _differences(rule: dict[str, Any], ended: child.Ended, values: list[str]) -> Iterator[str]:
     def quoted(text: str) -> str:
-        line = quotable((text.strip().splitlines() or ["nothing"])[-1])
+        line = harmless_part(text.strip().splitlines()[-1]) if text.strip() else "nothing"
         is_a_value = line and any(each == line or (len(each) > 7 and each in line) for each in values)
         return f": {line}" if line and not is_a_value else ""
 

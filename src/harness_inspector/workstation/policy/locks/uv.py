@@ -117,16 +117,22 @@ class _Graph:
         projects = [each for each in file.package if each.name in names]
         if not (projects or manifest.requirements or manifest.dependency_groups):
             raise LockError("names no project, so it may be cut short. Run `uv lock` again")
-        groups, extras = {*manifest.dependency_groups}, set[str]()
+        groups, extras = set[str](), set[str]()
         for project in projects:
             declared = project.metadata or _Declared()
             groups.update(project.dev_dependencies, declared.requires_dev)
             extras.update(project.optional_dependencies, declared.provides_extras)
-        require_known("group", choice.groups, groups)
+        # A chosen member's group hides the root's of the same name.
+        of_the_root = {
+            name: edges
+            for name, edges in manifest.dependency_groups.items()
+            if not (choice.members and name in groups)
+        }
+        require_known("group", choice.groups, {*groups, *of_the_root})
         require_known("extra", choice.extras, extras)
 
         self._starts = [*manifest.requirements, *(_Edge(name=name, extra=[*choice.extras]) for name in names)]
-        for by_group in (manifest.dependency_groups, *(each.dev_dependencies for each in projects)):
+        for by_group in (of_the_root, *(each.dev_dependencies for each in projects)):
             self._starts += [edge for group in choice.groups for edge in by_group.get(group, ())]
         self._switches = frozenset(
             switch
