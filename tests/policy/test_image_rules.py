@@ -256,7 +256,7 @@ def test_links_and_utf16_are_seen_through(inspector, tmp_path):
 
 def test_a_recorded_glob_answers_for_a_path(inspector, tmp_path):
     root = write_tree(tmp_path / "root", roots.SYSTEM | {"app/a/b": ""})
-    inspector("capture", "--root", root, "--file", "/app/*", "--output", "a.json")
+    inspector("capture", "--root", root, "--file", "/app/*", "--out", "a.json")
     found = statuses(
         inspector, "files: {/app/a: {type: directory}, /app/b: {}, /app/a/b: {}}", "--snapshot", "a.json"
     )

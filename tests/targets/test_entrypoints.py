@@ -50,7 +50,7 @@ SCRIPTS = {
 def test_a_script_is_followed_or_doubted(inspector, tmp_path, text, status, hint):
     config = {"Entrypoint": ["/go"], "Cmd": ["python", "/main.py"], "Env": ["KEY=CANARY"]}
     (tmp_path / "image.tar").write_bytes(docker_archive({**FILES, "go": script(text)}, **config))
-    inspector("capture", "--root", "image.tar", "--output", "a.json")
+    inspector("capture", "--root", "image.tar", "--out", "a.json")
     (rule,) = inspector.json(
         "check", "-", "--snapshot", "a.json", stdin="packages: {require: [idna]}", code=None
     )["rules"]
