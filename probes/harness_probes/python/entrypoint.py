@@ -118,8 +118,8 @@ class _Follower(Tracer):
         return [each.failing(fault) for each in self._shell(None, [path, *words[1:]], state)]
 
     def _is_bare_script(self, path: str) -> bool:
-        is_file = self.host.is_visible(path) and self.host.is_file(path)
-        start = (self.host.head(path, 256) or b"") if is_file else b""
+        is_program = self.host.is_visible(path) and self.host.is_executable(path)
+        start = (self.host.head(path, 256) or b"") if is_program else b""
         return b"\n" in start and b"\0" not in start and not start.startswith((b"#!", b"\x7fELF"))
 
     def refusal(self, node: Node, state: State) -> State | None:

@@ -111,7 +111,10 @@ class Tracer(ABC):
         if isinstance(node, Branch):
             reads = self._unset_reads
             asked = self._tolerated(node.condition, state, is_asked or node.is_a_question)
-            asked = [each._replace(fault="") if node.is_a_question and each.left_by != "exit" else each for each in asked]
+            asked = [
+                each._replace(fault="") if node.is_a_question and each.left_by != "exit" else each
+                for each in asked
+            ]
             may_be_given = self._unset_reads > reads
             states = self._branch(node, asked, is_asked)
             if may_be_given and _all_fail(states):
