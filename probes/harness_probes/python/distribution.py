@@ -5,12 +5,19 @@ from __future__ import annotations
 import json
 import re
 
+from harness_probes import families
 from harness_probes.encoding import well_formed
 from harness_probes.hosts.files import MIB
 from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.python import metadata
 from harness_probes.python.details import PackageDetails
-from harness_probes.python.imports import Folder, declared_names, find_imports, names_in_source_folder
+from harness_probes.python.imports import (
+    RECORD_LIMIT,
+    Folder,
+    declared_names,
+    find_imports,
+    names_in_source_folder,
+)
 from harness_probes.redact import public_url, scrub
 
 # The headers come first. The description after them is not needed, and can be huge.
@@ -108,6 +115,9 @@ class Distribution:
             extras=extras or (),
             installer=scrub(host.text(f"{info}/INSTALLER").strip()[:40]),
         )
+        if host.is_an_image:
+            scripts = re.findall(r"(?m)^[./]+/bin/([\w.+-]+),", host.text(f"{info}/RECORD", RECORD_LIMIT))
+            self.details.brings = [families.PROGRAM + each for each in scripts]
         source = self._editable_source()
         if source is not None:
             self._describe_editable(source, imports.pth_files)

@@ -46,6 +46,8 @@ def probe(host: Host) -> Findings:
         details = ProgramDetails(
             folder=written[folder], offPath=folder not in on_path, since=2 if is_new else None
         )
+        if is_surveyed(host) and (real := host.realpath(path).rpartition("/")[2]) != name:
+            details.leadsTo = real
         yield observed(families.PROGRAM + name, True, details=details)
         bits = [word for word, bit in (("setuid", S_ISUID), ("setgid", S_ISGID)) if host.mode(path) & bit]
         if bits:

@@ -1,6 +1,6 @@
 """The details of the `system.*` probes that other layers read."""
 
-from typing import Optional
+from typing import Optional, Sequence
 
 from harness_probes.details import Details
 
@@ -10,7 +10,10 @@ class SystemPackageDetails(Details):
     architecture: Optional[str] = None
     sourcePackage: Optional[str] = None
     sourceVersion: Optional[str] = None
+    needs: Sequence[str] = ()
+    askedFor: bool = False  # by name, and not only for another package's sake
 
 
 class ProgramDetails(Details):
     offPath: bool = False
+    leadsTo: Optional[str] = None  # the name of the program that it is a link to

@@ -17,6 +17,7 @@ class Package(NamedTuple):
     source: str = ""
     unfinished: str = ""  # the state in which an interrupted installation left it
     source_version: str = ""  # if it is not the package's own
+    record: str | bytes = ""  # all that its database says of it
 
 
 def _paragraphs(text: str) -> list[str]:
@@ -43,6 +44,7 @@ def parse_dpkg(text: str) -> Iterator[Package]:
             source,
             unfinished,
             source_version.strip("() "),
+            paragraph,
         )
 
 
@@ -51,7 +53,7 @@ def parse_apk(text: str) -> Iterator[Package]:
         fields = dict(re.findall(r"\n([PVAo]):(.*)", paragraph))
         if not fields.get("P") or not fields.get("V"):
             raise ValueError("an entry lacks its name or version")
-        yield Package(fields["P"], fields["V"], fields.get("A", ""), fields.get("o", ""))
+        yield Package(fields["P"], fields["V"], fields.get("A", ""), fields.get("o", ""), record=paragraph)
 
 
 def parse_rpm_manifest(text: str) -> Iterator[Package]:

@@ -9,6 +9,7 @@ from harness_probes import families
 from harness_probes.hosts.files import MIB
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, Gap, NotVisible, observed, unverified
+from harness_probes.survey import is_surveyed
 from harness_probes.system.details import SystemPackageDetails
 from harness_probes.system.package_lists import Package, parse_apk, parse_dpkg, parse_rpm_manifest
 
@@ -39,7 +40,12 @@ def probe(host: Host) -> Findings:
             except ValueError as error:
                 yield Gap(f"Could not read {path}: {error}. Ask the {manager} program there instead.")
         found_any |= bool(packages)
-        yield from _findings(manager, packages)
+        explained = {}
+        if packages and is_surveyed(host):
+            from harness_probes.system.package_contents import explain
+
+            explained = explain(host, manager, packages)
+        yield from _findings(manager, packages, explained)
     unread = [
         manager for manager, path in _OTHER_MANAGERS.items() if host.is_visible(path) and host.names(path)
     ]
@@ -49,7 +55,7 @@ def probe(host: Host) -> Findings:
         raise NotVisible("No dpkg, apk or rpm database lists any package. Ask whoever built the image.")
 
 
-def _findings(manager: str, packages: list[Package]) -> Findings:
+def _findings(manager: str, packages: list[Package], explained: dict[str, SystemPackageDetails]) -> Findings:
     counts = Counter(each.architecture for each in packages if each.architecture not in _ANY_ARCHITECTURE)
     own = [each.architecture for each in packages if each.name == manager]
     native = (*_ANY_ARCHITECTURE, *(own or sorted(counts, key=lambda name: (-counts[name], name)))[:1])
@@ -69,6 +75,7 @@ def _findings(manager: str, packages: list[Package]) -> Findings:
             sourcePackage=package.source,
             sourceVersion=package.source_version,
             alsoInstalled=others,
+            **vars(explained.get(package.name) or SystemPackageDetails()),
         )
         yield observed(id, package.version, details=details)
 

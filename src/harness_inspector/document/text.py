@@ -12,6 +12,7 @@ from harness_inspector.document.model import (
     Line,
     Names,
     Paragraph,
+    Section,
     Table,
     Verbatim,
     parts,
@@ -27,10 +28,19 @@ FOLDED = " (listed in the md, html and json formats)"
 
 def render(document: Document) -> str:
     lines = [printable(document.title), *_blocks(document.lead)]
-    for section in document.sections:
+    for section in unfolded_sections(document):
         title = printable(section.title)
         lines += ["", title, "-" * len(title), *_blocks(section.blocks)[1:]]
     return "\n".join(lines) + "\n"
+
+
+def unfolded_sections(document: Document) -> list[Section]:
+    """Those that still say something where nothing can fold."""
+    return [
+        each
+        for each in document.sections
+        if not all(isinstance(block, Fold) and block.optional for block in each.blocks)
+    ]
 
 
 def plain(line: Line) -> str:

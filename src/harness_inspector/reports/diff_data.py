@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from harness_inspector.diff.causes import causes_of
 from harness_inspector.diff.model import Change, Diff
 from harness_inspector.diff.value_diff import changed_lines, changed_parts
+from harness_inspector.reports.consequences import consequences
 from harness_inspector.snapshot.model import Snapshot
 
 
@@ -20,6 +22,8 @@ def data(diff: Diff) -> dict[str, Any]:
             "ignored": diff.ignored,
         },
         "notes": diff.notes,
+        "tasks": consequences(diff)._asdict(),
+        "causes": [[each.id for each in cause.changes] for cause in causes_of(diff.real_changes)],
         "changes": [_change(each) for each in diff.changes],
         "notCompared": [{"id": each.id, "reason": each.reason} for each in diff.not_compared],
         "hostChanges": [_change(each) for each in diff.host_changes],

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
-from harness_inspector.diff.model import Change, Diff, Kind, NotCompared
+from harness_inspector.diff.causes import Cause, causes_of
+from harness_inspector.diff.model import REAL_KINDS, Change, Diff, Kind, NotCompared
 from harness_inspector.diff.value_diff import changed_lines, changed_parts, is_prose
 from harness_inspector.document import formats
 from harness_inspector.document.model import (
@@ -25,6 +27,7 @@ from harness_inspector.document.model import (
     Verbatim,
     counted,
 )
+from harness_inspector.reports.consequences import consequences
 from harness_inspector.reports.summary import edit_warning
 from harness_inspector.reports.wording import brief, provenance, some_ids
 from harness_inspector.snapshot.model import is_digest
@@ -34,6 +37,8 @@ from harness_probes.model import is_prefix
 _LONGEST_COMMENT = 60_000  # GitHub takes 65,536 characters
 _EVERYTHING = 1 << 60
 _MOST_KINDS_NAMED = 8
+_MOST_NAMES = 3
+_COLUMNS = ("Change", "Id", "Value", "Note")
 
 
 def as_comment(diff: Diff) -> str:
@@ -46,21 +51,20 @@ def as_comment(diff: Diff) -> str:
 
 def report(diff: Diff, most: int = _EVERYTHING) -> Document:
     """`most` limits the rows of each table, and the lines of each text."""
-    lead: list[Block] = [
-        Paragraph(_verdict(diff)),
-        Facts([("Old", provenance(diff.old)), ("New", provenance(diff.new))]),
-    ]
+    causes, (lost, gained) = causes_of(diff.real_changes), consequences(diff)
+    facts: list[tuple[str, Line]] = [("Tasks lost", "; ".join(lost)), ("Tasks gained", "; ".join(gained))]
+    facts += [("Old", provenance(diff.old)), ("New", provenance(diff.new))]
+    lead: list[Block] = [Paragraph(_verdict(diff, len(causes))), Facts([each for each in facts if each[1]])]
     lead += edit_warning(diff.old, "The old snapshot") + edit_warning(diff.new, "The new snapshot")
     lead += [Paragraph(" ".join(diff.notes))] if diff.notes else []
-    return Document("Snapshot diff", lead, _sections(diff, most))
+    return Document("Snapshot diff", lead, _sections(diff, causes, most))
 
 
-def _sections(diff: Diff, most: int) -> list[Section]:
-    real = diff.real_changes
-    host = [each for each in diff.host_changes if each.is_real]
+def _sections(diff: Diff, causes: Sequence[Cause], most: int) -> list[Section]:
+    host = [Cause(each) for each in diff.host_changes if each.is_real]
     found = [
-        Section("Breaking changes", _changes([each for each in real if each.impact.breaking], most)),
-        Section("Other changes", _changes([each for each in real if not each.impact.breaking], most)),
+        Section("Breaking changes", _changes([each for each in causes if each.lead.impact.breaking], most)),
+        Section("Other changes", _changes([each for each in causes if not each.lead.impact.breaking], most)),
         Section("No longer verified", _unseen(diff, "no-longer-verified", most)),
         Section("Newly observed", _unseen(diff, "newly-observed", most)),
         Section("Not compared", _not_compared(diff.not_compared, most)),
@@ -69,20 +73,23 @@ def _sections(diff: Diff, most: int) -> list[Section]:
     return [section for section in found if section.blocks]
 
 
-def _verdict(diff: Diff) -> Line:
+def _verdict(diff: Diff, cause_count: int) -> Line:
     real = diff.real_changes
     breaking = sum(each.impact.breaking for each in real)
     undecided = sum(each.impact.undecided for each in real)
-    counts = [f"{count:,} {kind.replace('-', ' ')}" for kind, count in diff.counts.items()]
-    if diff.ignored:
-        counts.append(f"{diff.ignored:,} ignored")
+    counts = {kind: f"{count:,} {kind.replace('-', ' ')}" for kind, count in diff.counts.items()}
+    # What the colon is followed by adds up to the number before it.
+    of_changes = ", ".join(counts.pop(kind) for kind in REAL_KINDS if kind in counts)
+    others = [*counts.values(), *([f"{diff.ignored:,} ignored"] if diff.ignored else [])]
+    tally = f" among {len(real):,}" if 0 < (breaking or undecided) < len(real) else ""
+    tally += f", from {counted(cause_count, 'cause')}" if cause_count < len(real) else ""
     opening: str
     if breaking:
         opening = Bad(counted(breaking, "breaking change"))
     elif undecided:
         opening = Unknown(f"{counted(undecided, 'change')} that may be breaking")
     elif real:
-        opening = Badge("Changed")
+        opening = Badge(counted(len(real), "change"))
     elif not diff.compared_sandbox:
         opening = Unknown("Nothing of the sandbox was compared")
     elif diff.edited or "no-longer-verified" in diff.counts:
@@ -91,7 +98,9 @@ def _verdict(diff: Diff) -> Line:
         opening = Good("Identical" if diff.identical else "No change")
         if diff.not_compared:
             opening = Good(f"{opening} in what was compared")
-    line = [opening, f": {', '.join(counts)}." if counts else "."]
+    line = [opening, f"{tally}: {of_changes}." if real else "."]
+    if others:
+        line.append(f" {'Also ' if real else ''}{', '.join(others)}.")
     if diff.not_compared:
         line.append(f" Not compared: {not_compared_in_words(diff.not_compared)}.")
     host = sum(each.is_real for each in diff.host_changes)
@@ -117,21 +126,68 @@ def not_compared_in_words(entries: Sequence[NotCompared]) -> str:
 
 
 def _not_compared(entries: Sequence[NotCompared], most: int) -> list[Block]:
-    grouped: dict[str, list[str]] = {}
-    for each in sorted(entries, key=lambda each: each.is_usual):
-        grouped.setdefault(each.reason, []).append(each.id)
-    return _table(("Ids", "Why"), [(some_ids(ids), reason) for reason, ids in grouped.items()], most)
+    def table(is_usual: bool) -> list[Block]:
+        grouped: dict[str, list[str]] = {}
+        for each in (each for each in entries if each.is_usual == is_usual):
+            # Each probe that was left out names itself in its advice.
+            grouped.setdefault(re.sub(r"(?<=--skip\.) Capture again with \S+", "", each.reason), []).append(
+                each.id
+            )
+        return _table(("Ids", "Why"), [(some_ids(ids), reason) for reason, ids in grouped.items()], most)
+
+    usual = table(is_usual=True)
+    return table(is_usual=False) + (
+        [Fold("What a passive capture does not show", usual, optional=True)] if usual else []
+    )
 
 
-def _changes(changes: Sequence[Change], most: int) -> list[Block]:
-    shown = changes[:most]
-    rows = [(_kind(each), Code(each.id), change_in_words(each), each.why) for each in shown]
-    blocks: list[Block] = [Table(("Change", "Id", "Value", "Note"), rows)] if rows else []
-    blocks += _more(len(changes) - most)
-    for change in shown:
-        inside = _what_changed(change, most)
-        blocks += [Fold(["What changed in ", Code(change.id)], inside)] if inside else []
+def _changes(causes: Sequence[Cause], most: int) -> list[Block]:
+    shown = causes[:most]
+    rows = [(_kind(each.lead), *cause_in_words(each)) for each in shown]
+    blocks: list[Block] = [Table(_COLUMNS, rows)] if rows else []
+    blocks += _more(len(causes) - most)
+    for cause in shown:
+        for change in cause.changes[:most]:
+            inside = _what_changed(change, most)
+            blocks += [Fold(["What changed in ", Code(change.id)], inside)] if inside else []
+        if cause.followers:
+            members = cause.changes if cause.is_a_heap else cause.followers
+            listed = [(_kind(each), Code(each.id), change_in_words(each), each.why) for each in members]
+            title = (
+                f"All {len(members):,} of them"
+                if cause.is_a_heap
+                else ["What came with ", Code(cause.lead.id)]
+            )
+            blocks.append(Fold(title, _table(_COLUMNS, listed, most), optional=True))
     return blocks
+
+
+def cause_in_words(cause: Cause) -> tuple[str, str, str]:
+    """What it is about, its value, and a note."""
+    lead = cause.lead
+    if cause.is_a_heap:
+        return _counts(cause.changes), "", _first_names(cause.changes)
+    notes = [lead.why]
+    if families.of(lead.id).owner:
+        notes += [
+            f"its {families.of(each.id).noun} too{f' ({each.why})' if each.why else ''}"
+            for each in cause.followers
+        ]
+    elif cause.followers:
+        notes.append(f"with {_counts(cause.followers)}: {_first_names(cause.followers)}")
+    return Code(lead.id), change_in_words(lead), "; ".join(filter(None, notes))
+
+
+def _counts(changes: Sequence[Change]) -> str:
+    return ", ".join(
+        counted(count, noun) for noun, count in Counter(families.of(each.id).noun for each in changes).items()
+    )
+
+
+def _first_names(changes: Sequence[Change]) -> str:
+    packages = [each for each in changes if families.of(each.id).purl]
+    names = list(dict.fromkeys(each.id.partition(":")[2] or each.id for each in packages or changes))
+    return ", ".join(names[:_MOST_NAMES]) + (", ..." if names[_MOST_NAMES:] else "")
 
 
 def _kind(change: Change) -> Line:
@@ -181,4 +237,4 @@ def _table(columns: Sequence[str], rows: Sequence[Sequence[Line]], most: int) ->
 
 
 def _more(count: int) -> list[Block]:
-    return [Paragraph(f"And {count:,} more, which the text and json formats list.")] if count > 0 else []
+    return [Paragraph(f"And {count:,} more, which the html and json formats list.")] if count > 0 else []

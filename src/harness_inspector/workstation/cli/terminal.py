@@ -49,7 +49,7 @@ class _InertStream:
 def show(document: Document) -> None:
     console = Console(file=cast(TextIO, _InertStream()), highlight=False)
     console.print(Text(printable(document.title), "bold"), *_blocks(document.lead), sep="\n")
-    for section in document.sections:
+    for section in text.unfolded_sections(document):
         console.print()
         console.print(Rule(Text(printable(section.title), "bold"), align="left", style="dim"))
         console.print(Group(*_blocks(section.blocks)))

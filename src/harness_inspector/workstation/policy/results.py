@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from harness_inspector.capture.options import CaptureOptions
 from harness_inspector.capture.recapture import files_of
+from harness_inspector.diff.causes import causes_of
 from harness_inspector.diff.compare import compare
 from harness_inspector.diff.model import Diff
-from harness_inspector.reports.diff_report import change_in_words, not_compared_in_words
+from harness_inspector.reports.diff_report import cause_in_words, not_compared_in_words
 from harness_inspector.requirements.verdict import Status, worst
 from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
@@ -79,12 +80,19 @@ def _of_drift(drift: Diff, fail_on: str) -> Iterator[Outcome]:
     if "old" in drift.edited:
         yield Outcome("baseline", "fail", "intact", "edited", f"After capture: {drift.edited['old']}.")
     changes = drift.real_changes + [each for each in drift.host_changes if each.is_real and fail_on == "host"]
-    for change in changes:
-        found = f"{change.kind} {change_in_words(change)}".strip()
+    for cause in causes_of(changes):
+        change, (subject, value, note) = cause.lead, cause_in_words(cause)
         is_let_through = fail_on == "breaking" and not change.impact.breaking
         status: Status = "unverified" if is_let_through and change.impact.undecided else "fail"
         is_a_warning = is_let_through and not change.impact.undecided
-        yield Outcome("baseline", status, f"{change.id} unchanged", found, change.why, warning=is_a_warning)
+        yield Outcome(
+            "baseline",
+            status,
+            f"{subject} unchanged",
+            f"{change.kind} {value}".strip(),
+            note,
+            warning=is_a_warning,
+        )
     unseen = drift.ids_by_cause("no-longer-verified")
     for why, (first, *others) in unseen.items():
         more = f" and {len(others):,} more" if others else ""
