@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+from functools import cache
 from typing import Any
 
 from harness_inspector.document.model import (
@@ -17,6 +19,7 @@ from harness_inspector.document.model import (
     Verbatim,
     counted,
 )
+from harness_inspector.files.resources import resource
 from harness_inspector.reports.wording import brief, in_words, tally
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
@@ -25,6 +28,40 @@ from harness_probes.details import Details
 from harness_probes.model import Finding
 
 FAMILIES = (families.SKILL, *families.SKILL.parts, families.MCP_SERVER, *families.MCP_SERVER.parts)
+# Where platforms keep the skills that they ship, and where they put those that people add.
+_PLATFORMS_FOLDERS = ("/mnt/skills/public/", "/mnt/skills/examples/", "/.codex/skills/.system/")
+_PEOPLES_FOLDERS = ("/mnt/skills/user/", "/mnt/user-config/", "/.github/skills/")
+_IN_PROJECT_OR_HOME = ("agents", "claude", "codex", "copilot", "cursor", "gemini", "opencode")
+_INSPECTORS = ("agent-harness-explorer", "harness-inspector")
+
+
+def is_built_in(snapshot: Snapshot, name: str) -> bool | None:
+    """Whether the platform ships the skill, or someone added it. None if that cannot be told."""
+    if families.SKILL + name not in snapshot.by_id:
+        return None
+    details = snapshot.read(families.SKILL + name, SkillDetails)
+    path = "/" + details.location
+    if details.self or name in _INSPECTORS:
+        return False
+    if any(folder in path for folder in _PLATFORMS_FOLDERS):
+        return True
+    if "/opt/workspace-config/" in path:  # nothing published says who fills it
+        return None
+    if any(
+        each in path for each in (*_PEOPLES_FOLDERS, *(f"/.{each}/skills/" for each in _IN_PROJECT_OR_HOME))
+    ):
+        return False
+    if name in _studios_skills():
+        return True if "/app/skills/" in path or not details.location else None
+    # Copilot Studio keeps both kinds in one folder, and may since have shipped more of its own series.
+    is_studio = snapshot.value(families.HARNESS + "copilot-studio")
+    return False if is_studio and not name.startswith("analyzing-") else None
+
+
+@cache
+def _studios_skills() -> set[str]:
+    ids = [each["id"] for each in json.loads(resource("catalog/copilot-studio.json"))["findings"]]
+    return {id.removeprefix(families.SKILL) for id in ids if id.startswith(families.SKILL)}
 
 
 def skill_blocks(snapshot: Snapshot) -> list[Block]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from harness_inspector.document.model import (
@@ -17,6 +18,7 @@ from harness_inspector.document.model import (
     Verbatim,
     joined,
 )
+from harness_inspector.reports.parameters import Parameter, parameters
 from harness_inspector.reports.wording import brief, details_in_words, in_words, tally
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
@@ -37,6 +39,7 @@ _GROUPS = {
 }
 _FILE_VERBS = ("view", "create", "edit", "read", "write", "ls")  # only as a whole name: create_issue is none
 _ORDER = ("shell", "files", "search", "knowledge", "orchestration", "other")
+_REQUIRED = {True: "yes", False: "no", None: "in some cases"}
 
 
 def group_of(name: str) -> str:
@@ -48,6 +51,30 @@ def group_of(name: str) -> str:
 def blocks(snapshot: Snapshot) -> list[Block]:
     found = _listing(snapshot, families.TOOL, TOOL_PARTS)
     return found + _listing(snapshot, families.MCP_TOOL, MCP_PARTS)
+
+
+def parameter_table(schema: Any) -> list[Block]:
+    """Each parameter's type, whether it is required, and what it allows."""
+    if not isinstance(schema, dict):
+        return [Paragraph("Its parameters were not recorded.")]
+    found = parameters(schema)
+    if found:
+        return [_table(found)]
+    return [
+        Paragraph("It takes no parameters." if _takes_none(schema) else "Only its schema says what it takes.")
+    ]
+
+
+def _table(found: Sequence[Parameter]) -> Table:
+    rows = [
+        (Code(".".join(each.path)), each.type, _REQUIRED[each.required], each.allowed, each.description)
+        for each in found
+    ]
+    return Table(("Parameter", "Type", "Required", "Allowed values", "Description"), rows)
+
+
+def _takes_none(schema: dict[str, Any]) -> bool:
+    return not any(schema[key] for key in schema.keys() - {"type", "title", "description", "$schema"})
 
 
 def _listing(snapshot: Snapshot, prefix: families.Family, parts: Parts) -> list[Block]:

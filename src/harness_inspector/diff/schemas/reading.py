@@ -57,6 +57,7 @@ class Node:
         self.parts: dict[str, dict[str, Node]] = {}  # those that do, by name or index
         self.unread: dict[str, str] = {}  # unknown, malformed and withheld keywords, with their JSON text
         self.default: str | None = None
+        self.description = ""  # for reports; it is never compared
 
     def part(self, keyword: str) -> Node | None:
         return self.named(keyword).get("")
@@ -131,6 +132,8 @@ class Document:
         if id(schema) in self._nodes:
             return self._nodes[id(schema)]
         self._nodes[id(schema)] = node
+        if isinstance(schema.get("description"), str):
+            node.description = schema["description"]
         keywords = _in_latest_draft(schema)
         base = self._register(node, schema, keywords, base)
         withheld = keywords.pop("x-withheld") if _is_names(keywords.get("x-withheld")) else []
