@@ -49,6 +49,7 @@ def complaints(items):
         ("try: import fitz\nexcept KeyError: pass", "fitz"),
         ("import sys\ntry: import fitz\nexcept ImportError: sys.exit('install it')", "fitz"),
         ("def f():\n try: import fitz\n except ImportError: return 1", "fitz"),
+        ("def f():\n try: import fitz\n except ImportError: traceback.print_exc(); return 4", "fitz"),
         ("def f():\n try: import fitz\n except ImportError: return 0", ""),
         ("def f():\n try: import fitz\n except ImportError: return True", ""),
         ("try: import fitz\nexcept ImportError: raise SystemExit('install it')", "fitz"),

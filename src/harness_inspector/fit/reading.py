@@ -35,6 +35,9 @@ _SCRIPTS = (
     *other_languages.RUNTIMES,
 )
 _IN_A_SKILL = re.compile(r"(?:^|/)(?:scripts?|references?|assets|skills)/")
+_SOMEONES_FILE = re.compile(
+    rb"""(?m)^[ \t]*\w+ = (?:Path\()?r?["']((?:/mnt/c|[Cc]:)?[/\\]+(?:Users|home)[/\\]+\w+[/\\])"""
+)
 _LARGEST_TEXT = MIB
 
 
@@ -60,6 +63,7 @@ def read(project: Project) -> Reading:
 class _Reader:
     def __init__(self, project: Project) -> None:
         self._project, self._local = project, LocalModules(project)
+        self._functions: set[str] = set()  # those of its shell scripts, which others may source
         self._by_name: dict[str, list[str]] = {}
         for file in project.files:
             self._by_name.setdefault(posixpath.basename(file).lower(), []).append(file)
@@ -80,6 +84,10 @@ class _Reader:
                 fresh = dict.fromkeys(each for each, _ in source.uses if each not in queued)
                 pending += fresh
                 queued.update(fresh)
+        for source in found.values():
+            source.needs[:] = [
+                each for each in source.needs if each.kind != "program" or each.name not in self._functions
+            ]
         return found
 
     def _source(self, file: str) -> Source | None:
@@ -128,6 +136,7 @@ class _Reader:
     def _of_text(self, file: str, language: str) -> Iterator[Need]:
         if language in (".py", ".pyw", ".ipynb"):
             yield from needs_of_python_file(self._project, file)
+            yield from _paths_of_its_author(self._project.read(file), file)
             return
         if self._project.size(file) > _LARGEST_TEXT:
             raise ValueError(f"It is larger than the limit of {_LARGEST_TEXT // MIB} MiB")
@@ -141,6 +150,7 @@ class _Reader:
         elif language in other_languages.RUNTIMES:
             yield from other_languages.needs_of_other_script(other_languages.RUNTIMES[language], file)
         else:
+            self._functions.update(re.findall(r"(?m)^(?:function )?([\w-]+) ?\(\) ?\{", text))
             shell = re.match(r"#!.*\b(bash|zsh)\b", text)
             yield Need("program", shell[1] if shell else "sh", file, 1)
             yield from needs_of_shell(text, file)
@@ -160,9 +170,16 @@ class _Reader:
         files: list[str] = []
         if need.kind == "import" and self._local.may_have(need.name):
             # The code of a fence is run from the skill's folder, or from that of its scripts.
-            usual = (
+            usual: tuple[str, ...] = (
                 (self._project.name, f"{self._project.name}/scripts") if not need.file.endswith(".py") else ()
             )
+            # A page may show an import of any module that the skill bundles.
+            bundled = (
+                self._by_name.get(f"{need.name.partition('.')[0].lower()}.py", ())
+                if _is_markdown(need.file)
+                else ()
+            )
+            usual = (*usual, *map(posixpath.dirname, bundled))
             files = self._local.find(need._replace(folders=(*need.folders, *map(posixpath.normpath, usual))))
         elif need.kind == "file":
             files = self._files_named(need.name)
@@ -192,6 +209,15 @@ class _Reader:
             if found:
                 return sorted(found, key=len)[:1]
         return []
+
+
+def _paths_of_its_author(source: bytes, file: str) -> Iterator[Need]:
+    found = _SOMEONES_FILE.search(source) if b"Users" in source or b"/home/" in source else None
+    if found:
+        line = source.count(b"\n", 0, found.start(1)) + 1
+        yield Need(
+            "unread", "a path on its author's machine", file, line, "It will not be there in the sandbox."
+        )
 
 
 def _inside(need: Need) -> Iterator[Need]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from harness_inspector.errors import InputError
 from harness_inspector.files.reading import read_bytes
+from harness_inspector.notices import note
 from harness_probes.agent.skill_folder import NOT_CONTENT
 from harness_probes.hosts.files import MIB
 
@@ -61,7 +62,10 @@ def _by_skill(whole: Project) -> Iterator[Project]:
         yield whole._replace(
             name=folder or ".", files=files[folder], starts=files[folder], skill_file=skills[folder]
         )
-    if None in files or not skills:
+    # A collection's own scripts are for building it.
+    if len(skills) > 1 and None in files:
+        note(f"{len(files[None]):,} of the files in {whole.name} are in no skill, and were not checked.")
+    elif None in files or not skills:
         yield whole._replace(files=files.get(None, []), starts=files.get(None, []))
 
 

@@ -122,7 +122,7 @@ def _excuses(reading: Reading, uses: _Uses) -> dict[str, str]:
             "for tests"
             if _FOR_TESTS.search(path)
             else "an example"
-            if project.skill_file and _FOR_THE_USER.search(path) and sources[file].is_script
+            if project.skill_file and _FOR_THE_USER.search(path)
             else ""
         )
 

@@ -71,8 +71,8 @@ def needs_of_command(words: list[str], at: Need, is_advice: bool = False) -> Ite
         yield from _of_python(rest, at, is_advice)
     elif _PIP.fullmatch(name) or (name == "uv" and verb == "pip"):
         yield from _installed(rest[rest.index("install") + 1 :], at) if "install" in rest else ()
-    elif name in (*_RUNNERS, "pipx") and verb in ("add", "install", "tool") and name not in _MANAGERS:
-        yield from _installed(rest[rest.index("install" if "install" in rest else verb) + 1 :], at)
+    elif name in (*_RUNNERS, "pipx") and {"add", "install"} & set(rest[:2]) and name not in _MANAGERS:
+        yield from _installed(rest[rest.index("install" if "install" in rest else "add") + 1 :], at)
     elif name == "uvx" or (name == "pipx" and verb == "run"):
         yield from _installed(_values(rest, "--from") or _operands(rest)[name == "pipx" :][:1], at)
     elif name in _RUNNERS and verb == "run":

@@ -86,6 +86,10 @@ class Failures:
     def _handled(self, kind: str, start: Place, attempt: Place, handler: list[ast.stmt]) -> Outcome:
         if self._is_lost():
             return Outcome.UNCLEAR
+        match handler[-1:]:
+            # However much it does first to report the failure, this is an exit code.
+            case [ast.Return(value=ast.Constant(value=code))] if type(code) is int and code > 0:
+                return Outcome.STOPS
         body: list[ast.stmt] = getattr(attempt.node, "body", [])
         # A flag that only success would have set keeps its earlier value, such as False.
         on_success = self._constants([*body, *getattr(attempt.node, "orelse", [])])

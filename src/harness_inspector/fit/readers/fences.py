@@ -27,11 +27,12 @@ _IMPORT = re.compile(
 )
 # Without one of these, a fence needs nothing but its imports, and the rest of it need not be parsed.
 _DOES_MORE = re.compile(
-    r"except\b|subprocess|os\.(?:system|popen|environ|getenv)|requests\.|httpx|urllib|aiohttp|sys\.p|import_module|Client\(|OpenAI\(|Anthropic\(|\.(?:to|read|write)_(?:markdown|parquet|excel|feather|image|html|xml)|download"
+    r"except\b|subprocess|os\.(?:system|popen|environ|getenv)|requests\.|httpx|urllib|aiohttp|sys\.p|import_module|Client\(|OpenAI\(|Anthropic\(|\.(?:to|read|write)_(?:markdown|parquet|excel|feather|image|html|xml)|clustermap|download"
 )
 _PLACEHOLDER = re.compile(
     r"<[A-Za-z][\w ./|:,'-]{0,80}>(?:\.\.\.)?|\{\{[^{}\n]{0,80}\}\}|(?<!\$)\{[A-Za-z_]{1,40}\}"
 )
+_MAY_BE_TEXT = "The fence does not parse, so this may be no command."
 _MADE_UP = re.compile(
     r"(?i)(?:my|your|some|example|custom)(?:[_.-]|\b|app|module|package|project|lib)|(?:app|src|utils|models|config|foo|package|module)(?:\.|$)"
 )
@@ -102,7 +103,9 @@ def as_advice(need: Need) -> Need:
     """What an example calls `my_module` or `your_script.py` stands for something of the user's."""
     if need.kind in ("import", "program", "requirement") and is_made_up(need.name):
         return need._replace(doubt=need.doubt or prose.MAY_BE_THE_USERS)
-    if not need.name and need.kind in ("program", "import"):
+    if (not need.name and need.kind in ("program", "import")) or (
+        need.kind == "unread" and need.is_installed_by_it
+    ):
         return need._replace(excuse=need.excuse or "a placeholder")
     return need
 
@@ -139,6 +142,12 @@ def _of_shell(code: str, at: Need) -> Iterator[Need]:
             for number, line in line_by_line
             for need in needs_of_line(line, Need("file", "", at.file, number))
         ]
+        needs = [
+            each
+            if each.kind != "program" or each.name in prose.PROGRAMS
+            else each._replace(doubt=_MAY_BE_TEXT)
+            for each in needs
+        ]
     for need in filter(_is_a_command, needs):
         yield prose.as_said(need.within(at), *comments[min(need.line, len(comments)) - 1])
 
@@ -158,12 +167,14 @@ def needs_of_line(line: str, at: Need) -> Iterator[Need]:
 
 
 def _tidied(script: str) -> str:
-    script = re.sub(r"(?<=\s)\[(?:-|<|\w+\])[^\n]*\](?=\s|$)", "", script)
+    script = re.sub(r"(?<=\s)\[(?:-|<|[\w-]+(?=[]|]))[^\n]{0,500}?\](?=\s|$)", "", script)
     return re.sub(r"\\[ \t]+(?:#.*)?$", r"\\", _PLACEHOLDER.sub("${placeholder}", script), flags=re.MULTILINE)
 
 
 def _is_a_command(need: Need) -> bool:
     """Not a word of prose, a stray option, or a slash command for the agent."""
     if need.kind == "program":
-        return bool(re.fullmatch(r"(?:/(?:usr|bin|opt)/.*|[a-z][\w.+-]*\w|Rscript)?", need.name))
+        return need.name not in ("or", "and", "the", "to", "with", "see") and bool(
+            re.fullmatch(r"(?:/(?:usr|bin|opt)/.*|[a-z][\w.+-]*\w|Rscript)?", need.name)
+        )
     return need.kind != "file" or not re.fullmatch(r"/[\w:-]+|https?:.*", need.name)

@@ -36,6 +36,7 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
     if listed := re.search(r"(?m)^(?:compatibility|dependencies):(.*(?:\n[ \t-].*)*)", frontmatter or ""):
         yield from prose.needs_of_list(listed[1], at._replace(line=text.count("\n", 0, listed.start()) + 2))
     yield from prose.to_supply(text, file)
+    yield from prose.needs_in_words(text, file) if file.endswith("SKILL.md") else ()
     number, position = text.count("\n", 0, len(text) - len(body)) + 1, 0
     headings: list[tuple[int, str]] = []
     is_a_list = False
@@ -90,7 +91,7 @@ def _next_fence(body: str, position: int) -> re.Match[str] | None:
 
 def _of_sentence(line: str, at: Need, headings: list[tuple[int, str]], is_a_list: bool) -> Iterator[Need]:
     def said(before: str, after: str = "") -> Need:
-        sentence = re.split(r"[.!?] ", before)[-1]
+        sentence = re.split(r"(?<!e\.g)[.!?] ", before)[-1]
         return prose.as_said(
             at, *(each for _, each in headings), sentence, re.split(r"[.!?] ", after)[0].replace(" or ", " ")
         )

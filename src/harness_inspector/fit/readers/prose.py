@@ -34,11 +34,11 @@ _PRODUCTS = {
 
 _NOT_THE_CODE = r"(?! (?:param|arg|flag|field|input|setting|option|config|colum|section|metadata))"
 _OPTIONAL = re.compile(
-    rf"(?i)\boptional(?:ly)?\b{_NOT_THE_CODE}|\balternative(?:ly|s)?\b|\bfall ?back|troubleshoot|not required"
+    rf"(?i)\boptional(?:ly)?\b{_NOT_THE_CODE}|\balternative(?:ly|s)?\b|\bfall ?back|troubleshoot|not required|(?:proceed|continue|works?) without|\bcross-check|\bmaintainers?\b"
     r"|\b(?:if|when|where) (?:[\w`.+-]+ ){0,3}(?:available|installed|present|preferred)\b|if you (?:have|prefer)|^\W*or\b"
 )
 _WRONG = re.compile(
-    r"(?i)\u274c|\b(?:do not|don't|never|avoid|instead of|rather than)\b[^.;:]{0,40}[:`]?\W*$|^\W*(?:wrong|bad|incorrect)\b"
+    r"(?i)\u274c|\b(?:do not|don't|never|avoid|instead of|rather than)\b[^.;:]{0,40}[:`]?\W*$|^\W*(?:wrong|bad|incorrect)\b|\b(?:e\.g\.|for example|such as),? (?:via |with )?$"
 )
 _OUTPUT = re.compile(
     r"(?i)\b(?:(?:example|expected|sample|typical) (?:output|result|response|error)s?|prints|you(?:'ll| will| should) see)\b|^\W*(?:output|result|error)s?\W*$"
@@ -51,12 +51,17 @@ _OF_THE_USER = re.compile(
 )
 MAY_BE_THE_USERS = "It may be for the user's own project, and not for the sandbox to run."
 _SERVER = re.compile(
-    r"\bmcp__([\w-]+?)__|\b(?!(?:The|An?|This|Your|Use|Using|Each|Any|No|With|If)\b)([A-Z][\w.-]{1,30}) MCP\b"
+    r"\bmcp__([\w-]+?)__|\b(?!(?:The|An?|This|Your|Use|Using|Each|Any|No|With|If|Claude|Code)\b)([A-Z][\w.-]{1,30}) MCP\b"
 )
 _TOOL = re.compile(
     r"\b(Web(?:Fetch|Search)|web_(?:fetch|search))\b|\b[Cc]all `?([a-z]+(?:_[a-z]+){2,6})\b(?![(.]\w)"
 )
 _KEY = re.compile(r"\b[A-Z][A-Z0-9]{0,30}(?:_[A-Z0-9]{1,30}){0,4}_(?:KEY|TOKEN|SECRET)\b")
+_IN_WORDS = re.compile(
+    r"\b(?:(?:with|using|via|[Uu]se) (?P<program>Playwright|LibreOffice|FFmpeg|Pandoc|Docker|ImageMagick)"
+    r"|(?:[Pp]osts?|[Ss]ends?|POST) [^.\n]{0,60}?(?P<hook>[Ww]ebhook)|(?P<images>[Ii]mage[- ]generation)"
+    r"|(?P<web>[Ww]eb search|[Ss]earch the web|(?:[Ss]ubmit|[Ff]etch|[Dd]ownload|[Ss]elect|[Nn]avigate|[Aa]ccess|[Gg]o to) [^.\n]{0,50}https://))"
+)
 _NO_NETWORK = r"(?i)\b(?:no|without|not|never|offline)\b"
 
 
@@ -96,6 +101,31 @@ def to_supply(text: str, file: str) -> Iterator[Need]:
                 seen.add(name)
                 line = text.count("\n", 0, found.start()) + 1
                 yield Need("variable" if kind == "variable" else "server", name, file, line)
+
+
+def needs_in_words(text: str, file: str) -> Iterator[Need]:
+    """What SKILL.md says to work with, in words alone."""
+    seen = set()
+    for found in _IN_WORDS.finditer(text):
+        kind = found.lastgroup
+        name = found[kind or 0].lower()
+        if name not in seen:
+            seen.add(name)
+            start = max(text.rfind("\n", 0, found.start()) + 1, found.start() - 200)
+            need = as_said(
+                Need("server", name, file, text.count("\n", 0, start) + 1),
+                text[start : found.end() + 60].partition("\n")[0],
+            )
+            if kind == "program":
+                yield need._replace(
+                    kind="program", name=_PRODUCTS.get(name, name), doubt="It may be a tool of the agent's."
+                )
+            elif kind == "hook":
+                yield need._replace(
+                    kind="network", name="a webhook", doubt="It may be sent by a tool of the agent's."
+                )
+            else:
+                yield need._replace(name="image generation" if kind == "images" else "web access")
 
 
 def needs_of_list(text: str, at: Need) -> Iterator[Need]:

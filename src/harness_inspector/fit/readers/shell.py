@@ -91,6 +91,7 @@ class _Reader:
         )
         if (
             words
+            and not re.match(r"\w+(?:\[.*\])?\+?=\(|\w+\+=|\w+\[.*\]=", words[0])
             and words[0] not in self._functions
             and not (runs_its_arguments and words[0] in ("exec", UNKNOWN))
         ):
