@@ -14,7 +14,7 @@ from harness_inspector.reports.summary import edit_warning
 from harness_inspector.reports.wording import dated, identity
 from harness_inspector.snapshot.fingerprint import require_intact, short
 from harness_inspector.store import baseline as pointer
-from harness_inspector.store import references
+from harness_inspector.store import index, references
 from harness_inspector.store.folder import DEFAULT_STORE
 
 EXAMPLES = ("baseline latest", "baseline")
@@ -38,6 +38,8 @@ def baseline(
     if snapshot is not None:
         require_intact(loaded, "the baseline")
         if os.path.realpath(os.path.dirname(path)) != os.path.realpath(store) or not path.endswith(".json"):
+            if index.is_kept_in(origin := os.path.dirname(path) or os.curdir) and path.endswith(".json"):
+                note(f"It is copied into {store}. To make it the baseline of {origin}, add --store {origin}.")
             path = file_existing(store, Renditions(loaded), DEFAULT_FORMATS)[0]
         pointer.point_at(store, path)
         refresh_index(store)

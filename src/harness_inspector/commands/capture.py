@@ -11,9 +11,10 @@ from harness_inspector.commands.options import Force, OwnCatalog
 from harness_inspector.commands.output import format_of, write_file
 from harness_inspector.declaration import Option, choose, comma_list
 from harness_inspector.errors import InputError, shown
+from harness_inspector.notices import note
 from harness_inspector.reports.formats import Renditions
 from harness_inspector.reports.snapshot_report import summary
-from harness_inspector.store import folder, references
+from harness_inspector.store import folder, news, references
 
 EXAMPLES = ("capture", "capture --python .venv/bin/python --out snapshot.json --out report.md")
 
@@ -26,6 +27,7 @@ def capture(
     formats: Annotated[str, Option("--formats LIST", "What to put in that folder, separated by commas.")] = ",".join(DEFAULT_FORMATS),
     label: Annotated[str | None, Option("--label NAME", "A name to refer to the snapshot by.")] = None,
     snapshot: Annotated[str | None, Option("--snapshot FILE", "File this snapshot under its own time, and take none.")] = None,
+    if_changed: Annotated[bool, Option("--if-changed", "File nothing if the folder's newest capture of this label and target saw the same. --out is still written.")] = False,
     catalog: OwnCatalog = None,
     force: Force = False,
 ) -> Result:
@@ -38,6 +40,10 @@ def capture(
     known = None if catalog is None else libraries.load(catalog)
     if label is not None:
         references.check_label(label)
+    if if_changed and store is None:
+        raise InputError("--if-changed compares with a store, and --out alone uses none. Add --store DIR.")
+    if if_changed and "json" not in stored:
+        raise InputError("--if-changed compares with the store's JSON files. Add json to --formats.")
 
     if snapshot is None:
         taken = take(options, label)
@@ -47,11 +53,17 @@ def capture(
         taken.label = label or taken.label
     renditions = Renditions(taken, known)
     contents = {path: renditions.render(format) for path, format in named.items()}
-    written = (file_existing if snapshot else file_new)(store, renditions, stored) if store else []
+    same = news.unchanged_since(store, taken) if store and if_changed else None
+    written = (file_existing if snapshot else file_new)(store, renditions, stored) if store and not same else []
     for path, content in contents.items():
         if path != "-":
             write_file(path, content, force)
             written.append(path)
+    if same:
+        message = f"No change since {shown(same)}, so nothing was filed."
+        if not named:
+            return Result(message + "\n")
+        note(message)
     return Result(contents["-"] if "-" in named else summary(renditions.snapshot, written))
 
 

@@ -3,7 +3,7 @@ from typing import Annotated
 from harness_inspector.capture.options import CaptureOptions
 from harness_inspector.capture.recapture import recapture
 from harness_inspector.commands.console import EXIT_CODES, Result
-from harness_inspector.commands.opening import open_snapshot
+from harness_inspector.commands.opening import open_snapshot, warn_of_mixed_store
 from harness_inspector.commands.options import ANY_SNAPSHOT, FailOn, Ignore, Store
 from harness_inspector.commands.output import Output, deliver
 from harness_inspector.declaration import Option
@@ -32,6 +32,8 @@ def diff(
         options.refuse_with("two snapshots")
     before = open_snapshot(old, store)
     found = compare(before, recapture(before, options) if new is None else open_snapshot(new, store), ignore)
+    if new is not None:
+        warn_of_mixed_store(old, new, (found.old, found.new), store)
     exit_code = EXIT_CODES[found.status(fail_on)]
     if markdown or output.chosen_format == "md":
         return Result(deliver(diff_report.as_comment(found), output.out, output.force), exit_code)

@@ -12,6 +12,7 @@ from harness_inspector.document.model import (
     Good,
     Line,
     Paragraph,
+    Section,
     Table,
     Unknown,
     joined,
@@ -21,28 +22,48 @@ from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.store.timeline import State, Step
 
 
-def of_store(store: str, steps: Sequence[Step]) -> Document:
-    if not steps:
-        return Document(
-            "History", [Paragraph([Code(store), " holds no snapshots. Make one with ", Code("capture"), "."])]
-        )
+def of_store(steps: Sequence[Step], warning: str) -> Document:
     rows = [
-        (Code(step.name), _label(step), Code(short(step.fingerprint)), _what_changed(step))
-        for step in reversed(steps)
+        (Code(step.name), marks(step), Code(short(step.fingerprint)), what_changed(step)) for step in steps
     ]
-    return Document("History", [Table(("Snapshot", "Label", "Fingerprint", "Since the one before"), rows)])
+    return _document(
+        "History",
+        ("Snapshot", "Label", "Fingerprint", "Since the one before"),
+        rows[::-1],
+        steps[::-1],
+        warning,
+    )
 
 
-def _label(step: Step) -> Line:
-    marks = [
+def _document(
+    title: str,
+    columns: Sequence[str],
+    rows: Sequence[Sequence[Line]],
+    items: Sequence[Step] | Sequence[State],
+    warning: str,
+) -> Document:
+    """One table for each environment."""
+    groups: dict[str, list[Sequence[Line]]] = {}
+    for item, row in zip(items, rows, strict=True):
+        groups.setdefault(item.environment, []).append(row)
+    lead = [Paragraph(warning)] if warning else []
+    if "" in groups:
+        return Document(title, [*lead, Table(columns, rows)])
+    return Document(
+        title, lead, [Section(name, [Table(columns, own)]) for name, own in sorted(groups.items())]
+    )
+
+
+def marks(step: Step) -> Line:
+    words = [
         step.label or "",
         Good("baseline") if step.baseline else "",
         Bad("edited") if step.edited else "",
     ]
-    return joined([mark for mark in marks if mark], " ")
+    return joined([word for word in words if word], " ")
 
 
-def _what_changed(step: Step) -> Line:
+def what_changed(step: Step) -> Line:
     if not step.counts:
         return "first capture" if step.counts is None else "" if step.edited else "no change"
     line = [", ".join(f"{count} {kind}" for kind, count in step.counts.items())]
@@ -50,9 +71,9 @@ def _what_changed(step: Step) -> Line:
     return line + ([": ", *joined([Code(id) for id in step.foremost])] if step.foremost else [])
 
 
-def of_id(wanted: str, states: Sequence[State]) -> Document:
+def of_id(wanted: str, states: Sequence[State], warning: str) -> Document:
     rows = [(Code(state.id), Code(state.name), _state(state)) for state in states]
-    return Document(f"History of {wanted}", [Table(("Id", "From snapshot", "State"), rows)])
+    return _document(f"History of {wanted}", ("Id", "From snapshot", "State"), rows, states, warning)
 
 
 def _state(state: State) -> Line:

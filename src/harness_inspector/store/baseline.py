@@ -24,7 +24,9 @@ def file_name(store: str) -> str | None:
 def path_in(store: str) -> str:
     name = file_name(store)
     if name is None:
-        raise InputError(f"{shown(store)} has no baseline. Set one with `baseline latest`.")
+        raise InputError(
+            f"{shown(store)} has no baseline. Set one with `baseline latest --store {shown(store)}`."
+        )
     if "\n" in name:
         raise InputError(
             f"{os.path.join(store, NAME)} has several lines, as after a merge conflict."

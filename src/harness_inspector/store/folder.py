@@ -53,6 +53,12 @@ class Listing(NamedTuple):
     lost: list[Lost]
 
 
+class Empty(InputError):
+    def __init__(self, store: str) -> None:
+        option = "" if store == DEFAULT_STORE else f" --store {shown(store)}"
+        super().__init__(f"{shown(store)} holds no snapshots. Capture first, with `capture{option}`.")
+
+
 def now() -> str:
     return time.strftime(TIME_FORMAT, time.gmtime())
 
@@ -79,6 +85,13 @@ def listing(store: str) -> Listing:
             found.lost.append(Lost(path, dated, problem))
     found.entries.sort(key=lambda entry: (entry.place, len(entry.path), entry.path))
     return found
+
+
+def is_store(path: str) -> bool:
+    if any(names.parse(_stem(name)) for name in file_names(path)):
+        return True
+    entries, _, lost = listing(path)
+    return bool(entries or lost)
 
 
 def _stem(path: str) -> str:
@@ -108,14 +121,21 @@ def _dated_by(remains: bytes) -> names.Dated | None:
 
 
 def _header(path: str) -> Snapshot:
-    header, found, _ = read_start(path, HEADER_BYTES).partition(native.END_OF_HEADER.encode())
+    return native_header(read_start(path, HEADER_BYTES)) or loading.parse(
+        read_start(path, loading.SIZE_LIMIT), path
+    )
+
+
+def native_header(content: bytes) -> Snapshot | None:
+    """A snapshot with no probes or findings, if the file starts as we write it."""
+    header, found, _ = content[:HEADER_BYTES].partition(native.END_OF_HEADER.encode())
     try:
         data = json.loads(header + b', "probes": [], "findings": []}') if found else {}
         if data.get("format") == FORMAT:
             return native.parse(data)
     except (ValueError, RecursionError, Malformed):
         pass  # the full reader words the problem, or finds that there is none
-    return loading.parse(read_start(path, loading.SIZE_LIMIT), path)
+    return None
 
 
 def place_for_new(store: str, captured_at: str) -> Place:

@@ -17,7 +17,7 @@ from harness_inspector.store import baseline, folder
 from harness_inspector.store.folder import Entry, Lost
 from harness_probes.encoding import decode
 
-KINDS = "a file, latest, previous, baseline, a label, a date, an age such as 7d, a fingerprint prefix, or copilot-studio"
+KINDS = "a file, a store's folder, FOLDER@REFERENCE, latest, previous, baseline, a label, a date, an age such as 7d, a fingerprint prefix, or copilot-studio"
 REFERENCE_SNAPSHOT = "copilot-studio"
 
 _FROM_THE_END = {"latest": 1, "previous": 2}
@@ -27,8 +27,16 @@ _DATE = r"\d{4}-\d\d"
 _MOST_CANDIDATES_NAMED = 10
 
 
+def is_reserved(word: str) -> bool:
+    return word in ("baseline", REFERENCE_SNAPSHOT, "-") or _goes_by_time(word)
+
+
+def _goes_by_time(reference: str) -> bool:
+    return reference in _FROM_THE_END or bool(re.fullmatch(_AGE, reference))
+
+
 def check_label(label: str) -> None:
-    if label in (*_FROM_THE_END, "baseline", REFERENCE_SNAPSHOT, "-") or re.fullmatch(_AGE, label):
+    if is_reserved(label):
         hint = " To set the baseline, run `baseline latest` afterwards." if label == "baseline" else ""
         raise InputError(f"The label {label!r} already has a meaning as a reference. Choose another.{hint}")
     if not label.strip() or len(label) > 100 or not label.isprintable():
@@ -38,12 +46,71 @@ def check_label(label: str) -> None:
 def find(reference: str, store: str, warn: Callable[[str], None]) -> str:
     if reference == "-" or (os.path.exists(reference) and not os.path.isdir(reference)):
         return reference
+    warn_of_hidden_folder(reference, warn)
+    named = _folder_in(reference)
+    if named is None:
+        return _find_in(store, reference, warn, may_be_file=True)
+    own_folder, inner = named
+    rivals = [] if own_folder.endswith(("/", os.sep)) else _matches(reference, folder.listing(store).entries)
+    if not folder.is_store(own_folder):
+        if rivals:
+            return _find_in(store, reference, warn)
+        raise folder.Empty(own_folder)
+    path = _find_in(own_folder, inner, warn)
+    if rivals and not os.path.samefile(rivals[0].path, path):
+        as_folder = f"{own_folder}/{reference.removeprefix(own_folder)}"
+        raise InputError(
+            f"{shown(reference)!r} names both a folder and a capture in {shown(store)}."
+            f" Write {shown(as_folder)} for the folder, or {shown(f'{store}@{reference}')} for the capture."
+        )
+    return path
+
+
+def warn_of_hidden_folder(reference: str, warn: Callable[[str], None]) -> None:
+    if is_reserved(reference) and os.path.isdir(reference) and folder.is_store(reference):
+        warn(
+            f"Warning: {reference} keeps its usual meaning. For the folder of that name, write {reference}/."
+        )
+
+
+def _folder_in(reference: str) -> tuple[str, str] | None:
+    """The folder that it names, and the reference within that. Either may have an @ of its own."""
+    if is_reserved(reference):
+        return None
+    if os.path.isdir(reference):
+        return reference, "latest"
+    head = reference
+    while head := head.rpartition("@")[0]:
+        inner = reference[len(head) + 1 :]
+        # node_modules/@scope/absent.json is a path.
+        if os.path.isdir(head) and not (os.path.dirname(inner) and inner.endswith(".json")):
+            return head, inner
+    return None
+
+
+def may_stray(old: str, new: str, store: str) -> bool:
+    """Whether two references share a store, and one takes whichever capture stands at a time in it."""
+    (one, first), (other, second) = (_folder_in(each) or (store, each) for each in (old, new))
+    if os.path.isfile(old) or os.path.isfile(new) or {old, new} & {"-", REFERENCE_SNAPSHOT}:
+        return False
+    return os.path.realpath(one) == os.path.realpath(other) and any(map(_goes_by_time, (first, second)))
+
+
+def _find_in(store: str, reference: str, warn: Callable[[str], None], *, may_be_file: bool = False) -> str:
     if reference == "baseline":
         return baseline.path_in(store)
     entries, unreadable, lost = folder.listing(store)
     matches = _matches(reference, entries)
-    if not matches and (reference.endswith(".json") or os.path.dirname(reference)):
-        return reference  # reading it will say what is wrong
+    if may_be_file and not matches:
+        if reference.endswith(".json") or (
+            os.path.dirname(reference) and "@" not in os.path.basename(reference)
+        ):
+            return reference  # reading it will say what is wrong
+        if missing := reference.rpartition("@")[0]:
+            raise InputError(
+                f"No snapshot matches {shown(reference)!r}, and there is no folder {shown(missing)}."
+                f" Capture first, with `capture --store {shown(missing)}`."
+            )
     name = shown(reference)
     if len(matches) > 1:
         raise InputError(f"{name!r} could be any of these. Name one:{_candidates(matches)}")
@@ -56,7 +123,7 @@ def find(reference: str, store: str, warn: Callable[[str], None]) -> str:
     for message in unreadable:
         warn(f"Left out: {message}")
     if not matches:
-        held = f"holds:{_candidates(entries)}" if entries else "holds no snapshots."
+        held = f"holds:{_candidates(entries)}" if entries else "holds no snapshots. Capture first."
         raise InputError(f"No snapshot matches {name!r}. Give {KINDS}. The store {shown(store)} {held}")
     if reference in _FROM_THE_END:
         _check_the_clock(entries, warn)
@@ -71,7 +138,7 @@ def _matches(reference: str, entries: list[Entry]) -> list[Entry]:
     named = [each for each in entries if each.stem == reference.removesuffix(".json")]
     if named:
         return named
-    matches = [each for each in entries if each.header.label == reference]
+    matches = [each for each in entries if each.header.label == reference][-1:]
     matches += [each for each in entries if _is_date_of(reference, each.header.captured_at)]
     if start := _fingerprint_start(reference):
         # Captures with one fingerprint saw the same, so the newest stands for them all.

@@ -8,14 +8,13 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from harness_inspector.diff.changes import changes_between
 from harness_inspector.errors import InputError
-from harness_inspector.snapshot.fingerprint import tampering
-from harness_inspector.snapshot.model import Snapshot
-from harness_inspector.snapshot.values import canonical_json, is_host
+from harness_inspector.snapshot.values import canonical_json
+from harness_inspector.store.reading import Capture
+from harness_inspector.store.trail import Trail
 from harness_probes import families
 from harness_probes.details import Details
-from harness_probes.model import Status, family, is_prefix
+from harness_probes.model import Finding, Status, family, is_prefix
 
 _MOST_IDS_NAMED = 3
 
@@ -27,9 +26,11 @@ class Step(NamedTuple):
     fingerprint: str
     baseline: bool
     edited: bool
-    counts: dict[str, int] | None  # by kind; None for the first capture
+    counts: dict[str, int] | None  # by kind; None for an environment's first capture
     breaking: int
     foremost: list[str]  # the ids of the changes that matter most
+    environment: str  # empty unless several take turns in the store
+    since: list[str]  # the capture before, then any earlier one that shows a change across a partial capture
 
 
 class State(NamedTuple):
@@ -39,60 +40,67 @@ class State(NamedTuple):
     status: Status | Literal["absent"]
     value: Any
     edited: bool
+    environment: str
 
 
-def steps(snapshots: Iterable[tuple[str, Snapshot]], baseline: str) -> list[Step]:
+def steps(captures: Iterable[Capture], baseline: str) -> list[Step]:
     found = []
-    previous: Snapshot | None = None
-    for name, snapshot in snapshots:
-        changes = (
-            [each for each in changes_between(previous, snapshot)[0] if not is_host(each.id)]
-            if previous
-            else []
-        )
+    trails: dict[str, Trail] = {}
+    for capture in captures:
+        snapshot, trail = capture.snapshot, trails.get(capture.environment)
+        if trail is None:
+            trails[capture.environment] = Trail(capture)
+        since = trail.advance(capture) if trail else {}
+        changes = [each for group in since.values() for each in group]
+        changes.sort(key=lambda each: (not each.impact.breaking, not each.is_real))
         found.append(
             Step(
-                name,
+                capture.name,
                 snapshot.captured_at,
                 snapshot.label,
                 snapshot.known_as,
-                name == baseline,
-                bool(tampering(snapshot)),
-                dict(Counter(each.kind for each in changes)) if previous else None,
+                capture.name == baseline,
+                capture.edited,
+                dict(Counter(each.kind for each in changes)) if trail else None,
                 sum(each.impact.breaking for each in changes),
                 [each.id for each in changes if each.is_real][:_MOST_IDS_NAMED],
+                capture.environment,
+                list(since),
             )
         )
-        previous = snapshot
     return found
 
 
-def states(wanted: str, snapshots: Iterable[tuple[str, Snapshot]]) -> list[State]:
-    """Each state that the id, or any id of that name, went through."""
+def states(wanted: str, captures: Iterable[Capture]) -> list[State]:
+    """Each state that the id, or any id of that name, went through in each environment."""
     # Until the last file it is not known which ids match, so each is cut down to those and its probes.
     thinned = []
+    matching: dict[str, list[Finding]] = {}
     places: dict[str, set[str]] = {}
-    for name, snapshot in snapshots:
-        edited = bool(tampering(snapshot))
-        matching = [each for each in snapshot.findings if _is_called(each.id, wanted)]
-        for each in matching:
-            places.setdefault(each.id, set()).update(each.read(Details).seenIn)
-        thinned.append((name, edited, replace(snapshot, findings=matching)))
+    for capture in captures:
+        if capture.body not in matching:
+            matching[capture.body] = [
+                each for each in capture.snapshot.findings if _is_called(each.id, wanted)
+            ]
+            for each in matching[capture.body]:
+                places.setdefault(each.id, set()).update(each.read(Details).seenIn)
+        thinned.append(capture._replace(snapshot=replace(capture.snapshot, findings=matching[capture.body])))
     if not places:
         raise InputError(
-            f"No snapshot in the store has {wanted!r}. Give an id such as python.package:pandas, or a name."
+            f"No snapshot in the store has {wanted!r}. Give an id such as python.package:pandas, a name, or a store's folder."
         )
+    thinned.sort(key=lambda capture: capture.environment)
     found = []
     for id in sorted(places):
         last = None
-        for name, edited, snapshot in thinned:
+        for name, environment, snapshot, edited, _ in thinned:
             finding = snapshot.lookup(id, places[id])
             status: Status | Literal["absent"] = finding.status if finding else "absent"
             value = finding.value if finding else None
-            state = status, canonical_json(value)
+            state = environment, status, canonical_json(value)
             if state != last:
                 last = state
-                found.append(State(id, name, snapshot.captured_at, status, value, edited))
+                found.append(State(id, name, snapshot.captured_at, status, value, edited, environment))
     return found
 
 
