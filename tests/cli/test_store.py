@@ -34,7 +34,7 @@ def store(inspector, tmp_path):
 def test_every_kind_of_reference_finds_its_snapshot(inspector, store):
     inspector("baseline", "2020-04-01T08")
     references = {
-        "latest": 3, "previous": 2, "baseline": 1, "first|<b>": 0, "2020-03-01": 0, "7d": 2, "1h": 3,
+        "latest": 3, "previous": 2, "twice": 2, "baseline": 1, "first|<b>": 0, "2020-03-01": 0, "7d": 2, "1h": 3,
         "2020-04-01T090000Z": 2, "2020-04-01T08:00:00Z": 1, SNAPSHOTS[1].fingerprint[7:13]: 1, SNAPSHOTS[0].fingerprint: 0,
     }  # fmt: skip
     for reference, index in references.items():
@@ -43,11 +43,8 @@ def test_every_kind_of_reference_finds_its_snapshot(inspector, store):
 
 
 def test_an_ambiguous_or_unknown_reference_lists_the_candidates(inspector, store):
-    for reference in ("2020-04-01", "twice"):
-        message = inspector.error("diff", reference, "latest")
-        assert (
-            "2020-04-01T080000Z" in message and "2020-04-01T090000Z" in message and "2020-03" not in message
-        )
+    message = inspector.error("diff", "2020-04-01", "latest")
+    assert "2020-04-01T080000Z" in message and "2020-04-01T090000Z" in message and "2020-03" not in message
     for reference in ("nightly", "9999w"):
         assert "2020-03-01T080000Z" in inspector.error("diff", reference, "latest")
     assert "no baseline" in inspector.error("diff", "baseline")
@@ -88,7 +85,7 @@ def test_history_tells_what_changed_and_one_bad_file_hides_nothing(inspector, st
     cut = store / "2020-04-01T090000Z-2.json"
     cut.write_text((store / "2020-04-01T090000Z.json").read_text()[:-20])
     counts = [step["counts"] for step in inspector.json("history")]
-    assert counts == [None, {"added": 1}, {"no-longer-verified": 2}, {"newly-observed": 1}]
+    assert counts == [None, {"added": 1}, {"no-longer-verified": 2}, {"removed": 1, "changed": 1}]
     warnings = inspector("history").stderr
     assert "junk.json" in warnings and cut.name in warnings and cut.exists()
     assert inspector.json("report", "latest")["capturedAt"] == YESTERDAY

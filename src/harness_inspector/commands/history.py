@@ -25,7 +25,8 @@ def history(
 ) -> Result:
     """Show what changed from each capture to the next, or when one thing changed."""
     if id is not None and store == folder.DEFAULT_STORE and _means_a_folder(id):
-        id, store = None, id
+        store = id
+        id = None
     entries, unreadable, _ = folder.listing(store)
     for message in unreadable:
         note(f"Left out: {message}")

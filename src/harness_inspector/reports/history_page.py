@@ -65,7 +65,7 @@ def page(store: str, steps: Sequence[Step], warning: str, diff_of: Callable[[str
 
 
 def _timeline(steps: Sequence[Step], folds: dict[str, Fold]) -> Iterator[Block]:
-    for is_quiet, group in groupby(steps, _is_quiet):
+    for (is_quiet, label), group in groupby(steps, lambda step: (_is_quiet(step), step.label)):
         run = list(group)
         if is_quiet and len(run) > 1:
             yield Paragraph(
@@ -73,7 +73,8 @@ def _timeline(steps: Sequence[Step], folds: dict[str, Fold]) -> Iterator[Block]:
                     Code(run[-1].captured_at),
                     " to ",
                     Code(run[0].captured_at),
-                    f" no change in {len(run):,} captures",
+                    f" {label} " if label else " ",
+                    f"no change in {len(run):,} captures",
                 ]
             )
         else:

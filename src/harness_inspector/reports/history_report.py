@@ -39,7 +39,7 @@ def _document(
     title: str,
     columns: Sequence[str],
     rows: Sequence[Sequence[Line]],
-    items: Sequence[Step] | Sequence[State],
+    items: Sequence[Step | State],
     warning: str,
 ) -> Document:
     """One table for each environment."""

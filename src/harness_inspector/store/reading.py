@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from copy import copy
 from dataclasses import fields
@@ -18,6 +19,8 @@ from harness_inspector.store import environments, folder
 
 # So that a long history takes no more memory than a short one.
 _MOST_BODIES_KEPT = 8
+# Free disk space and the like differ in every capture, and no history shows them.
+_HOST_DETAILS = re.compile(rb'(\n    \{"id": "host\.[^\n]*?), "details": [^\n]*')
 _HEADER_FIELDS = [each.name for each in fields(Snapshot) if each.name not in ("probes", "findings")]
 
 
@@ -26,7 +29,7 @@ class Capture(NamedTuple):
     environment: str
     snapshot: Snapshot
     edited: bool
-    body: str  # the name of a capture that is the same in all but its time, label and seals
+    body: str  # the name of a capture that is the same in all but its time, label, seals and host details
 
 
 def captures(entries: Sequence[folder.Entry], warn: Callable[[str], None]) -> Iterator[Capture]:
@@ -62,8 +65,13 @@ def _taken_apart(content: bytes) -> tuple[Snapshot | None, Hashable]:
         header.checksum = checksum.checked(header, {}, content)
         if not isinstance(header.checksum, checksum.AsWritten):
             return None, None
-        body = body.removesuffix(header.checksum.ending.encode())
-    return header, (canonical_json([header.tool, header.target, header.options, header.imported]), body)
+        body = _HOST_DETAILS.sub(rb"\1", body.removesuffix(header.checksum.ending.encode()))
+    return header, (
+        canonical_json(
+            [header.host_fingerprint, header.tool, header.target, header.options, header.imported]
+        ),
+        body,
+    )
 
 
 def _with_header(twin: Snapshot, header: Snapshot) -> Snapshot:
