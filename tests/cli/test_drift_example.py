@@ -43,6 +43,7 @@ def test_the_job_commits_only_news(engine, tmp_path):
     assert run_job() == first
 
     shell("docker untag drifting:dev drifting:dev")
-    engine.build("as-root", "drifting:prod", "rm /usr/bin/tac")
+    engine.build("as-root", "drifted", "rm /usr/bin/tac")
+    engine("tag", "drifted", "drifting:prod")
     assert run_job(code=1) == ["Record changes in prod", *first]
     assert "system.binary:tac" in shell("harness-inspector history environments/prod")

@@ -98,6 +98,10 @@ def test_an_empty_store_says_to_capture_first(inspector, tmp_path, line):
     assert "Capture first" in inspector.error(*line.split())
 
 
+def test_a_login_given_as_a_reference_is_not_quoted_back(inspector):
+    assert "hunter2" not in inspector.error("report", "me:hunter2@host")
+
+
 @pytest.mark.parametrize("key", ["label", "target"])
 def test_environments_that_share_a_store_are_followed_apart(inspector, tmp_path, key):
     round = [having(name, **{key: name}) for name in ("dev", "test", "prod")]

@@ -73,7 +73,7 @@ def _timeline(steps: Sequence[Step], folds: dict[str, Fold]) -> Iterator[Block]:
                     Code(run[-1].captured_at),
                     " to ",
                     Code(run[0].captured_at),
-                    f" {label} " if label else " ",
+                    f" ({label}) " if label else " ",
                     f"no change in {len(run):,} captures",
                 ]
             )
@@ -86,7 +86,8 @@ def _is_quiet(step: Step) -> bool:
 
 
 def _headline(step: Step) -> list[str]:
-    return [Code(step.captured_at), " ", *parts(marks(step)), " ", *parts(what_changed(step))]
+    named = [" (", *parts(marks(step)), ")"] if marks(step) else []
+    return [Code(step.captured_at), *named, " ", *parts(what_changed(step))]
 
 
 def _fold(step: Step, diffs: _Diffs) -> Fold:

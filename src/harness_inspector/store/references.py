@@ -58,10 +58,12 @@ def find(reference: str, store: str, warn: Callable[[str], None]) -> str:
         raise folder.Empty(own_folder)
     path = _find_in(own_folder, inner, warn)
     if rivals and not os.path.samefile(rivals[0].path, path):
-        as_folder = f"{own_folder}/{reference.removeprefix(own_folder)}"
+        # Shown whole, a text with an @ would be hidden as a login.
+        within = "" if reference == own_folder else f"@{shown(inner)}"
+        name = shown(own_folder) + within
         raise InputError(
-            f"{shown(reference)!r} names both a folder and a capture in {shown(store)}."
-            f" Write {shown(as_folder)} for the folder, or {shown(f'{store}@{reference}')} for the capture."
+            f"{name!r} names both a folder and a capture in {shown(store)}."
+            f" Write {shown(own_folder)}/{within} for the folder, or {shown(store)}@{name} for the capture."
         )
     return path
 
@@ -106,10 +108,11 @@ def _find_in(store: str, reference: str, warn: Callable[[str], None], *, may_be_
             os.path.dirname(reference) and "@" not in os.path.basename(reference)
         ):
             return reference  # reading it will say what is wrong
-        if missing := reference.rpartition("@")[0]:
+        if "@" in reference and not any(_could_mean(reference, each, None) for each in lost):
+            # It is not quoted back: what stands before an @ may be a password.
             raise InputError(
-                f"No snapshot matches {shown(reference)!r}, and there is no folder {shown(missing)}."
-                f" Capture first, with `capture --store {shown(missing)}`."
+                "No snapshot matches the reference, and what stands before its @ is no folder."
+                " Capture first, with `capture --store FOLDER`."
             )
     name = shown(reference)
     if len(matches) > 1:
