@@ -129,6 +129,7 @@ def test_a_damaged_snapshot_is_replaced_only_by_force(tmp_path, text, encoding):
     ],
 )
 def test_a_report_replaces_an_earlier_report_and_keeps_its_mode(inspector, tmp_path, files, command):
+    inspector("capture", "--snapshot", "s.json", "--store", "store")
     first = inspector(*command.split(), code=None)
     reports = list(tmp_path.rglob("out.*"))
     for path in reports:

@@ -104,9 +104,8 @@ def _find_in(store: str, reference: str, warn: Callable[[str], None], *, may_be_
     entries, unreadable, lost = folder.listing(store)
     matches = _matches(reference, entries)
     if may_be_file and not matches:
-        if reference.endswith(".json") or (
-            os.path.dirname(reference) and "@" not in os.path.basename(reference)
-        ):
+        is_path = os.path.dirname(reference) and "@" not in os.path.basename(reference)
+        if is_path or reference.endswith(".json") or "://" in reference:
             return reference  # reading it will say what is wrong
         if "@" in reference and not any(_could_mean(reference, each, None) for each in lost):
             # It is not quoted back: what stands before an @ may be a password.
