@@ -17,14 +17,14 @@ _FILES = ("out", "junit")
 _STORES = ("store", "out_dir")
 # What probes read. Every other input is claimed as it is opened.
 _INSPECTED = ("root", "skills_dir")
-_READ_ONCE = ("tools", "policy", "old", "new", "snapshot")
-_TITLES = rb"Harness snapshot|Snapshot diff|Policy check|Fit|History|Baseline|Verification|Probes|For: "
+_READ_ONCE = ("tools", "policy", "old", "new", "snapshot", "snapshots")
+_TITLES = rb"Harness snapshot|Snapshot diff|Snapshot matrix|Policy check|Fit|History|Baseline|Verification|Probes|For: "
 _OUR_REPORT = (
     rb"\A(?:# )?(?:%b)\b|<title>(?:%b)\b|\"harness-inspector[\w/-]*\"|\A\{\s*\"(?:identical|status)\""
     % (_TITLES, _TITLES)
 )
 # How the rest of what we write starts: exports, schemas, pins and the JSON of the other verbs.
-_OUR_DATA = rb'\A\{\s*"(?:bomFormat|schemaVersion|query)"|\A\{\s*"\$schema": "[^"]*",\s*"\$defs"|\A\[\s*\{\s*"(?:name|id)": "[^"]*",\s*"(?:capturedAt|name|version)"|\A\[\]\s*\Z|\A# (?:Captured|A starter policy)'
+_OUR_DATA = rb'\A\{\s*"(?:bomFormat|schemaVersion|query)"|\A\{\s*"\$schema": "[^"]*",\s*"\$defs"|\A\[\s*\{(?!\s*"name": "[^"]*",\s*"version")\s*"(?:name|id)": "[^"]*",\s*"(?:capturedAt|name|version)"|\A\[\]\s*\Z|\A# (?:Captured|A starter policy)'
 _ENOUGH_TO_RECOGNISE = 1024
 
 

@@ -9,7 +9,18 @@ from typing import Annotated, Any, NamedTuple, TypeVar, get_args, get_origin
 
 from harness_inspector.declaration import Option, choose
 
-PORTABLE = ("capture", "report", "diff", "fit", "recommend", "history", "baseline", "verify", "probes")
+PORTABLE = (
+    "capture",
+    "report",
+    "diff",
+    "matrix",
+    "fit",
+    "recommend",
+    "history",
+    "baseline",
+    "verify",
+    "probes",
+)
 
 _Made = TypeVar("_Made")
 

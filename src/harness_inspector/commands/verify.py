@@ -7,6 +7,7 @@ from harness_inspector.commands.output import Output
 from harness_inspector.declaration import Option
 from harness_inspector.document.model import Bad, Badge, Block, Code, Document, Facts, Good, Paragraph
 from harness_inspector.snapshot.fingerprint import tampering
+from harness_inspector.snapshot.formats import package_list
 from harness_inspector.snapshot.loading import MangledRecord
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.store.folder import DEFAULT_STORE
@@ -39,6 +40,8 @@ def _what_was_checked(snapshot: Snapshot) -> str:
             " as far as can be told: its observed values match its fingerprints. It has no checksum, as no file"
             " of release 0.1.0 has, so its probes, details, unverified findings, label and time were not checked."
         )
+    if snapshot.imported.get("format") == package_list.FORMAT:
+        return " as far as can be told: it came from a package list, which has no checksum of its own."
     if snapshot.imported and not snapshot.is_compact:
         return (
             " as far as can be told: it matched the explorer's fingerprint when it was read from that format."

@@ -43,6 +43,13 @@ def changes_between(old: Snapshot, new: Snapshot) -> tuple[list[Change], list[No
     return changes, set_aside
 
 
+def counterpart(id: str, seen: Finding | None, snapshot: Snapshot) -> Finding | None:
+    """What a snapshot says of something that another one saw. None if it is known to be absent."""
+    if _is_newer_than(seen, snapshot):
+        return unverified(id, _LOOKED_ELSEWHERE)
+    return snapshot.lookup(id, seen.read(Details).seenIn if seen else ())
+
+
 def _differing(old: Snapshot, new: Snapshot) -> set[str]:
     was, now = old.by_id, new.by_id
     return (was.keys() ^ now.keys()) | {

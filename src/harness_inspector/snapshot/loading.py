@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+import time
 from typing import Any
 
 from harness_inspector.errors import InputError
@@ -10,7 +12,7 @@ from harness_inspector.files.reading import check_nesting, display_name, parse_j
 from harness_inspector.snapshot import checksum
 from harness_inspector.snapshot.fields import Malformed, Mangled
 from harness_inspector.snapshot.formats import native
-from harness_inspector.snapshot.model import COMPACT_FORMAT, FORMAT, Snapshot
+from harness_inspector.snapshot.model import COMPACT_FORMAT, FORMAT, TIME_FORMAT, Snapshot
 from harness_probes import families
 
 SIZE_LIMIT = native.SIZE_LIMIT
@@ -52,7 +54,34 @@ class MangledRecord(UnreadableSnapshot):
 
 
 def load(path: str) -> Snapshot:
-    return parse(read_bytes(path, SIZE_LIMIT), display_name(path))
+    """A file that the user named. Only such a file may be a package list: in a store it is just another file."""
+    content, name = read_bytes(path, SIZE_LIMIT), display_name(path)
+    try:
+        return parse(content, name)
+    except InputError:
+        from harness_inspector.snapshot.formats import package_list
+
+        if (
+            len(content) > package_list.SIZE_LIMIT
+            or has_traces_of_snapshot(content)
+            or _has_conflict(content)
+        ):
+            raise
+        snapshot = package_list.parse(content, name, _saved_at(path))
+        if snapshot is None:
+            raise
+        return _converted(snapshot)
+
+
+def _saved_at(path: str) -> str:
+    """A package list has no time of its own. One that is piped in is of now."""
+    now = time.time()
+    written = now if path == "-" else os.path.getmtime(path)
+    return time.strftime(TIME_FORMAT, time.gmtime(max(min(written, now), 0)))
+
+
+def _has_conflict(content: bytes) -> bool:
+    return bool(re.search(rb"(?m)^<{7} ", content))
 
 
 def parse(content: bytes, name: str) -> Snapshot:
@@ -63,7 +92,7 @@ def parse(content: bytes, name: str) -> Snapshot:
             raise InputError(f"{name} is not a snapshot. It looks like {look or 'an empty file'}.")
         data = parse_json(content, name)
     except InputError:
-        if re.search(rb"(?m)^<{7} ", content):
+        if _has_conflict(content):
             raise InputError(f"{name} has a merge conflict. Keep one side of it, whole.") from None
         raise
     try:
