@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -59,15 +59,21 @@ def report(matrix: Matrix) -> Document:
 
 
 def short_names(names: Sequence[str]) -> list[str]:
-    """Without the folders that they share. A name that was given twice is numbered."""
-    shared = len(re.sub(r"[^/\\]*\Z", "", os.path.commonprefix([name.rstrip("/\\") for name in names])))
-    short = [name[shared:] for name in names]
+    """Without the folders and words that they start with alike. A name that was given twice is numbered."""
+    names = [name.rstrip("/\\") or name for name in names]
+    paths = {name for name in names if re.search(r"[/\\]", name)}
+    folder = _shared_start(paths, r".*[/\\]")
+    short = [name.removeprefix(folder) for name in names]
     # Dated names share their year, which is no word to drop.
-    word = re.match(r"\D*[-_@]", os.path.commonprefix(short))
-    if word and word[0] not in short:
-        short = [name[word.end() :] for name in short]
+    word = _shared_start(set(short), r"\D*[-_@]")
+    short = [name.removeprefix(word) or name for name in short]
     counts = Counter(short)
     return [name if counts[name] == 1 else f"{name} ({place})" for place, name in enumerate(short, 1)]
+
+
+def _shared_start(names: Collection[str], pattern: str) -> str:
+    start = re.match(pattern, os.path.commonprefix([*names]))  # noqa: RUF071 - the pattern finds the boundary
+    return start[0] if start and len(names) > 1 else ""
 
 
 def _verdict(matrix: Matrix) -> Line:

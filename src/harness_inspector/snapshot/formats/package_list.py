@@ -95,9 +95,9 @@ def parse(content: bytes, name: str, saved_at: str) -> Snapshot | None:
         return None
     if reading.foreign:
         reading.doubts.append(f"Left out, and may name any package: {_lines(reading.foreign)}.")
-    warnings = [f"Left out, with no one version: {_lines([*reading.unpinned.values()])}."]
-    if not reading.unpinned:
-        warnings.clear()
+    warnings = []
+    if reading.unpinned:
+        warnings.append(f"Left out as unpinned: {_lines([*reading.unpinned.values()])}.")
     if reading.doubts:
         warnings += [*dict.fromkeys(reading.doubts), "So no package is known to be absent."]
     if warnings:
@@ -171,9 +171,8 @@ def _read_unfinished(line: str, number: int, reading: _Reading) -> None:
         or (reading.header and _ROW.fullmatch(line))
     ):
         reading.add(match[1], None, why)
-    elif match := _UNPINNED.fullmatch(line):
-        if re.search("[<>~]", line):
-            reading.unpinned[normalise(match[1])] = number
+    elif re.search("[<>~]", line) and (match := _UNPINNED.fullmatch(line)):
+        reading.unpinned[normalise(match[1])] = number
 
 
 def _read_package(line: str, above: str, reading: _Reading) -> bool:
