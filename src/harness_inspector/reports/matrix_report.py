@@ -44,6 +44,10 @@ _TASK_BADGES = {"proven": Good, "installed": Good, "unknown": Unknown, "failed":
 def report(matrix: Matrix) -> Document:
     names = short_names(matrix.names)
     lead: list[Block] = [Paragraph(_verdict(matrix))]
+    # In a wide table, the odd one may well be out of view.
+    if odd := Counter(column for row in matrix.differing for column in row.odd).most_common():
+        counts = ", ".join(f"{names[column]} in {counted(count, 'row')}" for column, count in odd)
+        lead.append(Paragraph(f"The odd one out: {counts}."))
     for name, snapshot in zip(names, matrix.snapshots, strict=True):
         lead += edit_warning(snapshot, name)
     sources = [(name, provenance(each)) for name, each in zip(names, matrix.snapshots, strict=True)]

@@ -51,7 +51,6 @@ _SKIPPED_ONE = re.compile(r"Could not generate|Error parsing|Skipping|Ignoring(?
 _PROMPT = re.compile(r"(?:\(\S+\) )?(?:(?:\S+@\S+ ?\S*)?[$%#]|(?:PS )?(?:[A-Z]:\\|/)[^>]*>)")
 # Our own pins and a compiled requirements file say what to install, and not all that is there.
 _REQUIREMENTS_FILE = re.compile(r"# (?:Rebuild with: |via\b)|#.*\b(?:truncated|omitted)\b|# ?\.\.\.")
-_JSON_KEYS = {"name", "version", "location", "installer", "editable_project_location", "latest_version"}
 
 _NEVER_LISTED = ("argparse", "wsgiref")  # pip takes them for the standard library
 _NOT_FROZEN = ("pip", "setuptools", "wheel", "distribute")
@@ -123,8 +122,8 @@ def _without_json(text: str, reading: _Reading) -> str:
         return ""
     if not all(isinstance(each, dict) and {"name", "version"} <= each.keys() for each in entries):
         return ""
-    if any(each.keys() - _JSON_KEYS - {"latest_filetype"} for each in entries):
-        return ""  # another program's list, such as conda's
+    if any("channel" in each for each in entries):
+        return ""  # conda's list, whose names are not those of Python packages
     reading.command = "pip list"
     for number, each in enumerate(entries, 1):
         name, version = each["name"], each["version"]
