@@ -147,3 +147,15 @@ def test_a_list_works_as_a_snapshot_and_is_kept_safe(inspector, tmp_path, form):
     assert (
         inspector.json("diff", "latest", saved, "--store", "filed")["old"]["capturedAt"][:10] == "2023-11-14"
     )
+
+
+def test_no_verdict_takes_what_a_list_hides_for_absent(inspector, tmp_path):
+    (tmp_path / "list.txt").write_text("pandas==2.2.3\nnumpy==2.0\nopenpyxl>=3\n")
+    for name, code in (("setuptools", 3), ("setup*", 3), ("openpyxl", 3), ("flask", 0), ("fl*", 0)):
+        inspector(
+            "check", "-", "--snapshot", "list.txt", stdin=f"packages: {{forbid: ['{name}']}}", code=code
+        )
+    (tmp_path / "skill").mkdir()
+    for module, code in (("pkg_resources", 3), ("openpyxl", 3), ("docx", 1)):
+        (tmp_path / "skill" / "a.py").write_text(f"import {module}")
+        inspector("fit", "skill", "--snapshot", "list.txt", code=code)

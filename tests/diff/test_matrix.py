@@ -116,3 +116,9 @@ def test_it_runs_from_the_bundle(inspector, tmp_path):
     command = [sys.executable, "-S", next(tmp_path.glob("skill/**/run.py")), "matrix", "1", "1", "2"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 1 and "2 odd" in done.stdout, done.stderr
+
+
+def test_text_names_the_exceptions_among_many():
+    many = [make({"python.package:a": "2" if number == 7 else "1"}) for number in range(20)]
+    shown = formats.render(report(built(*many), can_scroll=False), "text")
+    assert "python.package:a  1           s7: 2 odd" in shown and "The odd one out: s7 in 1 row." in shown

@@ -27,4 +27,7 @@ def matrix(
     opened = {reference: open_snapshot(reference, store) for reference in dict.fromkeys(snapshots)}
     found = build([*map(shown, snapshots)], [opened[each] for each in snapshots], ignore, everything)
     exit_code = EXIT_CODES[found.status]
-    return output.give(lambda: matrix_report.report(found), lambda: matrix_report.data(found), exit_code)
+    can_scroll = output.chosen_format != "text"
+    return output.give(
+        lambda: matrix_report.report(found, can_scroll), lambda: matrix_report.data(found), exit_code
+    )

@@ -103,6 +103,11 @@ class Imports:
         gap = self._snapshot.gap(families.PYTHON_PACKAGE)
         if gap:
             return unknown(gap)
+        for name, unseen in self._snapshot.blind_spots(families.PYTHON_PACKAGE).items():
+            if name in packages or not packages:
+                return unknown(unseen)._replace(
+                    hint=f"It may come from a package that the list leaves out, such as {name}."
+                )
         if packages:
             alternative = next(filter(None, (instead_of(each, self._snapshot) for each in packages)), "")
             return Verdict("fail", "absent", f"It comes from {' or '.join(packages)}. {alternative}".strip())

@@ -25,6 +25,7 @@ from harness_inspector.document.model import (
     Table,
     Unknown,
     counted,
+    parts,
 )
 from harness_inspector.reports.diff_report import not_compared_in_words
 from harness_inspector.reports.summary import edit_warning
@@ -35,18 +36,19 @@ from harness_probes import families
 
 _LONGEST_OPEN_FAMILY = 8
 _LONGEST_CELL = 40
+_MOST_COLUMNS_IN_TEXT = 6
 _NOT_LOOKED_AT = Unknown("not looked at")
 _ODD = Bad("odd")
 _WITHOUT_VALUE = {"absent": Badge("absent"), "present": Unknown("version unknown"), "unknown": _NOT_LOOKED_AT}
 _TASK_BADGES = {"proven": Good, "installed": Good, "unknown": Unknown, "failed": Bad, "missing": Badge}
 
 
-def report(matrix: Matrix) -> Document:
+def report(matrix: Matrix, can_scroll: bool = True) -> Document:
     names = short_names(matrix.names)
     lead: list[Block] = [Paragraph(_verdict(matrix))]
     # In a wide table, the odd one may well be out of view.
     if odd := Counter(column for row in matrix.differing for column in row.odd).most_common():
-        counts = ", ".join(f"{names[column]} in {counted(count, 'row')}" for column, count in odd)
+        counts = in_words([f"{names[column]} in {counted(count, 'row')}" for column, count in odd])
         lead.append(Paragraph(f"The odd one out: {counts}."))
     for name, snapshot in zip(names, matrix.snapshots, strict=True):
         lead += edit_warning(snapshot, name)
@@ -59,7 +61,26 @@ def report(matrix: Matrix) -> Document:
         Section("Not compared", _not_compared(matrix, names)),
         Section("Snapshots", [Facts(sources)]),
     ]
+    if not can_scroll and len(names) > _MOST_COLUMNS_IN_TEXT:
+        sections = [Section(title, [_narrowed(each, names) for each in blocks]) for title, blocks in sections]
     return Document("Snapshot matrix", lead, [section for section in sections if section.blocks])
+
+
+def _narrowed(block: Block, names: Sequence[str]) -> Block:
+    """For a terminal: what most have, and then the others by name."""
+    if isinstance(block, Fold):
+        return Fold(block.summary, [_narrowed(each, names) for each in block.blocks])
+    if not isinstance(block, Table) or list(block.columns[1:]) != list(names):
+        return block
+    rows = []
+    for title, *cells in block.rows:
+        groups: dict[tuple[str, ...], list[str]] = {}
+        for name, cell in zip(names, cells, strict=True):
+            groups.setdefault(tuple(parts(cell)), []).append(name)
+        (usual, _), *others = sorted(groups.items(), key=lambda group: -len(group[1]))
+        rest = [part for cell, where in others for part in ("; ", ", ".join(where), ": ", *cell)]
+        rows.append([title, [*usual], rest[1:]])
+    return Table((block.columns[0], "Most often", "Otherwise"), rows)
 
 
 def short_names(names: Sequence[str]) -> list[str]:

@@ -188,6 +188,11 @@ class Snapshot:
                 return Finding(id, status, None, "measured", reason)
         return None
 
+    def blind_spots(self, prefix: str) -> dict[str, Finding]:
+        """Names that are not known though the rest of their family may be, such as pip in `pip freeze`."""
+        ids = [id for id in self._covering if id != prefix and family(id) == prefix and id not in self.by_id]
+        return {id[len(prefix) :]: finding for id in ids if (finding := self.lookup(id))}
+
     def gap(self, prefix: str) -> Finding | None:
         """Why a family of ids is not known in full, or None if it is."""
         return self.lookup(prefix)

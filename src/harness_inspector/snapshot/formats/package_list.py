@@ -236,7 +236,7 @@ def _probes(reading: _Reading) -> Iterator[ProbeRecord]:
     unknown = {
         "unpinned": ([*reading.unpinned, *reading.commented_out], "The list names it without pinning it."),
         "hidden": (
-            [*_NEVER_LISTED, *(_NOT_FROZEN if hides_installers else ())],
+            [*(_NOT_FROZEN if hides_installers else ()), *_NEVER_LISTED],
             f"`{reading.command}` leaves it out even where it is installed.",
         ),
     }
