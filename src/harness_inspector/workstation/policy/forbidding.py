@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from harness_inspector.catalog import libraries
@@ -56,8 +55,7 @@ def forbid(row: Family, name: str, snapshot: Snapshot, matches: Matches | None =
 
 def absence(row: Family, name: str, snapshot: Snapshot) -> Verdict:
     """The verdict on a name that was not found."""
-    unseen = (each for other, each in snapshot.blind_spots(row).items() if fnmatchcase(other, name))
-    gap = _gap(row, name, snapshot) or next(unseen, None)
+    gap = _gap(row, name, snapshot) or snapshot.blind_spots(row).get(name)
     return unknown(gap) if gap else Verdict("pass", f"absent{_scope(row, snapshot)}")
 
 

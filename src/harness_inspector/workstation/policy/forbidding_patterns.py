@@ -30,7 +30,8 @@ def forbid_matching(row: Family, pattern: str, snapshot: Snapshot) -> list[tuple
             what for spelling, what in _other_meanings(snapshot, row) if nearly(spelling)
         )
     ]
-    return doubts or [(expected, forbidding.absence(row, "", snapshot))]
+    unseen = next(filter(fits, snapshot.blind_spots(row)), "")
+    return doubts or [(expected, forbidding.absence(row, unseen, snapshot))]
 
 
 def _in_words(row: Family, name: str, snapshot: Snapshot) -> str:
