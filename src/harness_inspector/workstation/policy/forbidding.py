@@ -55,7 +55,7 @@ def forbid(row: Family, name: str, snapshot: Snapshot, matches: Matches | None =
 
 def absence(row: Family, name: str, snapshot: Snapshot) -> Verdict:
     """The verdict on a name that was not found."""
-    gap = _gap(row, name, snapshot)
+    gap = _gap(row, name, snapshot) or snapshot.blind_spots(row).get(name)
     return unknown(gap) if gap else Verdict("pass", f"absent{_scope(row, snapshot)}")
 
 
