@@ -36,7 +36,7 @@ def test_kill_9_at_any_step_leaves_only_whole_files(inspector, tmp_path, call, w
 
 def test_a_full_disk_is_named_and_leaves_nothing_behind(inspector, tmp_path):
     small_disk = [need("bwrap"), "--dev-bind", "/", "/", "--size", "8192", "--tmpfs", tmp_path / "home"]
-    script = 'echo kept > home/r.md; "$@" --out-dir home; a=$?; "$@" --out home/r.md; echo $a $? $(ls -A home) $(cat home/r.md)'
+    script = 'echo kept > home/r.md; "$@" --out-dir home; a=$?; "$@" --out home/r.md --force; echo $a $? $(ls -A home) $(cat home/r.md)'
     done = inspector(*QUICK, wrap=[*small_disk, "/bin/sh", "-c", script, "sh"], env={"PATH": "/usr/bin:/bin"})
     assert done.stdout == "2 2 r.md kept\n" and done.stderr.count("No space left on device") == 2
 
