@@ -1,5 +1,6 @@
 """HTML in a real browser, and hostile text in every format."""
 
+import json
 import os
 import pty
 import subprocess
@@ -9,10 +10,32 @@ from markdown_it import MarkdownIt
 from playwright.sync_api import sync_playwright
 
 from harness_probes.model import observed, unverified
-from tests.support.cli import need
+from tests.support import studio
+from tests.support.cli import Inspector, need
+from tests.support.files import write_tree
 from tests.support.snapshots import make, save
 
 pytestmark = pytest.mark.xdist_group("browser")
+
+PHONE, LAPTOP = {"width": 375, "height": 667}, {"width": 1280, "height": 720}
+# Every kind of page: the command that makes it from the files of `samples`, and a word that only some rows have.
+PAGES = {
+    "reference": (["report", "copilot-studio"], "pyyaml"),
+    "report": (["report", "new.json"], "analyzing-pdf"),
+    "diff": (["diff", "old.json", "new.json"], "pandas"),
+}
+every_page = pytest.mark.parametrize(("command", "word"), PAGES.values(), ids=PAGES)
+REFERENCE, REPORT, DIFF = (PAGES[name][0] for name in ("reference", "report", "diff"))
+WRITING = "全角\u3000空白 10\u202f000 می\u200cخواهم 👩\u200d💻"
+ORDER = {
+    "allOf": [{"$ref": "#/$defs/order"}, {"required": ["size"]}],
+    "$defs": {
+        "order": {
+            "type": "object",
+            "properties": {"note": {"anyOf": [{"type": "string"}, {"type": "null"}]}, "size": {"enum": ["S", "L"]}},
+        }
+    },
+}
 
 HOSTILE = (
     "</td></pre></summary><script>document.title='ran'</script><img src=//x.test/a onerror=alert(1)>\n# Forged\n[l](javascript:alert(1)) `|` \x1b]0;t\x07\u202e [bold]\" "
@@ -39,10 +62,48 @@ def hostile(mark):
 
 
 @pytest.fixture
-def commands(tmp_path):
+def commands(tmp_path, samples):
     save(tmp_path / "old.json", hostile("1"))
     save(tmp_path / "new.json", hostile("2"))
     return [["report", "new.json"], ["diff", "old.json", "new.json", "--fail-on", "never"]]
+
+
+@pytest.fixture(scope="module")
+def agents_side(tmp_path_factory):
+    """Real captures of a stand-in's tools and skills, before and after one line of a skill is edited."""
+    folder = tmp_path_factory.mktemp("agent")
+    skills = folder / "app" / "skills"
+    studio.write_skills(skills, studio.SKILLS[1:-1])
+    tools = [*studio.TOOLS, {"name": "order", "description": WRITING, "inputSchema": ORDER}]
+    (folder / "tools.json").write_text(json.dumps({**studio.OBSERVATIONS, "tools": tools, "skills": [*studio.SKILLS[:-1], "refunds"]}))
+    found = {}
+    for side, days in (("old", 30), ("new", 14)):
+        text = f"---\nname: refunds\ndescription: Handles refunds.\n---\n# Refunds\nAllow {days} days.\n"
+        write_tree(folder / "home/.agents/skills/refunds", {"SKILL.md": text})
+        for kept, option in (("", ["--skill-text"]), ("-no-text", [])):
+            snapshot = Inspector(folder).capture("--only", "agent", "--tools", "tools.json", "--skills-dir", skills, *option)
+            found[side + kept] = {each.id: each for each in snapshot.findings if each.status == "observed" and ":" in each.id}
+    return found
+
+
+@pytest.fixture
+def samples(tmp_path, agents_side):
+    packages = {"python-docx": "1.2.0", "openpyxl": "3.1.5", "reportlab": "5.0.0", "pillow": "12.3.0"}
+    both = {
+        **{f"python.package:{name}": version for name, version in packages.items()},
+        "python.proof:python-docx": True,
+        "python.proof:reportlab": observed("python.proof:reportlab", False, cause="No font was found."),
+        "agent.harness:copilot-studio": True,
+        "system.font:LiberationSans-Bold.ttf": True,
+    }
+    before = {"python.package:pandas": "3.0.4", **{f"system.binary:program{n}": True for n in range(96)}}
+    for name, agent in agents_side.items():
+        if name.startswith("old"):
+            snapshot = make({**agent, **both, **before})
+        else:
+            after = {"python.package:pillow": "12.4.0", "python.package:pypdf": "6.14.2"}
+            snapshot = make({**agent, **both, **after}, skipped=["system.binary:"], at="2027-01-09T09:30:00Z")
+        save(tmp_path / f"{name}.json", snapshot)
 
 
 @pytest.fixture(scope="module")
@@ -55,12 +116,14 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser, inspector, tmp_path):
-    events = []
+def visit(browser, inspector, tmp_path, samples):
+    events, pages = [], []
 
-    def open_page(command, **options):
-        inspector(*command, "--out", "page.html")
-        page = browser.new_page(viewport={"width": 400, "height": 800}, **options)
+    def open_page(command, viewport=PHONE, **options):
+        inspector(*command, "--out", "page.html", code=None)
+        page = browser.new_page(viewport=viewport, **options)
+        page.set_default_timeout(15_000)
+        pages.append(page)
         page.on("request", lambda request: request.url.endswith("page.html") or events.append(request.url))
         for kind in ("console", "pageerror", "dialog"):
             page.on(kind, events.append)
@@ -68,6 +131,8 @@ def visit(browser, inspector, tmp_path):
         return page
 
     yield open_page
+    for page in pages:
+        page.close()
     assert events == []
 
 
@@ -147,8 +212,158 @@ def test_hostile_text_stays_text_in_a_terminal(inspector, tmp_path, commands, co
         assert ("\x1b[36m" in shown) == (not colour)
 
 
-def test_paper_gets_tables_and_no_controls(visit):
-    page = visit(["report", "copilot-studio"], color_scheme="dark")
+def ask(page, query):
+    page.fill("#search", query)
+    return page.inner_text("#answer")
+
+
+def highlighted(page):
+    return page.evaluate(
+        "[...CSS.highlights.get('match')].map(each => each.startContainer.data.slice(each.startOffset, each.endOffset))"
+    )
+
+
+def is_clear_of_the_bar(locator):
+    return locator.evaluate(
+        "node => node.getBoundingClientRect().top >= document.getElementById('controls').getBoundingClientRect().bottom"
+    )
+
+
+@every_page
+@pytest.mark.parametrize("viewport", [PHONE, LAPTOP], ids=["phone", "laptop"])
+def test_matches_are_in_view_and_highlighted_and_nothing_overflows(visit, command, word, viewport):
+    page = visit(command, viewport)
+    rows = page.locator("tbody tr:visible")
+    everything = rows.count()
+    ask(page, word.upper())
+    assert 0 < rows.count() < everything and rows.first.bounding_box()["y"] < viewport["height"] - 40
+    assert word in [each.lower() for each in highlighted(page)] and not scrolls_sideways(page)
+    assert ask(page, "nothing-has-this") and rows.count() == 0
+    assert ask(page, "") == "" and rows.count() == everything and not scrolls_sideways(page)
+
+
+@every_page
+def test_the_bar_covers_neither_a_heading_nor_the_focus(visit, command, word):
+    page = visit(command, {"width": 900, "height": 400})
+    for link in page.locator("nav a").all():
+        link.click()
+        assert is_clear_of_the_bar(page.locator(link.get_attribute("href") + " h2"))
+    stops = page.locator("main :is(a, summary):visible")
+    for stop in stops.all()[:-25:-1]:
+        stop.focus()
+        assert is_clear_of_the_bar(stop)
+
+
+@every_page
+def test_a_link_works_during_a_search_and_back_returns_to_the_search(visit, command, word):
+    page = visit(command, LAPTOP)
+    ask(page, word)
+    found = page.inner_text("main")
+    link = page.locator("nav a").last
+    link.click()
+    assert page.locator(link.get_attribute("href")).is_visible() and page.input_value("#search") == ""
+    page.go_back()
+    page.wait_for_selector("body.searching")
+    assert page.input_value("#search") == word and page.inner_text("main") == found
+
+
+@every_page
+def test_paper_gets_tables_and_no_controls_and_names_its_filter(visit, command, word):
+    page = visit(command, color_scheme="dark")
     page.emulate_media(media="print")
-    assert page.locator("thead").first.is_visible() and not page.locator("#search").is_visible()
+    assert page.locator("thead").first.is_visible() and not page.locator("#search, #printed").filter(visible=True).count()
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"
+    page.emulate_media(media="screen")
+    ask(page, word)
+    page.emulate_media(media="print")
+    assert page.locator("#printed").is_visible() and word in page.inner_text("#printed")
+
+
+def test_a_search_tells_present_from_absent_from_not_looked_at(visit):
+    page = visit(REFERENCE)
+    for spelling in ("pdfminer.six", "python_docx", "Python Docx", "docx", "PIL", "import yaml", "pandas>=2"):
+        assert ask(page, spelling).startswith("present The Python package"), spelling
+    assert "not installed as a Python package" in ask(page, "scipy")
+    absent, unknown = ask(page, "qpdf").split("not looked at", 1)
+    assert "program" not in absent and "programs" in unknown and "say to the agent" in unknown
+    assert "not installed" not in ask(page, "json")
+    assert "installed Write Excel workbooks" in ask(page, "spreadsheets")
+    category = page.locator("caption").first.text_content().partition(" (")[0]
+    assert "absent" not in ask(page, category) and page.locator("caption").first.is_visible()
+    page = visit(["report", "old.json"])
+    assert "no program on PATH" in ask(page, "qpdf") and ask(page, "program7") == "present The program program7"
+    assert ask(page, "liberation sans").count("no font") == 0 and page.locator("text=LiberationSans").last.is_visible()
+
+
+def test_a_filter_does_not_hide_a_package_that_is_searched_for(visit):
+    page = visit(REFERENCE)
+    page.click("button:text-is('installed')")
+    ask(page, "certif")
+    assert page.locator("td >> text=certifi").first.is_visible()
+
+
+def test_unknowns_are_words_with_something_to_say(visit):
+    text = visit(REFERENCE).locator("section").last.inner_text()
+    assert "Programs, fonts" in text and "say to the agent: Inspect the harness" in text
+    assert not any(raw in text for raw in ("agent.unreported", "runtime.", "--tools", "not-visible"))
+
+
+def test_the_title_says_what_and_when_and_a_page_can_be_written_again(visit, inspector):
+    assert visit(REFERENCE).title() == "Harness snapshot: Copilot Studio's sandbox, 2026-07-14 07:27 UTC"
+    inspector(*REFERENCE, "--out", "page.html")
+
+
+def test_task_badges_lead_to_rows_whose_status_is_explained(visit):
+    page = visit(REPORT, LAPTOP)
+    for task, status in (("Write Word documents", "proven"), ("Write PDF", "failed")):
+        page.click(f"#lead .badge:text-is('{task}')")
+        target = page.locator("tr:target")
+        assert target.inner_text().split("\t")[:2] == [task, status] and is_clear_of_the_bar(target)
+        assert f"{status.title()} means" in page.inner_text("#s1")
+    assert "No font was found." in target.inner_text()
+
+
+def test_a_diff_adds_up_and_can_show_only_what_breaks(visit):
+    page = visit(DIFF)
+    assert "1 breaking change among 4: 1 removed, 2 changed, 1 added. Also 96 no longer" in page.inner_text("#lead")
+    page.click("button:text-is('breaking')")
+    (only,) = page.locator("tbody tr:visible").all_inner_texts()
+    assert "pandas" in only
+
+
+def test_a_changed_skills_lines_stand_at_its_row(visit):
+    page = visit(DIFF)
+    page.click("button:text-is('changed')")
+    lines = page.locator("tr:has-text('refunds') + .more pre")
+    assert lines.is_visible() and "-Allow 30 days.\n+Allow 14 days." in lines.inner_text()
+
+
+def test_every_id_of_one_cause_can_be_opened_and_searched(visit):
+    page = visit(DIFF)
+    page.click("summary:text-is('All 96 of them')")
+    assert page.locator("li:visible").count() == 96
+    ask(page, "program95")
+    assert page.locator("li:visible").all_inner_texts() == ["system.binary:program95"]
+
+
+def test_a_skill_whose_text_was_not_kept_says_how_to_get_it(visit):
+    for command in (["report", "new-no-text.json"], ["diff", "old-no-text.json", "new-no-text.json"]):
+        text = visit(command).locator("tr:has-text('refunds') + .more").first.text_content()
+        assert "not kept" in text and "keep the full text of each skill" in text
+
+
+def test_skills_are_totalled_and_told_apart(visit):
+    text = visit(REPORT).inner_text("section:has(h2:text-is('Skills'))")
+    assert "8 skills: 1 added, 7 built in. The text of the 7 on disk comes to" in text
+
+
+def test_a_tool_has_its_parameters_in_a_table_and_its_words_as_written(visit):
+    page = visit(REPORT, LAPTOP)
+    ask(page, "order")
+    assert WRITING in page.text_content("main")
+    page.click("summary:has-text('order in full')")
+    rows = page.locator(".more:visible tbody tr")
+    assert [each.locator("td").all_inner_texts()[:4] for each in rows.all()] == [
+        ["size", "string", "yes", '"S", "L"'],
+        ["note", "string or null", "no", ""],
+    ]

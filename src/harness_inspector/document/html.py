@@ -5,7 +5,7 @@ from __future__ import annotations
 import binascii
 import hashlib
 import html
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from harness_inspector.document.model import (
     Badge,
@@ -19,6 +19,8 @@ from harness_inspector.document.model import (
     Link,
     Names,
     Paragraph,
+    Row,
+    Scope,
     Separator,
     Table,
     Verbatim,
@@ -37,18 +39,20 @@ _PAGE = """\
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="referrer" content="no-referrer">
 <meta http-equiv="x-dns-prefetch-control" content="off">
-<title>{title}</title>
+<title>{full_title}</title>
 <style>{style}</style>
 </head>
 <body>
-<header><h1>{title}</h1>
-{lead}
-</header>
+<header><h1>{title}</h1>{about}</header>
+<div id="controls" hidden><input type="search" id="search" placeholder="{prompt}" aria-label="Search" autocomplete="off" autocapitalize="none" spellcheck="false"><span id="filters" role="group" aria-label="Show only"></span><output id="count"></output></div>
+<p id="printed"></p>
+<div id="answer" role="status"></div>
+<div id="lead">{lead}</div>
 <nav aria-label="Sections">{links}</nav>
-<div id="controls" hidden><input type="search" id="search" placeholder="Search" aria-label="Search"><span id="filters"></span><output id="count"></output></div>
 <main>
 {sections}
 </main>
+<div id="scopes" hidden>{scopes}</div>
 <script>{script}</script>
 </body>
 </html>
@@ -62,6 +66,10 @@ def render(document: Document) -> str:
     numbered = list(enumerate(document.sections, 1))
     return _PAGE.format(
         title=_escape(document.title),
+        full_title=_escape(": ".join(filter(None, (document.title, document.about)))),
+        about=f"<p>{_escape(document.about)}</p>" if document.about else "",
+        prompt="Search for a package, program, tool or task" if document.scopes else "Search",
+        scopes="".join(map(_scope, document.scopes)),
         style=style,
         script=script,
         style_hash=_hash(style),
@@ -84,10 +92,63 @@ def _escape(text: str) -> str:
 
 
 def _blocks(blocks: Sequence[Block]) -> str:
-    return "\n".join(map(_block, blocks))
+    keys = {
+        row.key
+        for block in blocks
+        if isinstance(block, Table)
+        for row in block.rows
+        if isinstance(row, Row) and row.key
+    }
+    folds: dict[str, list[Fold]] = {}
+    apart: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Fold) and block.at in keys:
+            folds.setdefault(block.at, []).append(block)
+        else:
+            apart.append(block)
+    return "\n".join([_block(block, folds) for block in apart])
 
 
-def _block(block: Block) -> str:
+def _attributes(values: Mapping[str, str]) -> str:
+    return "".join([f' {name}="{_escape(value)}"' for name, value in values.items() if value])
+
+
+def _scope(scope: Scope) -> str:
+    data = {
+        "data-kind": scope.kind,
+        "data-absence": scope.absence,
+        "data-by-part": "yes" if scope.by_part else "",
+        "data-note": scope.note,
+    }
+    return f'<div{_attributes(data)} data-unlisted="{_escape(" ".join(scope.unlisted))}">{_line(scope.doubt)}</div>'
+
+
+def _table(table: Table, folds: Mapping[str, Sequence[Fold]]) -> str:
+    titles = [_escape(title) for title in table.columns]
+    # A phone shows each row as a card, with these titles as labels.
+    template = "".join(f'<td data-title="{title.replace("%", "%%")}">%s</td>' for title in titles)
+    rows = []
+    for row in table.rows:
+        cells = tuple(map(_line, row))
+        if not isinstance(row, Row):
+            rows.append(f"<tr>{template % cells}</tr>\n")
+            continue
+        if row.mark:
+            cells = (f"{cells[0]} {_line(row.mark)}", *cells[1:])
+        data = _attributes({"id": row.anchor, "data-names": " ".join(row.names), "data-words": row.words})
+        rows.append(f"<tr{data}>{template % cells}</tr>\n")
+        if row.key in folds:
+            inside = "".join([_block(fold, {}) for fold in folds[row.key]])
+            rows.append(f'<tr class="more"><td colspan="{len(titles)}">{inside}</td></tr>\n')
+    legend = f'<p class="legend">{_line(table.legend)}</p>' if table.legend else ""
+    caption = f"<caption>{_escape(table.title)}</caption>" if table.title else ""
+    return (
+        f"{legend}<table>{caption}<thead><tr><th>{'</th><th>'.join(titles)}</th></tr></thead>"
+        f"<tbody{_attributes({'data-kind': table.kind})}>\n{''.join(rows)}</tbody></table>"
+    )
+
+
+def _block(block: Block, folds: Mapping[str, Sequence[Fold]]) -> str:
     match block:
         case Paragraph():
             return f"<p>{_line(block.line)}</p>"
@@ -98,18 +159,10 @@ def _block(block: Block) -> str:
             )
             return f"<dl>{rows}</dl>"
         case Table():
-            titles = [_escape(title) for title in block.columns]
-            # A phone shows each row as a card, with these titles as labels.
-            row = (
-                "<tr>"
-                + "".join(f'<td data-title="{title.replace("%", "%%")}">%s</td>' for title in titles)
-                + "</tr>\n"
-            )
-            rows = "".join([row % tuple(map(_line, cells)) for cells in block.rows])
-            return f"<table><thead><tr><th>{'</th><th>'.join(titles)}</th></tr></thead><tbody>\n{rows}</tbody></table>"
+            return _table(block, folds)
         case Names():
             items = "".join([f"<li>{_escape(name)}</li>" for name in block.names])
-            return f'<ul class="names">{items}</ul>'
+            return f'<ul class="names"{_attributes({"data-kind": block.kind})}>{items}</ul>'
         case Verbatim(is_diff=True):
             lines = [
                 f'<span class="{_LINE_CLASSES.get(line[:1], "")}">{_escape(line)}</span>'
@@ -126,7 +179,8 @@ def _block(block: Block) -> str:
             )
             return f"<figure><figcaption>{_escape(block.title)}</figcaption>{bars}</figure>"
         case Fold():
-            return f"<details><summary>{_line(block.summary)}</summary>\n{_blocks(block.blocks)}</details>"
+            tag = "<details open>" if block.is_open else "<details>"
+            return f"{tag}<summary>{_line(block.summary)}</summary>\n{_blocks(block.blocks)}</details>"
 
 
 def _line(line: Line) -> str:
@@ -137,5 +191,6 @@ def _line(line: Line) -> str:
     if isinstance(line, Link):
         return f'<a href="{_escape(line.url)}">{_escape(line)}</a>'
     if isinstance(line, Badge):
-        return f'<b class="badge {line.tone}">{_escape(line)}</b>'
+        badge = f'<b class="badge {line.tone}">{_escape(line)}</b>'
+        return f'<a href="#{_escape(line.anchor)}">{badge}</a>' if line.anchor else badge
     return " " if isinstance(line, Separator) else "".join(map(_line, line))

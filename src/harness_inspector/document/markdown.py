@@ -59,7 +59,8 @@ def _block(block: Block) -> str:
         case Table():
             rows = [" | ".join([_line(cell, "\\|") for cell in row]) for row in (block.columns, *block.rows)]
             rows.insert(1, " | ".join(["---"] * len(block.columns)))
-            return "| " + " |\n| ".join(rows) + " |"
+            title = f"### {escape(block.title)}\n\n" if block.title else ""
+            return title + "| " + " |\n| ".join(rows) + " |"
         case Names():
             return _block(Paragraph(", ".join(block.names)))
         case Verbatim():

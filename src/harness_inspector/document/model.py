@@ -6,6 +6,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
+_SPACES = "\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000"
+_JOINERS = "\u200c\u200d"
+
 
 class Code(str):
     """An id, a name, a path or a command."""
@@ -15,6 +18,7 @@ class Badge(str):
     """A status. HTML pages offer a filter for each."""
 
     tone = "neutral"
+    anchor = ""  # that of the row which it leads to on a page
 
 
 class Good(Badge):
@@ -51,6 +55,30 @@ def link(text: str, url: object) -> str:
 Line: TypeAlias = str | list[str]
 
 
+class Row(list[Line]):
+    """A table's row, with what only a page makes use of."""
+
+    key = ""  # a fold whose `at` is this stands under the row
+    anchor = ""
+    names: Sequence[str] = ()  # other names of the same thing
+    words = ""  # what else a search finds it by
+    mark: Badge | None = None  # one more status to filter by
+
+
+def row(
+    cells: Sequence[Line],
+    *,
+    key: str = "",
+    anchor: str = "",
+    names: Sequence[str] = (),
+    words: str = "",
+    mark: Badge | None = None,
+) -> Row:
+    made = Row(cells)
+    made.key, made.anchor, made.names, made.words, made.mark = key, anchor, names, words, mark
+    return made
+
+
 class Paragraph(NamedTuple):
     line: Line
 
@@ -62,12 +90,16 @@ class Facts(NamedTuple):
 class Table(NamedTuple):
     columns: Sequence[str]
     rows: Sequence[Sequence[Line]]
+    title: str = ""
+    kind: str = ""  # if each row is one thing of a `Scope`, named in its first cell
+    legend: Line = ""  # what its status words mean, for a page
 
 
 class Names(NamedTuple):
     """A long list of short names."""
 
     names: Sequence[str]
+    kind: str = ""  # as a table's
 
 
 class Verbatim(NamedTuple):
@@ -88,6 +120,8 @@ class Fold(NamedTuple):
     summary: Line
     blocks: Sequence[Block]
     optional: bool = False  # left out where nothing can fold
+    at: str = ""  # the key of its row, in a table among the same blocks
+    is_open: bool = False
 
 
 Block: TypeAlias = Paragraph | Facts | Table | Names | Verbatim | Chart | Fold
@@ -98,10 +132,23 @@ class Section(NamedTuple):
     blocks: Sequence[Block]
 
 
+class Scope(NamedTuple):
+    """What a page's search says of a name that is not among the things of one kind."""
+
+    kind: str
+    absence: str
+    doubt: Line = ""  # why absence is not known, if it is not
+    by_part: bool = False  # people know these by a part of their names
+    unlisted: Sequence[str] = ()  # names that the list cannot speak for
+    note: str = ""  # what to say of those
+
+
 class Document(NamedTuple):
     title: str
     lead: Sequence[Block]
     sections: Sequence[Section] = ()
+    about: str = ""  # what and when, for a page's title
+    scopes: Sequence[Scope] = ()
 
 
 def parts(line: Line) -> Sequence[str]:
@@ -117,7 +164,18 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     spaced = " ".join(text.replace("\r\n", "\n").split("\n")).replace("\t", " ").replace("\xa0", " ")
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in spaced)
+    return "".join(
+        char if char.isprintable() or _is_writing(spaced, at) else ascii(char)[1:-1]
+        for at, char in enumerate(spaced)
+    )
+
+
+def _is_writing(text: str, at: int) -> bool:
+    """Persian, Indic scripts and emoji need joiners. Beside ASCII or each other, they only hide something."""
+    if text[at] not in _JOINERS:
+        return text[at] in _SPACES
+    around = text[max(at - 1, 0) : at] + text[at + 1 : at + 2]
+    return at > 0 and not around[0].isascii() and around.isprintable()
 
 
 def printable_lines(text: str) -> list[str]:

@@ -1,44 +1,170 @@
 "use strict";
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-const [controls, search, filters, count] = ["controls", "search", "filters", "count"].map((id) => document.getElementById(id));
-const lower = (node) => node.textContent.toLowerCase();
-// What a search can hide. A match in a fold's summary keeps the whole fold.
-const items = all("main tbody tr, main li, main pre, main dl div").map((node) => ({
-  node,
-  text: [node.closest("details")?.firstElementChild, ...(node.cells ?? [node])].filter(Boolean).map(lower).join(" "),
-  statuses: all(".badge", node).map((badge) => badge.textContent),
-}));
+const [controls, search, filters, count, answer, printed] = ["controls", "search", "filters", "count", "answer", "printed"].map((id) => document.getElementById(id));
+const MOST_HIGHLIGHTED = 200;
+const MOST_TASKS_NAMED = 3;
+
+// Package names do not tell capitals, dots, dashes and underscores apart, and people leave them out.
+const folded = (text) => text.toLowerCase().replace(/[_.]/g, "-");
+const asName = (text) => text.normalize("NFKC").toLowerCase().replace(/[-_.\s]/g, "");
+const listed = (words, type) => new Intl.ListFormat("en-GB", { type }).format(words);
+
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+// What a search can hide. An item inside a row's fold has that row as its owner.
+const items = new Map();
+for (const node of all("tbody tr:not(.more), .names li, pre, main dl div")) {
+  const owner = items.get(node.closest(".more")?.previousElementSibling);
+  const heading = node.closest("table")?.caption ?? node.closest("details")?.firstElementChild;
+  const own = folded([...[...(node.cells ?? [node])].map((each) => each.textContent), node.dataset.names, node.dataset.words].join(" "));
+  const kind = node.parentElement.dataset.kind;
+  const name = (node.cells?.[0].firstChild ?? node).textContent;
+  const statuses = all(".badge", node).map((badge) => badge.textContent);
+  items.set(node, {
+    node, owner, own, kind, name,
+    text: [own, folded(heading?.textContent ?? ""), owner?.text].join(" "),
+    names: kind ? [name, ...(node.dataset.names?.split(" ") ?? [])].map(asName) : [],
+    statuses: statuses.length ? statuses : owner?.statuses ?? [],
+  });
+}
+const scopes = all("#scopes > div");
+const folds = all("details").map((node) => ({ node, wasOpen: node.open }));
 const chosen = new Set();
 
 function apply() {
-  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+  // As a requirements file or an import has it: pandas>=2, markitdown[pdf], import yaml.
+  const query = search.value.trim().replace(/^(?:import|pip install)\s+/, "").replace(/^([\w.-]+)\s*(?:\[|[<>=~!]=|[<>]\s*\d).*/, "$1");
+  const words = folded(query).split(/\s+/).filter(Boolean).map((word) => word.replace(/(?<=\p{L}{5})s$/u, ""));
+  const name = asName(query);
   const narrowed = words.length > 0 || chosen.size > 0;
-  const kept = new Set();
-  let matches = 0;
-  for (const { node, text, statuses } of items) {
-    const shown = words.every((word) => text.includes(word)) && (!chosen.size || statuses.some((each) => chosen.has(each)));
-    if (node.hidden === shown) node.hidden = !shown;
-    if (!shown) continue;
-    matches += 1;
-    for (let above = node.parentElement; above && !kept.has(above); above = above.parentElement) kept.add(above);
+  const [kept, opened, named, matches] = [new Set(), new Set(), [], []];
+  const withAncestors = (set, node) => {
+    for (let each = node; each && !set.has(each); each = each.parentElement) set.add(each);
+  };
+  for (const item of items.values()) {
+    const isNamed = name && item.names.includes(name);
+    // A filter does not keep a search from what has no status.
+    const passes = !chosen.size || (item.statuses.length ? item.statuses.some((each) => chosen.has(each)) : words.length);
+    item.matches = isNamed || item.owner?.isNamed || (passes && words.every((word) => item.text.includes(word)));
+    item.isNamed = isNamed;
+    if (isNamed) named.push(item);
+    if (!item.matches) continue;
+    withAncestors(kept, item.node);
+    if (item.owner) withAncestors(kept, item.owner.node);
+    if (!item.owner?.matches) matches.push(item);
+    if (!item.owner?.matches || (!item.owner.kind && words.some((word) => item.own.includes(word)))) withAncestors(opened, item.node);
   }
-  for (const holder of all("main :is(section, table, details, dl, figure)")) holder.hidden = narrowed && !kept.has(holder);
-  for (const fold of all("details")) fold.open = narrowed && kept.has(fold);
-  count.textContent = narrowed ? `${matches} of ${items.length}` : "";
+  for (const more of all(".more")) if (items.get(more.previousElementSibling).matches) kept.add(more);
+  for (const node of [...items.keys(), ...all("section, table, details, .more, .names, main dl, figure")]) {
+    const hidden = narrowed && !kept.has(node) && !items.get(node.closest(".more")?.previousElementSibling)?.matches;
+    if (node.hidden !== hidden) node.hidden = hidden;
+  }
+  for (const { node, wasOpen } of folds) node.open = wasOpen || (narrowed && opened.has(node));
+  document.body.classList.toggle("narrowed", narrowed);
+  document.body.classList.toggle("searching", words.length > 0);
+  for (const button of filters.children) button.setAttribute("aria-pressed", chosen.has(button.textContent));
+  count.textContent = narrowed ? `${matches.length} of ${items.size}` : "";
+  const limits = [words.length && `match “${query}”`, chosen.size && `are marked ${listed([...chosen], "disjunction")}`];
+  printed.textContent = narrowed ? `This is not the whole page: only the rows that ${limits.filter(Boolean).join(" and ")}.` : "";
+  const lines = name ? verdict(query, named, matches) : [];
+  answer.replaceChildren(...(narrowed && !lines.length && !matches.length ? [line("neutral", "no match", "Nothing on this page matches.")] : lines));
+  highlight(words, matches);
 }
 
-for (const [status, badge] of new Map(all("main tbody .badge").map((each) => [each.textContent, each]))) {
-  const button = filters.appendChild(document.createElement("button"));
-  button.textContent = status;
-  button.className = badge.classList[1];
+const line = (tone, status, ...rest) => element("p", "", element("b", `badge ${tone}`, status), " ", ...rest);
+
+function verdict(query, named, matches) {
+  if (named.length) return named.slice(0, 5).map(present);
+  const tasks = matches.filter((item) => item.node.closest("[data-kind=task]"));
+  const lines = tasks.slice(0, MOST_TASKS_NAMED).map(present);
+  // A phrase that finds rows asks for a subject, and not for one thing by its name.
+  if (matches.length && (/\s/.test(query) || matches.some((item) => asName(item.node.closest("table")?.caption?.textContent.split(" (")[0] ?? "") === asName(query)))) return lines;
+  const [absent, unknown] = [[], new Map()];
+  for (const scope of scopes) {
+    const { kind, absence, byPart, unlisted, note } = scope.dataset;
+    const similar = byPart && [...items.values()].find((item) => item.kind === kind && item.names[0].includes(asName(query)));
+    if (similar) lines.push(present(similar));
+    else if (unlisted.split(" ").includes(query.split(".")[0].toLowerCase())) lines.push(line("unknown", "not looked at", note));
+    else if (scope.textContent) unknown.set(scope.textContent, [...(unknown.get(scope.textContent) ?? []), scope]);
+    else absent.push(absence);
+  }
+  if (absent.length) lines.push(line("neutral", "absent", `By the name “${query}”: ${absent.join("; ")}.`));
+  for (const group of unknown.values()) {
+    const kinds = listed(group.map((scope) => `${scope.dataset.kind}s`), "conjunction");
+    const advice = matches.length ? [] : group[0].cloneNode(true).childNodes;
+    lines.push(line("unknown", "not looked at", `It may be among the ${kinds}. `, ...advice));
+  }
+  return lines;
+}
+
+function present({ node, kind, name }) {
+  const badges = all(".badge", node).filter((each) => kind === "task" || each.matches(".bad"));
+  if (kind === "task") return element("p", "", badges[0].cloneNode(true), ` ${name}`);
+  const version = node.querySelector("[data-title=Version]")?.firstChild;
+  const text = `The ${kind} ${name} ${version?.nodeType === Node.TEXT_NODE ? version.data : ""}`;
+  return line("good", "present", text, ...badges.flatMap((each) => [" ", each.cloneNode(true)]));
+}
+
+function highlight(words, matches) {
+  if (!CSS.highlights) return;
+  const found = new Highlight();
+  for (const { node } of words.length ? matches.slice(0, MOST_HIGHLIGHTED) : []) {
+    const walker = document.createTreeWalker(node, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+      const piece = walker.currentNode;
+      const text = folded(piece.data);
+      for (const word of words) {
+        for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + word.length)) {
+          found.add(new StaticRange({ startContainer: piece, startOffset: at, endContainer: piece, endOffset: at + word.length }));
+        }
+      }
+    }
+  }
+  CSS.highlights.set("match", found);
+}
+
+function narrow() {
+  apply();
+  scrollTo(0, 0);
+}
+
+// Each entry of the browser's history keeps its own search, so that Back returns to it.
+const remember = () => history.replaceState({ query: search.value, chosen: [...chosen] }, "");
+function restore(state) {
+  if (!state && !search.value && !chosen.size) return;
+  search.value = state?.query ?? "";
+  chosen.clear();
+  for (const status of state?.chosen ?? []) chosen.add(status);
+  apply();
+}
+
+const tones = new Map();
+for (const { textContent, classList } of all("tbody .badge")) {
+  tones.set(textContent, (tones.get(textContent) ?? classList[1]) === classList[1] ? classList[1] : "neutral");
+}
+for (const [status, tone] of tones) {
+  const button = filters.appendChild(element("button", tone, status));
   button.setAttribute("aria-pressed", false);
   button.addEventListener("click", () => {
     if (!chosen.delete(status)) chosen.add(status);
-    button.setAttribute("aria-pressed", chosen.has(status));
-    apply();
+    narrow();
+    remember();
   });
 }
-search.addEventListener("input", apply);
-addEventListener("beforeprint", () => all("details").forEach((fold) => (fold.open = true)));
+search.addEventListener("input", narrow);
+search.addEventListener("change", remember);
+addEventListener("click", ({ target }) => {
+  if (!target.closest("a[href^='#']")) return;
+  remember();
+  restore(null); // what the link leads to may be hidden
+});
+addEventListener("popstate", () => restore(history.state));
+addEventListener("pageshow", () => restore(history.state));
+addEventListener("beforeprint", () => folds.forEach(({ node }) => (node.open = true)));
 addEventListener("afterprint", apply);
-controls.hidden = items.length === 0;
+new ResizeObserver(() => document.documentElement.style.setProperty("--bar", `${controls.offsetHeight}px`)).observe(controls);
+controls.hidden = items.size === 0;

@@ -68,7 +68,7 @@ def _block(block: Block) -> list[str]:
         case Facts():
             return aligned(block.rows)
         case Table():
-            return aligned([block.columns, *block.rows])
+            return [*filter(None, [printable(block.title)]), *aligned([block.columns, *block.rows])]
         case Names():
             return [printable(", ".join(block.names))]
         case Verbatim():

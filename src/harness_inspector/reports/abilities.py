@@ -17,15 +17,20 @@ from harness_inspector.document.model import (
     Table,
     Unknown,
     joined,
+    row,
 )
+from harness_inspector.reports.advice import next_step
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 
-_BADGES = {"proven": Good, "installed": Good, "unknown": Unknown, "failed": Bad, "missing": Badge}
-_MEANING = (
-    "Installed means that all the parts are there, by our catalog of tasks. Proven means that it was really done:"
-    " capture with --active-safe --prove. Missing means that none of the ways in the catalog is complete."
-)
+_BADGES: dict[str, type[Badge]] = {"proven": Good, "installed": Good, "unknown": Unknown, "failed": Bad, "missing": Badge}
+_MEANINGS = {
+    "proven": "Proven means that it was really done.",
+    "installed": "Installed means that all the parts are there, by our catalog of tasks, but it was not tried.",
+    "failed": "Failed means that it was tried and did not work.",
+    "missing": "Missing means that none of the ways in the catalog is complete.",
+    "unknown": "Unknown means that a part was not looked at; the last section says how to find out.",
+}
 
 
 def proofs(snapshot: Snapshot) -> list[tuple[str, Line]]:
@@ -46,21 +51,42 @@ def answers(abilities: Sequence[Ability]) -> list[tuple[str, Line]]:
         "missing": "Missing parts for",
         "unknown": "Cannot tell",
     }
-    titles = {status: [each.task.title for each in abilities if each.status == status] for status in labels}
+    titles = {
+        status: [_leading_to_row(each) for each in abilities if each.status == status] for status in labels
+    }
     if len(titles["unknown"]) == len(abilities):
         return []
     return [
-        (label, joined([*map(_BADGES[status], titles[status])], Separator("; ")))
-        for status, label in labels.items()
-        if titles[status]
+        (label, joined(titles[status], Separator("; "))) for status, label in labels.items() if titles[status]
     ]
 
 
-def blocks(abilities: Sequence[Ability]) -> list[Block]:
+def _leading_to_row(ability: Ability) -> Badge:
+    badge = _BADGES[ability.status](ability.task.title)
+    badge.anchor = _anchor(ability)
+    return badge
+
+
+def _anchor(ability: Ability) -> str:
+    return f"task-{ability.task.id}"
+
+
+def blocks(abilities: Sequence[Ability], snapshot: Snapshot) -> list[Block]:
     if not answers(abilities):
         return []
-    rows = [(each.task.title, _BADGES[each.status](each.status), _how(each)) for each in abilities]
-    return [Paragraph(_MEANING), Table(("Task", "Status", "With what"), rows)]
+    rows = [
+        row(
+            (each.task.title, _BADGES[each.status](each.status), _how(each)),
+            anchor=_anchor(each),
+            words=" ".join([*each.task.asked_as, *each.task.verbs]),
+        )
+        for each in abilities
+    ]
+    statuses = {each.status for each in abilities}
+    meaning = [" ".join(text for status, text in _MEANINGS.items() if status in statuses)]
+    if "installed" in statuses and snapshot.gap(families.PYTHON_PROOF):
+        meaning += [" ", *next_step(snapshot, ["--active-safe", "--prove"], "To have it tried")]
+    return [Paragraph(meaning), Table(("Task", "Status", "With what"), rows, kind="task")]
 
 
 def _how(ability: Ability) -> Line:
@@ -68,6 +94,9 @@ def _how(ability: Ability) -> Line:
     failures = [f"{way.needs[0].name} failed: {way.why} " for way in ability.ways if way.status == "failed"]
     if not working:
         best = ability.ways[0]
+        if best.status == "unknown":
+            unseen = [need.label for need in best.needs if need.status == "unknown"]
+            return [*failures, f"not looked at: {' and '.join(unseen)}"]
         there = [need.label for need in best.needs if need.status == "installed"]
         return failures or [
             f"{' and '.join(there)} {best.why}" if there and best.status == "missing" else best.why

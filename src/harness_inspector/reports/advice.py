@@ -14,7 +14,7 @@ from harness_probes.registry import PROBES, Probe
 
 _BY_ID = {id: probe for probe in PROBES for id in (probe.id, *probe.covers)}
 _AGENTS_LISTS = (families.TOOL, families.SKILL, families.MCP_SERVER, families.MCP_TOOL)
-_ONLY_IN_IMAGES = (
+ONLY_IN_IMAGES = (
     families.PYTHON_ENVIRONMENT,
     families.CONDA_ENVIRONMENT,
     families.NPM_FOLDER,
@@ -27,7 +27,7 @@ _CHAT_HARNESSES = ("copilot-studio", "copilot-cowork", "claude-ai", "chatgpt")
 # What to ask an agent for, by the last option that a command would need.
 _REQUESTS = {
     "": "Inspect the harness.",
-    "--tools": "Inspect the harness, and include all your tools, skills and MCP servers.",
+    "--tools": "Inspect the harness, and include all your tools with their parameters, your skills and MCP servers.",
     "--active-safe": "Inspect the harness with the active checks.",
     "--prove": "Inspect the harness with the active checks, and prove that the libraries work.",
     "--skill-text": "Inspect the harness, and keep the full text of each skill.",
@@ -52,18 +52,18 @@ def explained(snapshot: Snapshot, id: str) -> list[str]:
     options, reason = _options(probe), finding.reason or "It was not seen."
     is_whole_probe = id not in snapshot.by_id or bool(covered)
     is_live = snapshot.target.get("kind") not in ("image", "root")
-    if probe and probe.covers[0] in _ONLY_IN_IMAGES and is_live:
+    if probe and probe.covers[0] in ONLY_IN_IMAGES and is_live:
         return ["Only the sandbox's image shows this. Whoever has that image can run: ", _ANY_IMAGE]
     if probe and probe.safety == "active-safe" and snapshot.target.get("kind") == "root":
         return ["It has to be tried, and files alone cannot be run. ", *next_step(snapshot, options)]
     if snapshot.is_compact:
         why = "A compact record leaves this out."
     elif not records or snapshot.imported:
-        why = "This snapshot did not look at it."
+        why = "This snapshot did not look."
     elif probe and probe.id in snapshot.options.get("skip", ()):
         why = "This capture was told to leave it out."
     elif probe and probe.safety == "active-safe" and any(each.outcome == "skipped" for each in records):
-        why = "It has to be tried, and this capture did not try it."
+        why = "That has to be tried, and this capture did not try."
     elif "--tools" in options and is_whole_probe and any(each.outcome == "not-visible" for each in records):
         why = "Only the agent knows its full list, and did not give it."
     elif finding.status == "not-visible":

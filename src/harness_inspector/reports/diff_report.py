@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from harness_inspector.diff.causes import Cause, causes_of
 from harness_inspector.diff.model import REAL_KINDS, Change, Diff, Kind, NotCompared
@@ -26,12 +26,15 @@ from harness_inspector.document.model import (
     Unknown,
     Verbatim,
     counted,
+    row,
 )
+from harness_inspector.reports.advice import next_step
 from harness_inspector.reports.consequences import consequences
 from harness_inspector.reports.summary import edit_warning
-from harness_inspector.reports.wording import brief, provenance, some_ids
-from harness_inspector.snapshot.model import is_digest
+from harness_inspector.reports.wording import all_of, brief, provenance, some_ids, what_and_when
+from harness_inspector.snapshot.model import Snapshot, is_digest
 from harness_probes import families
+from harness_probes.agent.details import SkillPartDetails
 from harness_probes.model import is_prefix
 
 _LONGEST_COMMENT = 60_000  # GitHub takes 65,536 characters
@@ -39,6 +42,12 @@ _EVERYTHING = 1 << 60
 _MOST_KINDS_NAMED = 8
 _MOST_NAMES = 3
 _COLUMNS = ("Change", "Id", "Value", "Note")
+_BREAKING = "Breaking means that something which worked before may stop working."
+_UNDECIDED = "May be breaking means that what was recorded cannot say."
+_UNSEEN = {
+    "no-longer-verified": "The old snapshot shows these and the new one cannot tell, so they may still be there.",
+    "newly-observed": "Only the new snapshot shows these, so they may have been there before.",
+}
 
 
 def as_comment(diff: Diff) -> str:
@@ -57,18 +66,25 @@ def report(diff: Diff, most: int = _EVERYTHING) -> Document:
     lead: list[Block] = [Paragraph(_verdict(diff, len(causes))), Facts([each for each in facts if each[1]])]
     lead += edit_warning(diff.old, "The old snapshot") + edit_warning(diff.new, "The new snapshot")
     lead += [Paragraph(" ".join(diff.notes))] if diff.notes else []
-    return Document("Snapshot diff", lead, _sections(diff, causes, most))
+    about = f"from {what_and_when(diff.old)} to {what_and_when(diff.new)}"
+    return Document("Snapshot diff", lead, _sections(diff, causes, most), about)
 
 
 def _sections(diff: Diff, causes: Sequence[Cause], most: int) -> list[Section]:
     host = [Cause(each) for each in diff.host_changes if each.is_real]
     found = [
-        Section("Breaking changes", _changes([each for each in causes if each.lead.impact.breaking], most)),
-        Section("Other changes", _changes([each for each in causes if not each.lead.impact.breaking], most)),
+        Section(
+            "Breaking changes",
+            _changes([each for each in causes if each.lead.impact.breaking], diff.new, most),
+        ),
+        Section(
+            "Other changes",
+            _changes([each for each in causes if not each.lead.impact.breaking], diff.new, most),
+        ),
         Section("No longer verified", _unseen(diff, "no-longer-verified", most)),
         Section("Newly observed", _unseen(diff, "newly-observed", most)),
         Section("Not compared", _not_compared(diff.not_compared, most)),
-        Section("Host machine", _changes(host, most) + _host_coverage(diff.host_changes)),
+        Section("Host machine", _changes(host, diff.new, most) + _host_coverage(diff.host_changes, most)),
     ]
     return [section for section in found if section.blocks]
 
@@ -133,7 +149,8 @@ def _not_compared(entries: Sequence[NotCompared], most: int) -> list[Block]:
             grouped.setdefault(re.sub(r"(?<=--skip\.) Capture again with \S+", "", each.reason), []).append(
                 each.id
             )
-        return _table(("Ids", "Why"), [(some_ids(ids), reason) for reason, ids in grouped.items()], most)
+        rows = [row((some_ids(ids), reason), key=ids[0]) for reason, ids in grouped.items()]
+        return _table(("Ids", "Why"), rows, most) + _all_ids(grouped.values(), most)
 
     usual = table(is_usual=True)
     return table(is_usual=False) + (
@@ -141,15 +158,32 @@ def _not_compared(entries: Sequence[NotCompared], most: int) -> list[Block]:
     )
 
 
-def _changes(causes: Sequence[Cause], most: int) -> list[Block]:
+def _changes(causes: Sequence[Cause], new: Snapshot, most: int) -> list[Block]:
     shown = causes[:most]
-    rows = [(_kind(each.lead), *cause_in_words(each)) for each in shown]
-    blocks: list[Block] = [Table(_COLUMNS, rows)] if rows else []
+    rows = [
+        row((_kind(each.lead), *cause_in_words(each)), key=each.lead.id, mark=_mark(each.lead))
+        for each in shown
+    ]
+    impacts = [each.lead.impact for each in shown]
+    legend = (
+        _BREAKING
+        if any(each.breaking for each in impacts)
+        else _UNDECIDED
+        if any(each.undecided for each in impacts)
+        else ""
+    )
+    blocks: list[Block] = [Table(_COLUMNS, rows, legend=legend)] if rows else []
     blocks += _more(len(causes) - most)
     for cause in shown:
+        at = cause.lead.id
         for change in cause.changes[:most]:
-            inside = _what_changed(change, most)
-            blocks += [Fold(["What changed in ", Code(change.id)], inside)] if inside else []
+            inside = _what_changed(change, most) + _text_not_kept(change, new)
+            is_open = families.of(change.id) is families.SKILL_INSTRUCTIONS
+            blocks += (
+                [Fold(["What changed in ", Code(change.id)], inside, at=at, is_open=is_open)]
+                if inside
+                else []
+            )
         if cause.followers:
             members = cause.changes if cause.is_a_heap else cause.followers
             listed = [(_kind(each), Code(each.id), change_in_words(each), each.why) for each in members]
@@ -158,7 +192,7 @@ def _changes(causes: Sequence[Cause], most: int) -> list[Block]:
                 if cause.is_a_heap
                 else ["What came with ", Code(cause.lead.id)]
             )
-            blocks.append(Fold(title, _table(_COLUMNS, listed, most), optional=True))
+            blocks.append(Fold(title, _table(_COLUMNS, listed, most), optional=True, at=at))
     return blocks
 
 
@@ -195,6 +229,23 @@ def _kind(change: Change) -> Line:
     return badge(change.kind)
 
 
+def _mark(change: Change) -> Badge | None:
+    if change.impact.breaking:
+        return Bad("breaking")
+    return Unknown("may be breaking") if change.impact.undecided else None
+
+
+def _text_not_kept(change: Change, new: Snapshot) -> list[Block]:
+    if families.of(change.id) is not families.SKILL_INSTRUCTIONS or change.kind != "changed":
+        return []
+    if all(each and each.read(SkillPartDetails).text is not None for each in (change.old, change.new)):
+        return []
+    advice = next_step(new, ["--skill-text"], "To see them from now on")
+    return [
+        Paragraph(["The changed lines are not shown, because the text was not kept both times. ", *advice])
+    ]
+
+
 def change_in_words(change: Change) -> str:
     values = [each.value for each in (change.old, change.new) if each and each.status == "observed"]
     if any(
@@ -222,18 +273,29 @@ def _what_changed(change: Change, most: int) -> list[Block]:
 
 
 def _unseen(diff: Diff, kind: Kind, most: int) -> list[Block]:
-    rows = [(Unknown(kind), some_ids(ids), why) for why, ids in diff.ids_by_cause(kind).items()]
+    grouped = diff.ids_by_cause(kind)
+    rows = [row((Unknown(kind), some_ids(ids), why), key=ids[0]) for why, ids in grouped.items()]
     side = "old" if kind == "newly-observed" else "new"
-    return _table(("Change", "Ids", f"Why the {side} snapshot does not show it"), rows, most)
+    columns = ("Change", "Ids", f"Why the {side} snapshot does not show it")
+    return _table(columns, rows, most, _UNSEEN[kind]) + _all_ids(grouped.values(), most)
 
 
-def _host_coverage(changes: Sequence[Change]) -> list[Block]:
+def _all_ids(groups: Iterable[Sequence[str]], most: int) -> list[Block]:
+    """A comment has no room for them."""
+    return [fold for ids in groups for fold in all_of(ids, ids[0])] if most == _EVERYTHING else []
+
+
+def _host_coverage(changes: Sequence[Change], most: int) -> list[Block]:
     ids = [each.id for each in changes if not each.is_real]
-    return [Paragraph(["Seen on one side only: ", *some_ids(ids), "."])] if ids else []
+    return (
+        [Paragraph(["Seen on one side only: ", *some_ids(ids), "."]), *_all_ids([ids], most)] if ids else []
+    )
 
 
-def _table(columns: Sequence[str], rows: Sequence[Sequence[Line]], most: int) -> list[Block]:
-    return [Table(columns, rows[:most]), *_more(len(rows) - most)] if rows else []
+def _table(
+    columns: Sequence[str], rows: Sequence[Sequence[Line]], most: int, legend: str = ""
+) -> list[Block]:
+    return [Table(columns, rows[:most], legend=legend), *_more(len(rows) - most)] if rows else []
 
 
 def _more(count: int) -> list[Block]:

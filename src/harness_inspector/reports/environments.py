@@ -23,5 +23,10 @@ def blocks(snapshot: Snapshot) -> list[Block]:
                 f" ({in_words([*filter(None, notes)])}): {counted(len(packages), 'package')}",
             ]
             rows = [(name, in_words(version)) for name, version in packages.items()]
-            found.append(Fold(summary, [Table(("Package", "Version"), rows)] if rows else []))
+            found.append(
+                Fold(
+                    summary,
+                    [Table(("Package", "Version"), rows, kind=f"package (in {path})")] if rows else [],
+                )
+            )
     return found

@@ -2,10 +2,21 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections.abc import Sequence
 
-from harness_inspector.catalog.libraries import Catalog, Library, describe
-from harness_inspector.document.model import Bad, Block, Chart, Code, Line, Paragraph, Table, joined, link
+from harness_inspector.catalog.libraries import UNCATALOGUED, Catalog, Library, describe
+from harness_inspector.document.model import (
+    Bad,
+    Block,
+    Chart,
+    Code,
+    Line,
+    Paragraph,
+    Table,
+    joined,
+    link,
+    row,
+)
 from harness_inspector.reports.wording import in_words, tally, value_or_status
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
@@ -14,7 +25,7 @@ from harness_probes.model import Finding
 from harness_probes.python.details import PackageDetails
 
 FAMILIES = (families.PYTHON_PACKAGE, families.PYTHON_PROBLEM)
-_COLUMNS = ("Package", "Version", "Import", "Category", "Description", "Described by")
+_COLUMNS = ("Package", "Version", "Import", "Description", "Described by")
 _MOST_IMPORTS_NAMED = 3
 
 
@@ -29,22 +40,29 @@ def blocks(snapshot: Snapshot, catalog: Catalog) -> list[Block]:
     ]
     if problems:
         found.append(Table(("Package", "Problem", "What was found"), problems))
-    if packages:
-        libraries = {name: describe(name, each, catalog) for name, each in packages.items()}
-        rows = [
-            (
-                link(name, each.docs),
-                _version(packages[name]),
-                import_names(each),
-                each.category,
-                each.description,
-                each.origin.value,
-            )
-            for name, each in libraries.items()
-        ]
-        categories = Counter(each.category for each in libraries.values())
-        found += [Chart("Packages by category", categories.most_common()), Table(_COLUMNS, rows)]
-    return found
+    groups: dict[str, list[Sequence[Line]]] = {}
+    for name, package in packages.items():
+        library = describe(name, package, catalog)
+        groups.setdefault(library.category, []).append(_row(name, package, library))
+    if groups:
+        sizes = sorted(((name, len(rows)) for name, rows in groups.items()), key=lambda each: -each[1])
+        found.append(Chart("Packages by category", sizes))
+    return found + [
+        Table(_COLUMNS, groups[name], f"{name} ({len(groups[name]):,})", families.PYTHON_PACKAGE.noun)
+        for name in sorted(groups, key=lambda name: (name == UNCATALOGUED, name.lower()))
+    ]
+
+
+def _row(name: str, package: Finding, library: Library) -> Sequence[Line]:
+    cells = (
+        link(name, library.docs),
+        _version(package),
+        import_names(library),
+        library.description,
+        library.origin.value,
+    )
+    others = [each for each in library.imports if each != name and each != name.replace("-", "_")]
+    return row(cells, names=others, words=" ".join(library.tags)) if others or library.tags else cells
 
 
 def _version(finding: Finding) -> Line:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from functools import cache
 from typing import Any
 
@@ -11,15 +12,16 @@ from harness_inspector.document.model import (
     Block,
     Code,
     Fold,
-    Good,
     Line,
     Paragraph,
     Table,
     Unknown,
     Verbatim,
     counted,
+    row,
 )
 from harness_inspector.files.resources import resource
+from harness_inspector.reports.advice import next_step
 from harness_inspector.reports.wording import brief, in_words, tally
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
@@ -32,6 +34,8 @@ FAMILIES = (families.SKILL, *families.SKILL.parts, families.MCP_SERVER, *familie
 _PLATFORMS_FOLDERS = ("/mnt/skills/public/", "/mnt/skills/examples/", "/.codex/skills/.system/")
 _PEOPLES_FOLDERS = ("/mnt/skills/user/", "/mnt/user-config/", "/.github/skills/")
 _IN_PROJECT_OR_HOME = ("agents", "claude", "codex", "copilot", "cursor", "gemini", "opencode")
+_ORIGINS = {False: "added", True: "built in", None: ""}
+_SEEN = "On disk means that its files were found. Agent-reported means that the agent listed it."
 _INSPECTORS = ("agent-harness-explorer", "harness-inspector")
 
 
@@ -68,10 +72,18 @@ def skill_blocks(snapshot: Snapshot) -> list[Block]:
     skills = snapshot.members(families.SKILL)
     if not skills:
         return []
-    rows = [_skill_row(snapshot, name, skill) for name, skill in skills.items()]
+    origins = {name: is_built_in(snapshot, name) for name in skills}
+    order = sorted(skills, key=lambda name: list(_ORIGINS).index(origins[name]))
+    rows = [row(_skill_row(snapshot, name, origins[name]), key=name) for name in order]
+    counts = Counter(origins[name] for name in order)
+    split = ", ".join(
+        f"{count:,} {_ORIGINS[origin] or 'of unknown origin'}" for origin, count in counts.items()
+    )
     found: list[Block] = [
-        Paragraph([*tally(snapshot, families.SKILL, "skill"), "."]),
-        Table(("Skill", "Seen", "Length", "Description"), rows),
+        Paragraph([*tally(snapshot, families.SKILL, "skill"), f": {split}. ", *_about_text(snapshot)]),
+        Table(
+            ("Skill", "Origin", "Seen", "Length", "Description"), rows, kind=families.SKILL.noun, legend=_SEEN
+        ),
     ]
     problems = [
         (Bad("problem"), Code(skill.read(SkillDetails).location or name), problem)
@@ -81,18 +93,34 @@ def skill_blocks(snapshot: Snapshot) -> list[Block]:
     found += [Table(("Status", "File", "What is wrong"), problems)] if problems else []
     outlines = {name: _outline(snapshot, name) for name in skills}
     return found + [
-        Fold([Code(name), " in outline"], each, optional=True) for name, each in outlines.items() if each
+        Fold([Code(name), " in outline"], each, optional=True, at=name)
+        for name, each in outlines.items()
+        if each
     ]
 
 
-def _skill_row(snapshot: Snapshot, name: str, skill: Finding) -> list[Line]:
+def _about_text(snapshot: Snapshot) -> list[str]:
+    skills = snapshot.members(families.SKILL)
+    lengths = {
+        name: size
+        for name, each in skills.items()
+        if (size := each.read(SkillDetails).characters) is not None
+    }
+    if not lengths:
+        return ["Their text was not read. ", *next_step(snapshot, ["--skill-text"], "To get it")]
+    whose = "Their text" if len(lengths) == len(skills) else f"The text of the {len(lengths):,} on disk"
+    return [f"{whose} comes to {counted(sum(lengths.values()), 'character')}."]
+
+
+def _skill_row(snapshot: Snapshot, name: str, built_in: bool | None) -> list[Line]:
+    skill = snapshot.by_id[families.SKILL + name]
     details = skill.read(SkillDetails)
     length = "" if details.characters is None else counted(details.characters, "character")
     description = (
         details.description if details.frontmatter is None else details.frontmatter.get("description")
     )
     title = [Code(name), " (this inspector)" if details.self else ""]
-    return [title, _witnesses(snapshot, skill), length, brief(description or "", 240)]
+    return [title, _ORIGINS[built_in], _witnesses(snapshot, skill), length, brief(description or "", 240)]
 
 
 def _witnesses(snapshot: Snapshot, finding: Finding) -> Line:
@@ -103,7 +131,7 @@ def _witnesses(snapshot: Snapshot, finding: Finding) -> Line:
         agent_spoke = snapshot.lookup(prefix, ["agent"]) is None
         return Unknown("on disk, not reported by the agent") if agent_spoke else "on disk"
     if len(seen_in) > 1:
-        return Good("on disk and agent-reported")
+        return "on disk and agent-reported"
     if snapshot.lookup(prefix, ["disk"]) is None:
         return Unknown("agent-reported, not on disk")
     return "agent-reported"
@@ -131,7 +159,12 @@ def _outline(snapshot: Snapshot, name: str) -> list[Block]:
     if withheld:
         found.append(Paragraph(Unknown(f"Not recorded, so not compared: {in_words(withheld)}")))
     text = snapshot.read(families.SKILL_INSTRUCTIONS + name, SkillPartDetails).text
-    return found + ([Verbatim(text)] if text else [])
+    if text:
+        return [*found, Verbatim(text)]
+    return [
+        *found,
+        Paragraph(["Its text was not kept. ", *next_step(snapshot, ["--skill-text"], "To get it")]),
+    ]
 
 
 def server_blocks(snapshot: Snapshot) -> list[Block]:
@@ -148,7 +181,19 @@ def server_blocks(snapshot: Snapshot) -> list[Block]:
         *tally(snapshot, families.MCP_SERVER, "MCP server"),
         ". Configured is not connected, and none was started.",
     ]
-    return [Paragraph(lead), Table(("Server", "Seen", "State", "Configuration"), rows)] if rows else []
+    return (
+        [
+            Paragraph(lead),
+            Table(
+                ("Server", "Seen", "State", "Configuration"),
+                rows,
+                kind=families.MCP_SERVER.noun,
+                legend=_SEEN,
+            ),
+        ]
+        if rows
+        else []
+    )
 
 
 def _configuration(snapshot: Snapshot, name: str) -> Line:

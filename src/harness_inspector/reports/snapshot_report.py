@@ -9,7 +9,7 @@ from harness_inspector.catalog.libraries import Catalog
 from harness_inspector.document.model import Block, Code, Document, Facts, Paragraph, Section, counted, joined
 from harness_inspector.reports import abilities, environments, packages, skills, system, tools, unknowns
 from harness_inspector.reports.summary import edit_warning, key_facts
-from harness_inspector.reports.wording import findings_table
+from harness_inspector.reports.wording import findings_table, what_and_when
 from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import is_host
@@ -27,8 +27,9 @@ def report(snapshot: Snapshot, catalog: Catalog) -> Document:
     can_do = [tasks.assess(task, snapshot) for task in tasks.load()]
     claimed = [row for part in (packages, tools, skills, system, environments) for row in part.FAMILIES]
     sandbox, host = _unclaimed(snapshot, [*claimed, families.LEFT_OUT])
+    causes = unknowns.causes_of(snapshot)
     sections = [
-        Section("What it can do", abilities.blocks(can_do)),
+        Section("What it can do", abilities.blocks(can_do, snapshot)),
         Section("Tools", tools.blocks(snapshot)),
         Section("Skills", skills.skill_blocks(snapshot)),
         Section("MCP servers", skills.server_blocks(snapshot)),
@@ -38,11 +39,12 @@ def report(snapshot: Snapshot, catalog: Catalog) -> Document:
         Section("Runtime and other checks", [findings_table(sandbox)] if sandbox else []),
         Section("Host machine", [findings_table(host)] if host else []),
         Section("About this snapshot", _provenance(snapshot)),
-        Section("What this snapshot does not show", unknowns.blocks(snapshot)),
+        Section("What this snapshot does not show", unknowns.blocks(snapshot, causes)),
     ]
-    answers = [*abilities.answers(can_do), *unknowns.answers(snapshot)]
+    answers = [*abilities.answers(can_do), *unknowns.answers(causes)]
     lead = [*edit_warning(snapshot), key_facts(snapshot), *([Facts(answers)] if answers else [])]
-    return Document(_TITLE, lead, [section for section in sections if section.blocks])
+    shown = [section for section in sections if section.blocks]
+    return Document(_TITLE, lead, shown, what_and_when(snapshot), unknowns.scopes(snapshot))
 
 
 def summary(snapshot: Snapshot, files: Sequence[str]) -> Document:

@@ -53,10 +53,12 @@ def blocks(snapshot: Snapshot) -> list[Block]:
     for prefix in _LISTED:
         members = snapshot.members(prefix)
         if all(each.value is True for each in members.values()):
-            listing: Block = Names(list(members))
+            listing: Block = Names(list(members), prefix.noun)
         else:
             listing = Table(
-                ("Package", "Version"), [(name, value_or_status(each)) for name, each in members.items()]
+                ("Package", "Version"),
+                [(name, value_or_status(each)) for name, each in members.items()],
+                kind=prefix.noun,
             )
         found += [Fold(counted(len(members), prefix.noun), [listing])] if members else []
     return found

@@ -14,12 +14,13 @@ from harness_inspector.document.model import (
     Line,
     Paragraph,
     Table,
-    Unknown,
     Verbatim,
     joined,
+    row,
 )
+from harness_inspector.reports.advice import next_step
 from harness_inspector.reports.parameters import Parameter, parameters
-from harness_inspector.reports.wording import brief, details_in_words, in_words, tally
+from harness_inspector.reports.wording import UNKNOWN, brief, details_in_words, in_words, tally
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 from harness_probes.agent.details import ToolDetails
@@ -86,29 +87,40 @@ def _listing(snapshot: Snapshot, prefix: families.Family, parts: Parts) -> list[
     for name in sorted(tools, key=lambda name: _ORDER.index(groups[name])):
         schema, description = snapshot.value(parts.schema + name), snapshot.value(parts.description + name)
         summary = brief(description or "", 160)
-        rows.append((Code(name), groups[name], _parameters(schema, tools[name]), summary))
+        taken = parameters(schema) if isinstance(schema, dict) else None
+        cells = (Code(name), groups[name], _parameters(schema, taken), summary)
+        rows.append(row(cells, key=name, names=[name.rpartition("/")[2]]))
         inside: list[Block] = (
             [Verbatim(in_words(description))] if description and summary != description else []
         )
+        inside += [_table(taken)] if taken else []
         inside += _definition(snapshot, tools[name], parts, name)
-        folds += [Fold([Code(name), " in full"], inside, optional=True)] if inside else []
+        folds += [Fold([Code(name), " in full"], inside, optional=True, at=name)] if inside else []
     sources = in_words(sorted({each.source for each in tools.values()}))
     lead = [
         *tally(snapshot, prefix, prefix.noun),
         f" ({sources}), grouped by name. * marks a required parameter.",
     ]
-    return [Paragraph(lead), Table(("Tool", "Group", "Parameters", "Description"), rows), *folds]
+    if not all(isinstance(snapshot.value(parts.schema + name), dict) for name in tools):
+        lead += [
+            " Where the parameters are unknown, the agent did not give them. ",
+            *next_step(snapshot, ["--tools"]),
+        ]
+    return [
+        Paragraph(lead),
+        Table(("Tool", "Group", "Parameters", "Description"), rows, kind=prefix.noun),
+        *folds,
+    ]
 
 
-def _parameters(schema: Any, tool: Finding) -> Line:
+def _parameters(schema: Any, taken: Sequence[Parameter] | None) -> Line:
     if not isinstance(schema, dict):
-        is_name_only = tool.read(ToolDetails).nameOnly or tool.source == "imported"
-        return Unknown("name only" if is_name_only else "not-visible")
-    properties, required = schema.get("properties", {}), schema.get("required", [])
-    if not isinstance(properties, dict) or not isinstance(required, list) or not properties:
-        return "none" if set(schema) <= {"type", "additionalProperties", "title"} else "see its schema"
-    names = sorted(properties, key=lambda name: name not in required)
-    return joined([Code(f"{name}*" if name in required else name) for name in names])
+        return UNKNOWN
+    if not taken:
+        return "none" if _takes_none(schema) else "see its schema"
+    return joined(
+        [Code(each.path[0] + ("*" if each.required else "")) for each in taken if len(each.path) == 1]
+    )
 
 
 def _definition(snapshot: Snapshot, tool: Finding, parts: Parts, name: str) -> list[Block]:
@@ -119,7 +131,7 @@ def _definition(snapshot: Snapshot, tool: Finding, parts: Parts, name: str) -> l
         found.append(Paragraph(f"Its own hints: {details_in_words(hints)}."))
     schema, output = snapshot.value(parts.schema + name), snapshot.value(parts.output + name)
     if isinstance(schema, dict) and len(schema) > 1:
-        found.append(_as_json(schema))
+        found.append(Fold("Its schema, as JSON", [_as_json(schema)]))
     if output is not None:
         found += [Paragraph("It returns:"), _as_json(output)]
     if any(snapshot.read(family + name, Details).withheld for family in parts):

@@ -6,13 +6,16 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from harness_inspector.document.model import Code, Line, Table, Unknown, counted, joined
+from harness_inspector.document.model import Block, Code, Fold, Line, Names, Table, Unknown, counted, joined
 from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 from harness_probes.model import Finding
 from harness_probes.python.details import InterpreterDetails
 
+# Readers get one word for `unverified` and `not-visible`, and the reason tells them apart.
+UNKNOWN = Unknown("unknown")
+MOST_IDS = 12
 _LONGEST_LIST = 60
 _TARGET_KINDS = {
     "local": "the sandbox that it ran in",
@@ -42,9 +45,18 @@ def brief(value: Any, longest: int = 120) -> str:
     return text if len(text) <= longest else f"{text[: longest - 3]}..."
 
 
-def some_ids(ids: Sequence[str], most: int = 12) -> list[str]:
+def some_ids(ids: Sequence[str], most: int = MOST_IDS) -> list[str]:
     more = len(ids) - most
     return joined([Code(id) for id in ids[:most]]) + ([f" and {more:,} more"] if more > 0 else [])
+
+
+def all_of(names: Sequence[str], at: str, shown: int = MOST_IDS) -> list[Block]:
+    """Where a row names only the first few, a fold that has them all."""
+    return (
+        [Fold(f"All {len(names):,} of them", [Names(names)], optional=True, at=at)]
+        if len(names) > shown
+        else []
+    )
 
 
 def details_in_words(details: dict[str, Any]) -> str:
@@ -69,7 +81,7 @@ def size(count: float) -> str:
 
 
 def value_or_status(finding: Finding) -> Line:
-    return in_words(finding.value) if finding.status == "observed" else Unknown(finding.status)
+    return in_words(finding.value) if finding.status == "observed" else UNKNOWN
 
 
 def findings_table(findings: Iterable[Finding]) -> Table:
@@ -123,10 +135,21 @@ def dated(snapshot: Snapshot) -> str:
     return snapshot.captured_at + (f" ({snapshot.label})" if snapshot.label else "")
 
 
+def what_and_when(snapshot: Snapshot) -> str:
+    """For a page's title."""
+    kind, name = snapshot.target.get("kind", ""), snapshot.target.get("name", "")
+    what = f"{_TARGET_KINDS.get(kind, kind)} {name}".strip()
+    if kind == "local":
+        harnesses = " or ".join(snapshot.members(families.HARNESS))
+        what = f"a sandbox that seems to be {harnesses}" if harnesses else "a sandbox"
+    label = f" ({snapshot.label})" if snapshot.label else ""
+    return brief(what + label, 160) + f", {snapshot.captured_at[:16].replace('T', ' ')} UTC"
+
+
 def tally(snapshot: Snapshot, prefix: str, noun: str = "") -> list[str]:
     """How many there are, never saying "none" of what was not looked for."""
     noun = noun or families.of(prefix).noun
     count, gap = len(snapshot.families.get(prefix, ())), snapshot.gap(prefix)
     if gap is None:
         return [counted(count, noun)]
-    return [f"at least {counted(count, noun)}"] if count else [f"{noun}s ", Unknown(gap.status)]
+    return [f"at least {counted(count, noun)}"] if count else [f"{noun}s ", UNKNOWN]

@@ -57,6 +57,8 @@ def show(document: Document) -> None:
 
 def _blocks(blocks: Sequence[Block]) -> Iterator[RenderableType]:
     for block in blocks:
+        if isinstance(block, Table) and block.title:
+            yield Text(printable(block.title), "bold")
         match block:
             case Paragraph():
                 yield _line(block.line)
