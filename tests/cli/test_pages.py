@@ -26,13 +26,16 @@ PAGES = {
 }
 every_page = pytest.mark.parametrize(("command", "word"), PAGES.values(), ids=PAGES)
 REFERENCE, REPORT, DIFF = (PAGES[name][0] for name in ("reference", "report", "diff"))
-WRITING = "全角\u3000空白 10\u202f000 می\u200cخواهم 👩\u200d💻"
+WRITING = "全角\u3000空白 10\u202f000 می\u200cخواهم 👩\u200d💻"  # noqa: RUF001
 ORDER = {
     "allOf": [{"$ref": "#/$defs/order"}, {"required": ["size"]}],
     "$defs": {
         "order": {
             "type": "object",
-            "properties": {"note": {"anyOf": [{"type": "string"}, {"type": "null"}]}, "size": {"enum": ["S", "L"]}},
+            "properties": {
+                "note": {"anyOf": [{"type": "string"}, {"type": "null"}]},
+                "size": {"enum": ["S", "L"]},
+            },
         }
     },
 }
@@ -75,14 +78,20 @@ def agents_side(tmp_path_factory):
     skills = folder / "app" / "skills"
     studio.write_skills(skills, studio.SKILLS[1:-1])
     tools = [*studio.TOOLS, {"name": "order", "description": WRITING, "inputSchema": ORDER}]
-    (folder / "tools.json").write_text(json.dumps({**studio.OBSERVATIONS, "tools": tools, "skills": [*studio.SKILLS[:-1], "refunds"]}))
+    (folder / "tools.json").write_text(
+        json.dumps({**studio.OBSERVATIONS, "tools": tools, "skills": [*studio.SKILLS[:-1], "refunds"]})
+    )
     found = {}
     for side, days in (("old", 30), ("new", 14)):
         text = f"---\nname: refunds\ndescription: Handles refunds.\n---\n# Refunds\nAllow {days} days.\n"
         write_tree(folder / "home/.agents/skills/refunds", {"SKILL.md": text})
         for kept, option in (("", ["--skill-text"]), ("-no-text", [])):
-            snapshot = Inspector(folder).capture("--only", "agent", "--tools", "tools.json", "--skills-dir", skills, *option)
-            found[side + kept] = {each.id: each for each in snapshot.findings if each.status == "observed" and ":" in each.id}
+            snapshot = Inspector(folder).capture(
+                "--only", "agent", "--tools", "tools.json", "--skills-dir", skills, *option
+            )
+            found[side + kept] = {
+                each.id: each for each in snapshot.findings if each.status == "observed" and ":" in each.id
+            }
     return found
 
 
@@ -271,7 +280,10 @@ def test_a_link_works_during_a_search_and_back_returns_to_the_search(visit, comm
 def test_paper_gets_tables_and_no_controls_and_names_its_filter(visit, command, word):
     page = visit(command, color_scheme="dark")
     page.emulate_media(media="print")
-    assert page.locator("thead").first.is_visible() and not page.locator("#search, #printed").filter(visible=True).count()
+    assert (
+        page.locator("thead").first.is_visible()
+        and not page.locator("#search, #printed").filter(visible=True).count()
+    )
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"
     page.emulate_media(media="screen")
     ask(page, word)
@@ -283,16 +295,24 @@ def test_a_search_tells_present_from_absent_from_not_looked_at(visit):
     page = visit(REFERENCE)
     for spelling in ("pdfminer.six", "python_docx", "Python Docx", "docx", "PIL", "import yaml", "pandas>=2"):
         assert ask(page, spelling).startswith("present The Python package"), spelling
-    assert "not installed as a Python package" in ask(page, "scipy")
+    assert "absent No Python package, tool or skill named “scipy” is installed." in ask(page, "scipy")
     absent, unknown = ask(page, "qpdf").split("not looked at", 1)
     assert "program" not in absent and "programs" in unknown and "say to the agent" in unknown
-    assert "not installed" not in ask(page, "json")
-    assert "installed Write Excel workbooks" in ask(page, "spreadsheets")
+    assert "No Python package" not in ask(page, "json")
+    assert "installed Write Excel workbooks" in ask(page, "spreadsheets") and "absent" not in ask(
+        page, "excel"
+    )
     category = page.locator("caption").first.text_content().partition(" (")[0]
     assert "absent" not in ask(page, category) and page.locator("caption").first.is_visible()
     page = visit(["report", "old.json"])
-    assert "no program on PATH" in ask(page, "qpdf") and ask(page, "program7") == "present The program program7"
-    assert ask(page, "liberation sans").count("no font") == 0 and page.locator("text=LiberationSans").last.is_visible()
+    assert (
+        "No Python package, program on PATH" in ask(page, "qpdf")
+        and ask(page, "program7") == "present The program program7"
+    )
+    assert (
+        ask(page, "liberation").startswith("present The font file")
+        and page.locator("text=LiberationSans").last.is_visible()
+    )
 
 
 def test_a_filter_does_not_hide_a_package_that_is_searched_for(visit):
@@ -325,7 +345,9 @@ def test_task_badges_lead_to_rows_whose_status_is_explained(visit):
 
 def test_a_diff_adds_up_and_can_show_only_what_breaks(visit):
     page = visit(DIFF)
-    assert "1 breaking change among 4: 1 removed, 2 changed, 1 added. Also 96 no longer" in page.inner_text("#lead")
+    assert "1 breaking change among 4: 1 removed, 2 changed, 1 added. Also 96 no longer" in page.inner_text(
+        "#lead"
+    )
     page.click("button:text-is('breaking')")
     (only,) = page.locator("tbody tr:visible").all_inner_texts()
     assert "pandas" in only
@@ -364,6 +386,6 @@ def test_a_tool_has_its_parameters_in_a_table_and_its_words_as_written(visit):
     page.click("summary:has-text('order in full')")
     rows = page.locator(".more:visible tbody tr")
     assert [each.locator("td").all_inner_texts()[:4] for each in rows.all()] == [
-        ["size", "string", "yes", '"S", "L"'],
+        ["size", "string", "yes", '"L", "S"'],
         ["note", "string or null", "no", ""],
     ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import binascii
 import hashlib
 import html
+import re
 from collections.abc import Mapping, Sequence
 
 from harness_inspector.document.model import (
@@ -29,6 +30,7 @@ from harness_inspector.document.model import (
 )
 from harness_inspector.files.resources import resource
 
+_NOT_PLAIN = re.compile(r"[^ !#-%(-;=?-~]")
 _LINE_CLASSES = {"+": "good", "-": "bad"}
 _PAGE = """\
 <!DOCTYPE html>
@@ -68,7 +70,7 @@ def render(document: Document) -> str:
         title=_escape(document.title),
         full_title=_escape(": ".join(filter(None, (document.title, document.about)))),
         about=f"<p>{_escape(document.about)}</p>" if document.about else "",
-        prompt="Search for a package, program, tool or task" if document.scopes else "Search",
+        prompt="Find a package, program or task" if document.scopes else "Search",
         scopes="".join(map(_scope, document.scopes)),
         style=style,
         script=script,
@@ -88,17 +90,14 @@ def _hash(text: str) -> str:
 
 
 def _escape(text: str) -> str:
-    return html.escape(printable(text))
+    # Most text needs no escape, and one search is quicker than five replacements.
+    return html.escape(printable(text)) if _NOT_PLAIN.search(text) else text
 
 
 def _blocks(blocks: Sequence[Block]) -> str:
-    keys = {
-        row.key
-        for block in blocks
-        if isinstance(block, Table)
-        for row in block.rows
-        if isinstance(row, Row) and row.key
-    }
+    placed = {block.at for block in blocks if isinstance(block, Fold) and block.at}
+    tables = [block for block in blocks if placed and isinstance(block, Table)]
+    keys = placed & {row.key for table in tables for row in table.rows if isinstance(row, Row)}
     folds: dict[str, list[Fold]] = {}
     apart: list[Block] = []
     for block in blocks:
@@ -135,7 +134,9 @@ def _table(table: Table, folds: Mapping[str, Sequence[Fold]]) -> str:
             continue
         if row.mark:
             cells = (f"{cells[0]} {_line(row.mark)}", *cells[1:])
-        data = _attributes({"id": row.anchor, "data-names": " ".join(row.names), "data-words": row.words})
+        data = ""
+        if row.anchor or row.names or row.words:
+            data = _attributes({"id": row.anchor, "data-names": " ".join(row.names), "data-words": row.words})
         rows.append(f"<tr{data}>{template % cells}</tr>\n")
         if row.key in folds:
             inside = "".join([_block(fold, {}) for fold in folds[row.key]])

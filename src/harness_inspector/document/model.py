@@ -136,7 +136,7 @@ class Scope(NamedTuple):
     """What a page's search says of a name that is not among the things of one kind."""
 
     kind: str
-    absence: str
+    absence: str  # the noun in "No ... of that name is installed"
     doubt: Line = ""  # why absence is not known, if it is not
     by_part: bool = False  # people know these by a part of their names
     unlisted: Sequence[str] = ()  # names that the list cannot speak for

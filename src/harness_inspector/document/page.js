@@ -2,7 +2,7 @@
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const [controls, search, filters, count, answer, printed] = ["controls", "search", "filters", "count", "answer", "printed"].map((id) => document.getElementById(id));
 const MOST_HIGHLIGHTED = 200;
-const MOST_TASKS_NAMED = 3;
+const MOST_NAMED = 3;
 
 // Package names do not tell capitals, dots, dashes and underscores apart, and people leave them out.
 const folded = (text) => text.toLowerCase().replace(/[_.]/g, "-");
@@ -35,10 +35,16 @@ const scopes = all("#scopes > div");
 const folds = all("details").map((node) => ({ node, wasOpen: node.open }));
 const chosen = new Set();
 
+// "Spreadsheets" finds "spreadsheet", unless it is the name of something.
+function asOnThePage(word) {
+  const isName = [...items.values()].some((item) => item.names.includes(word) || item.own.includes(`:${word}`));
+  return isName ? word : word.replace(/(?<=\p{L}{4})s$/u, "");
+}
+
 function apply() {
   // As a requirements file or an import has it: pandas>=2, markitdown[pdf], import yaml.
   const query = search.value.trim().replace(/^(?:import|pip install)\s+/, "").replace(/^([\w.-]+)\s*(?:\[|[<>=~!]=|[<>]\s*\d).*/, "$1");
-  const words = folded(query).split(/\s+/).filter(Boolean).map((word) => word.replace(/(?<=\p{L}{5})s$/u, ""));
+  const words = folded(query).split(/\s+/).filter(Boolean).map(asOnThePage);
   const name = asName(query);
   const narrowed = words.length > 0 || chosen.size > 0;
   const [kept, opened, named, matches] = [new Set(), new Set(), [], []];
@@ -78,27 +84,35 @@ function apply() {
 const line = (tone, status, ...rest) => element("p", "", element("b", `badge ${tone}`, status), " ", ...rest);
 
 function verdict(query, named, matches) {
-  if (named.length) return named.slice(0, 5).map(present);
-  const tasks = matches.filter((item) => item.node.closest("[data-kind=task]"));
-  const lines = tasks.slice(0, MOST_TASKS_NAMED).map(present);
-  // A phrase that finds rows asks for a subject, and not for one thing by its name.
-  if (matches.length && (/\s/.test(query) || matches.some((item) => asName(item.node.closest("table")?.caption?.textContent.split(" (")[0] ?? "") === asName(query)))) return lines;
-  const [absent, unknown] = [[], new Map()];
+  const lines = named.slice(0, MOST_NAMED).map(present);
+  // A system package, or a package of another Python, does not settle whether the program or the import is there.
+  if (named.some((item) => scopes.some((scope) => scope.dataset.kind === item.kind))) return lines;
+  const tasks = matches.filter((item) => item.kind === "task");
+  if (!named.length && isSubject(query, matches)) return tasks.slice(0, MOST_NAMED).map(present);
+  const [absent, unknown] = [[], []];
   for (const scope of scopes) {
     const { kind, absence, byPart, unlisted, note } = scope.dataset;
     const similar = byPart && [...items.values()].find((item) => item.kind === kind && item.names[0].includes(asName(query)));
     if (similar) lines.push(present(similar));
     else if (unlisted.split(" ").includes(query.split(".")[0].toLowerCase())) lines.push(line("unknown", "not looked at", note));
-    else if (scope.textContent) unknown.set(scope.textContent, [...(unknown.get(scope.textContent) ?? []), scope]);
+    else if (scope.textContent) unknown.push(scope);
     else absent.push(absence);
   }
-  if (absent.length) lines.push(line("neutral", "absent", `By the name “${query}”: ${absent.join("; ")}.`));
-  for (const group of unknown.values()) {
-    const kinds = listed(group.map((scope) => `${scope.dataset.kind}s`), "conjunction");
-    const advice = matches.length ? [] : group[0].cloneNode(true).childNodes;
-    lines.push(line("unknown", "not looked at", `It may be among the ${kinds}. `, ...advice));
+  if (absent.length) lines.push(line("neutral", "absent", `No ${listed(absent, "disjunction")} named “${query}” is installed.`));
+  if (unknown.length) {
+    const kinds = listed(unknown.map((scope) => `${scope.dataset.kind}s`), "conjunction");
+    lines.push(line("unknown", "not looked at", `It may be among the ${kinds}. `, ...unknown[0].cloneNode(true).childNodes));
   }
   return lines;
+}
+
+// Whether it asks for a task or a category, and not for one thing by its name.
+function isSubject(query, matches) {
+  const word = asOnThePage(folded(query));
+  return matches.some(({ node, kind, name }) => {
+    const about = kind === "task" ? `${name} ${node.dataset.words}` : node.closest("table")?.caption?.textContent ?? "";
+    return /\s/.test(query) || folded(about).split(/[\s(),]+/).some((each) => each === word || each === `${word}s`);
+  });
 }
 
 function present({ node, kind, name }) {

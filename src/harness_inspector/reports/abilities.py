@@ -23,7 +23,13 @@ from harness_inspector.reports.advice import next_step
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 
-_BADGES: dict[str, type[Badge]] = {"proven": Good, "installed": Good, "unknown": Unknown, "failed": Bad, "missing": Badge}
+_BADGES: dict[str, type[Badge]] = {
+    "proven": Good,
+    "installed": Good,
+    "unknown": Unknown,
+    "failed": Bad,
+    "missing": Badge,
+}
 _MEANINGS = {
     "proven": "Proven means that it was really done.",
     "installed": "Installed means that all the parts are there, by our catalog of tasks, but it was not tried.",

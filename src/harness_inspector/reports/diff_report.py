@@ -44,6 +44,7 @@ _MOST_NAMES = 3
 _COLUMNS = ("Change", "Id", "Value", "Note")
 _BREAKING = "Breaking means that something which worked before may stop working."
 _UNDECIDED = "May be breaking means that what was recorded cannot say."
+_BREAKING_MARK = Bad("breaking")
 _UNSEEN = {
     "no-longer-verified": "The old snapshot shows these and the new one cannot tell, so they may still be there.",
     "newly-observed": "Only the new snapshot shows these, so they may have been there before.",
@@ -66,7 +67,7 @@ def report(diff: Diff, most: int = _EVERYTHING) -> Document:
     lead: list[Block] = [Paragraph(_verdict(diff, len(causes))), Facts([each for each in facts if each[1]])]
     lead += edit_warning(diff.old, "The old snapshot") + edit_warning(diff.new, "The new snapshot")
     lead += [Paragraph(" ".join(diff.notes))] if diff.notes else []
-    about = f"from {what_and_when(diff.old)} to {what_and_when(diff.new)}"
+    about = what_and_when(diff.old, diff.new)
     return Document("Snapshot diff", lead, _sections(diff, causes, most), about)
 
 
@@ -160,10 +161,6 @@ def _not_compared(entries: Sequence[NotCompared], most: int) -> list[Block]:
 
 def _changes(causes: Sequence[Cause], new: Snapshot, most: int) -> list[Block]:
     shown = causes[:most]
-    rows = [
-        row((_kind(each.lead), *cause_in_words(each)), key=each.lead.id, mark=_mark(each.lead))
-        for each in shown
-    ]
     impacts = [each.lead.impact for each in shown]
     legend = (
         _BREAKING
@@ -172,13 +169,12 @@ def _changes(causes: Sequence[Cause], new: Snapshot, most: int) -> list[Block]:
         if any(each.undecided for each in impacts)
         else ""
     )
-    blocks: list[Block] = [Table(_COLUMNS, rows, legend=legend)] if rows else []
-    blocks += _more(len(causes) - most)
+    blocks: list[Block] = []
     for cause in shown:
         at = cause.lead.id
         for change in cause.changes[:most]:
-            inside = _what_changed(change, most) + _text_not_kept(change, new)
-            is_open = families.of(change.id) is families.SKILL_INSTRUCTIONS
+            is_open = change.id.startswith(families.SKILL_INSTRUCTIONS)
+            inside = _what_changed(change, most) + (_text_not_kept(change, new) if is_open else [])
             blocks += (
                 [Fold(["What changed in ", Code(change.id)], inside, at=at, is_open=is_open)]
                 if inside
@@ -193,7 +189,15 @@ def _changes(causes: Sequence[Cause], new: Snapshot, most: int) -> list[Block]:
                 else ["What came with ", Code(cause.lead.id)]
             )
             blocks.append(Fold(title, _table(_COLUMNS, listed, most), optional=True, at=at))
-    return blocks
+    with_folds = {each.at for each in blocks if isinstance(each, Fold)}
+    rows = [_row(each, each.lead.id in with_folds) for each in shown]
+    table: list[Block] = [Table(_COLUMNS, rows, legend=legend)] if rows else []
+    return table + _more(len(causes) - most) + blocks
+
+
+def _row(cause: Cause, has_fold: bool) -> Sequence[Line]:
+    cells, mark = (_kind(cause.lead), *cause_in_words(cause)), _mark(cause.lead)
+    return row(cells, key=cause.lead.id, mark=mark) if has_fold or mark else cells
 
 
 def cause_in_words(cause: Cause) -> tuple[str, str, str]:
@@ -231,12 +235,12 @@ def _kind(change: Change) -> Line:
 
 def _mark(change: Change) -> Badge | None:
     if change.impact.breaking:
-        return Bad("breaking")
+        return _BREAKING_MARK
     return Unknown("may be breaking") if change.impact.undecided else None
 
 
 def _text_not_kept(change: Change, new: Snapshot) -> list[Block]:
-    if families.of(change.id) is not families.SKILL_INSTRUCTIONS or change.kind != "changed":
+    if change.kind != "changed":
         return []
     if all(each and each.read(SkillPartDetails).text is not None for each in (change.old, change.new)):
         return []

@@ -61,7 +61,7 @@ def _row(name: str, package: Finding, library: Library) -> Sequence[Line]:
         library.description,
         library.origin.value,
     )
-    others = [each for each in library.imports if each != name and each != name.replace("-", "_")]
+    others = library.imports if len(library.imports) > 1 or name not in library.imports else ()
     return row(cells, names=others, words=" ".join(library.tags)) if others or library.tags else cells
 
 

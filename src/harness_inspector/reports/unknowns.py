@@ -13,20 +13,20 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import is_host
 from harness_probes import families
 from harness_probes.model import is_prefix
+from harness_probes.python.details import EnvironmentDetails
 
 _MOST_CAUSES_NAMED = 4
 _MOST_NAMED_ON_TOP = 6
-# What people look for by name, and how to say that it is not there.
-_SOUGHT = {
-    families.PYTHON_PACKAGE: "not installed as a Python package",
-    families.PROGRAM: "no program on PATH",
-    families.TOOL: "no tool",
-    families.SKILL: "no skill",
-    families.MCP_SERVER: "no MCP server",
-    families.MCP_TOOL: "no MCP tool",
-    families.FONT: "no font file",
-    families.SYSTEM_PACKAGE: "no system package",
-}
+# What people look for by name.
+_SOUGHT = (
+    families.PYTHON_PACKAGE,
+    families.PROGRAM,
+    families.TOOL,
+    families.SKILL,
+    families.MCP_SERVER,
+    families.MCP_TOOL,
+    families.FONT,
+)
 _PLAINER = {
     families.WRITE: "whether it can write files",
     families.SUBPROCESS: "whether it can run programs",
@@ -69,7 +69,7 @@ def causes_of(snapshot: Snapshot) -> list[Cause]:
 
 
 def _unknown_ids(snapshot: Snapshot) -> Iterator[str]:
-    yield from (prefix for prefix in _SOUGHT if snapshot.gap(prefix))
+    yield from (prefix for prefix in (*_SOUGHT, families.SYSTEM_PACKAGE) if snapshot.gap(prefix))
     covers = {probe.id: probe.covers for probe in snapshot.probes}
     for id in (each.id for each in snapshot.findings if each.status != "observed"):
         # A probe that did not finish stands for what it covers, and a thing for its parts.
@@ -130,13 +130,16 @@ def blocks(snapshot: Snapshot, causes: Sequence[Cause]) -> list[Block]:
 def scopes(snapshot: Snapshot) -> list[Scope]:
     """For a page's search, which may call a name absent only where the list is whole."""
     found = {
-        prefix: Scope(prefix.noun, absence, explained(snapshot, prefix), by_part=prefix is families.FONT)
-        for prefix, absence in _SOUGHT.items()
+        prefix: Scope(prefix.noun, prefix.noun, explained(snapshot, prefix), by_part=prefix is families.FONT)
+        for prefix in _SOUGHT
     }
-    loose = snapshot.value(families.PYTHON_MODULES)
-    modules = [*sys.stdlib_module_names, *(map(str, loose) if isinstance(loose, (list, dict)) else ())]
+    modules = [
+        *sys.stdlib_module_names,
+        *snapshot.read(families.PYTHON_MODULES, EnvironmentDetails).unpackaged,
+    ]
     found[families.PYTHON_PACKAGE] = found[families.PYTHON_PACKAGE]._replace(
         unlisted=sorted({name.lower() for name in modules if not name.startswith("_")}),
         note="That names a module which needs no package, such as one of Python's own. This page lists only packages.",
     )
+    found[families.PROGRAM] = found[families.PROGRAM]._replace(absence="program on PATH")
     return list(found.values())

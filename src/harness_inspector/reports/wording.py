@@ -135,15 +135,20 @@ def dated(snapshot: Snapshot) -> str:
     return snapshot.captured_at + (f" ({snapshot.label})" if snapshot.label else "")
 
 
-def what_and_when(snapshot: Snapshot) -> str:
+def what_and_when(*snapshots: Snapshot) -> str:
     """For a page's title."""
+    targets = " to ".join(dict.fromkeys(brief(_subject(each), 160) for each in snapshots))
+    times = " to ".join(each.captured_at[:16].replace("T", " ") for each in snapshots)
+    return f"{targets[:1].upper()}{targets[1:]}, {times} UTC"
+
+
+def _subject(snapshot: Snapshot) -> str:
     kind, name = snapshot.target.get("kind", ""), snapshot.target.get("name", "")
     what = f"{_TARGET_KINDS.get(kind, kind)} {name}".strip()
     if kind == "local":
         harnesses = " or ".join(snapshot.members(families.HARNESS))
         what = f"a sandbox that seems to be {harnesses}" if harnesses else "a sandbox"
-    label = f" ({snapshot.label})" if snapshot.label else ""
-    return brief(what + label, 160) + f", {snapshot.captured_at[:16].replace('T', ' ')} UTC"
+    return what + (f" ({snapshot.label})" if snapshot.label else "")
 
 
 def tally(snapshot: Snapshot, prefix: str, noun: str = "") -> list[str]:
