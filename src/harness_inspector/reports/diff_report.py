@@ -173,8 +173,10 @@ def _changes(causes: Sequence[Cause], new: Snapshot, most: int) -> list[Block]:
     for cause in shown:
         at = cause.lead.id
         for change in cause.changes[:most]:
+            inside = _what_changed(change, most)
             is_open = change.id.startswith(families.SKILL_INSTRUCTIONS)
-            inside = _what_changed(change, most) + (_text_not_kept(change, new) if is_open else [])
+            if is_open:
+                inside += _text_not_kept(change, new)
             blocks += (
                 [Fold(["What changed in ", Code(change.id)], inside, at=at, is_open=is_open)]
                 if inside

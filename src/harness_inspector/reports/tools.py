@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from harness_inspector.document.model import (
     Block,
@@ -19,7 +19,6 @@ from harness_inspector.document.model import (
     row,
 )
 from harness_inspector.reports.advice import next_step
-from harness_inspector.reports.parameters import Parameter, parameters
 from harness_inspector.reports.wording import UNKNOWN, brief, details_in_words, in_words, tally
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
@@ -27,6 +26,9 @@ from harness_probes.agent.details import ToolDetails
 from harness_probes.agent.tools import MCP_PARTS, TOOL_PARTS, Parts
 from harness_probes.details import Details
 from harness_probes.model import Finding
+
+if TYPE_CHECKING:
+    from harness_inspector.reports.parameters import Parameter
 
 FAMILIES = (families.TOOL, *families.TOOL.parts, families.MCP_TOOL, *families.MCP_TOOL.parts)
 
@@ -58,12 +60,18 @@ def parameter_table(schema: Any) -> list[Block]:
     """Each parameter's type, whether it is required, and what it allows."""
     if not isinstance(schema, dict):
         return [Paragraph("Its parameters were not recorded.")]
-    found = parameters(schema)
+    found = _taken(schema)
     if found:
         return [_table(found)]
     return [
         Paragraph("It takes no parameters." if _takes_none(schema) else "Only its schema says what it takes.")
     ]
+
+
+def _taken(schema: dict[str, Any]) -> list[Parameter] | None:
+    from harness_inspector.reports.parameters import parameters  # slow to import
+
+    return parameters(schema)
 
 
 def _table(found: Sequence[Parameter]) -> Table:
@@ -87,7 +95,7 @@ def _listing(snapshot: Snapshot, prefix: families.Family, parts: Parts) -> list[
     for name in sorted(tools, key=lambda name: _ORDER.index(groups[name])):
         schema, description = snapshot.value(parts.schema + name), snapshot.value(parts.description + name)
         summary = brief(description or "", 160)
-        taken = parameters(schema) if isinstance(schema, dict) else None
+        taken = _taken(schema) if isinstance(schema, dict) else None
         cells = (Code(name), groups[name], _parameters(schema, taken), summary)
         rows.append(row(cells, key=name, names=[name.rpartition("/")[2]]))
         inside: list[Block] = (

@@ -9,7 +9,6 @@ from __future__ import annotations
 from typing import Any
 
 from harness_inspector.diff.model import Impact
-from harness_inspector.diff.schemas.comparison import Comparison
 from harness_inspector.diff.schemas.reading import Document, TooIntricate
 from harness_inspector.diff.schemas.reasons import Role, summarise
 
@@ -25,6 +24,9 @@ def output_impact(old: Any, new: Any) -> Impact:
 
 
 def _judge(inner: Any, outer: Any, role: Role) -> Impact:
+    # Reports read schemas too, and need none of this.
+    from harness_inspector.diff.schemas.comparison import Comparison
+
     try:
         return summarise(Comparison(Document(inner), Document(outer)).reasons(role), role)
     except (TooIntricate, RecursionError):
