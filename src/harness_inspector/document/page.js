@@ -100,8 +100,12 @@ function verdict(query, named, matches) {
   }
   if (absent.length) lines.push(line("neutral", "absent", `No ${listed(absent, "disjunction")} named “${query}” is installed.`));
   if (unknown.length) {
-    const kinds = listed(unknown.map((scope) => `${scope.dataset.kind}s`), "conjunction");
-    lines.push(line("unknown", "not looked at", `It may be among the ${kinds}. `, ...unknown[0].cloneNode(true).childNodes));
+    // One piece of advice leaves room for the matches on a phone. The last section has the rest.
+    const isAlike = (scope) => scope.textContent === unknown[0].textContent;
+    const kinds = (some) => listed(some.map((scope) => `${scope.dataset.kind}s`), "conjunction");
+    const others = unknown.filter((scope) => !isAlike(scope));
+    const also = others.length ? ` (or the ${kinds(others)}: see the last section)` : "";
+    lines.push(line("unknown", "not looked at", `It may be among the ${kinds(unknown.filter(isAlike))}${also}. `, ...unknown[0].cloneNode(true).childNodes));
   }
   return lines;
 }
@@ -119,6 +123,7 @@ function present({ node, kind, name }) {
   const badges = all(".badge", node).filter((each) => kind === "task" || each.matches(".bad"));
   if (kind === "task") return element("p", "", badges[0].cloneNode(true), ` ${name}`);
   const version = node.querySelector("[data-title=Version]")?.firstChild;
+  if (version?.matches?.(".unknown")) return line("unknown", "unknown", `The ${kind} ${name} could not be read.`);
   const text = `The ${kind} ${name} ${version?.nodeType === Node.TEXT_NODE ? version.data : ""}`;
   return line("good", "present", text, ...badges.flatMap((each) => [" ", each.cloneNode(true)]));
 }

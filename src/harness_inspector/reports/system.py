@@ -49,7 +49,7 @@ def blocks(snapshot: Snapshot) -> list[Block]:
     ]
     if problems:
         title = f"{counted(len(problems), 'program')} that may not start"
-        found.append(Fold(title, [Table(("Program", "Why"), problems)]))
+        found.append(Fold(title, [Table(("Program", "Why"), problems, kind="program (which may not start)")]))
     for prefix in _LISTED:
         members = snapshot.members(prefix)
         if all(each.value is True for each in members.values()):
