@@ -71,17 +71,27 @@ def test_the_skills_own_commands_work_in_a_locked_down_sandbox(
     blocks = re.findall(
         r"```bash\n(.*?)```", (app / "skills/harness-inspector/SKILL.md").read_text(), re.DOTALL
     )
-    inspect, libraries, recommend, fit, remember, compare, export = blocks
+    show, section, recommend, fit, inspect, tool, remember, compare, matrix, export = blocks
 
     def inspect_with(observations):
         return shell(
             re.sub(r"(?s)\n.*\n(?=OBSERVATIONS)", lambda _: f"\n{json.dumps(observations)}\n", inspect)
         ).stdout
 
+    # These come first, since they must work in a conversation that has no snapshot yet.
+    assert f"pandas: {'present' if rig == 'twin' else 'absent'}." in shell(show, code=1).stdout
+    assert "0: done, present or unchanged" in shell(section).stdout
+    assert re.search(r"path +string +no", shell(tool).stdout)
+    assert "python-docx" in shell(recommend, code=None).stdout and "fits" in shell(fit).stdout.lower()
+    assert not list((app / "created").iterdir())
+
     assert "2 tools" in shell(inspect).stdout
     summary = inspect_with(studio.OBSERVATIONS)
-    assert len(summary) < 2000 and "12 tools (1 by name alone); 9 skills; 0 MCP servers" in summary
-    assert "seems to be copilot-studio" in summary
+    assert len(summary) < 3000 and "12 tools (1 by name alone); 9 skills; 0 MCP servers" in summary
+    assert "seems to be copilot-studio" in summary and "KnowledgeSearch" in summary
+    assert re.search(r"Built-in skills +analyzing-csv", summary) and re.search(
+        r"Added skills +harness-inspector", summary
+    )
     json_file, *reports = (app / "created" / name for name in re.findall(r"/app/created/([\w.-]+)", summary))
     snapshot = load(json_file)
     assert set(values(snapshot, "skill.instructions:")) == {*studio.SKILLS, "harness-inspector"}
@@ -103,11 +113,12 @@ def test_the_skills_own_commands_work_in_a_locked_down_sandbox(
     observed = installed.capture("--python", "python3", "--tools", "-", stdin=json.dumps(studio.OBSERVATIONS))
     assert observed.fingerprint == snapshot.fingerprint
 
-    pins = [line for line in shell(libraries).stdout.splitlines() if "==" in line]
+    shell(export)
+    pins = [line for line in (app / "created/requirements.txt").read_text().splitlines() if "==" in line]
     assert len(pins) == (95 if rig == "twin" else 0)
-    assert "python-docx" in shell(recommend, code=None).stdout and "fits" in shell(fit).stdout.lower()
+    assert "copilot-studio" in shell(matrix, code=1).stdout
     record = shell(remember).stdout.splitlines()[-1]
-    assert len(record.encode()) < 4000 and "intact" in shell(export).stdout
+    assert len(record.encode()) < 4000
 
     # A new conversation: the files are gone, and the platform has changed.
     for path in (app / "created").iterdir():
@@ -168,6 +179,6 @@ def test_the_instructions_name_the_platforms_own_folders(inspector, tmp_path, pl
     inspector("skill", "build", "--for", platform, "--out", "a.zip")
     with zipfile.ZipFile(tmp_path / "a.zip") as archive:
         text = archive.read(archive.namelist()[0]).decode()
-    assert f"python3 {skills}/harness-inspector/scripts/run.py fit {uploads} " in text
+    assert f"python3 {skills}/harness-inspector/scripts/run.py fit {uploads}\n" in text
     assert ("/app/" in text) == ("In Copilot Cowork" in text) == (platform == "copilot-studio")
     assert not re.search(r"{\w+}", text)

@@ -45,7 +45,12 @@ def declared_name(frontmatter: str) -> str | None:
 
 
 def outline(frontmatter: str | None, body: str, has_credentials: bool) -> list[Section]:
-    """Each section's heading, length and digest. A `#` inside a code fence starts none."""
+    """Each section's heading, length and digest."""
+    return [_section(*each, has_credentials) for each in sections(frontmatter, body)]
+
+
+def sections(frontmatter: str | None, body: str) -> list[tuple[int, str, str]]:
+    """Each section's level, heading and text. A `#` inside a code fence starts none."""
     starts = [(0, 0, "(start)")]
     fence = ""
     for match in re.finditer(r"^ {0,3}(?:(`{3,}|~{3,})(.*)|(#{1,6})[ \t](.*))", body, re.MULTILINE):
@@ -57,9 +62,9 @@ def outline(frontmatter: str | None, body: str, has_credentials: bool) -> list[S
         elif hashes and not fence:
             starts.append((match.start(), len(hashes), heading.strip()))
     ends = [start for start, _, _ in starts[1:]] + [len(body)]
-    sections = [(0, "(frontmatter)", frontmatter or "")]
-    sections += [(level, heading, body[start:end]) for (start, level, heading), end in zip(starts, ends)]
-    return [_section(*each, has_credentials) for each in sections if each[2].strip()]
+    found = [(0, "(frontmatter)", frontmatter or "")]
+    found += [(level, heading, body[start:end]) for (start, level, heading), end in zip(starts, ends)]
+    return [each for each in found if each[2].strip()]
 
 
 class _WithheldSection(Section):

@@ -51,3 +51,14 @@ INSTALLERS = {
     "npm": ("npm", "pnpm", "yarn", "bun"),
     "pip": ("pip", "pip3", "uv"),
 }
+_WELL_KNOWN = (
+    "cargo clang cmake code deno docker dotnet ffmpeg ffprobe g++ gcc git go inkscape jq kubectl make npx pandoc pdftotext"
+    " perl php ping podman qpdf rsync ruby rustc sqlite3 ssh sudo terraform unzip vim wkhtmltopdf zip zsh"
+)
+
+
+def meant_by(name: str) -> list[str]:
+    """The programs that people mean by a name, if it is well known as a program's."""
+    known = {*_WELL_KNOWN.split(), *SHELLS, *BASIC, *ALIKE, *" ".join(_BROUGHT).lower().split()}
+    known.update(*INSTALLERS.values())
+    return BROUGHT_BY.get(name) or ([name] if name in known else [])

@@ -17,6 +17,7 @@ _VERBS = {
 }
 _FILLER = "a an and are as best can do for from how i in into is it library me my need of on or package python should some that the to use using want what which with work file document"
 _MOST_LIBRARIES = 8
+_SHORTEST_CORRECTED, _MOST_CORRECTED = 3, 12
 
 
 def _stems(text: str) -> set[str]:
@@ -31,6 +32,8 @@ def _subject(query: str) -> set[str]:
 def matching_tasks(query: str, tasks: Sequence[Task]) -> list[Task]:
     """The most specific match wins, and the verb breaks a tie."""
     asked, subject = _stems(query), _subject(query)
+    if by_title := [task for task in tasks if _stems(task.title) == asked]:
+        return by_title
 
     def score(task: Task) -> tuple[int, bool]:
         forms = [[_stems(group) for group in form.split(" + ")] for form in task.asked_as]
@@ -42,6 +45,26 @@ def matching_tasks(query: str, tasks: Sequence[Task]) -> list[Task]:
     scores = [score(task) for task in tasks]
     best = max(scores)
     return [task for task, each in zip(tasks, scores, strict=True) if each[0] and each == best]
+
+
+def corrected(query: str, tasks: Sequence[Task], libraries: Iterable[tuple[str, Library]]) -> str:
+    """With each word that the catalog does not know replaced by a very like one that it does."""
+    from difflib import get_close_matches
+
+    prose = [_FILLER, *_VERBS.values(), *(form for task in tasks for form in task.asked_as)]
+    known = set(" ".join(prose).split()) | {
+        each for name, library in libraries for each in (name, *library.tags)
+    }
+    stems = _stems(" ".join(known))
+
+    def nearest(word: str) -> str:
+        if len(word) < _SHORTEST_CORRECTED or _stems(word) <= stems:
+            return word
+        same_letters = [each for each in sorted(known) if sorted(each) == sorted(word) and each[0] == word[0]]
+        return (same_letters or get_close_matches(word, known, n=1, cutoff=0.82) or [word])[0]
+
+    words = query.lower().split()
+    return " ".join([*map(nearest, words[:_MOST_CORRECTED]), *words[_MOST_CORRECTED:]])
 
 
 def matching_libraries(

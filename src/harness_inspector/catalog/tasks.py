@@ -23,6 +23,7 @@ _PREFIXES = {
     "font": families.FONT,
     "ocr-language": families.OCR_LANGUAGE,
 }
+FAMILIES = tuple(_PREFIXES.values())
 _WILDCARDS = {"font": "a font for it", "ocr-language": "Tesseract language data"}
 _MOST_ALTERNATIVES = 2
 _BEST_FIRST = ("proven", "installed", "unknown", "failed", "missing")

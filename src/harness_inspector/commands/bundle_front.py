@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from harness_inspector import __version__
 from harness_inspector.commands import verbs
+from harness_inspector.commands.capping import capped
 from harness_inspector.commands.console import Result, finish
 from harness_inspector.commands.destinations import guarded
 from harness_inspector.commands.output_folder import default_store
@@ -26,7 +27,7 @@ def main(arguments: list[str], skill_folder: str) -> NoReturn:
     if unknown:
         # What follows an unknown option may be its secret value.
         parser.error(f"unrecognized arguments: {shown(unknown[0].partition('=')[0])}")
-    finish(lambda: _run(verb, vars(parsed), skill_folder))
+    finish(lambda: capped(_run(verb, vars(parsed), skill_folder), arguments, default_store(skill_folder)))
 
 
 def _explain(arguments: list[str]) -> NoReturn:

@@ -18,7 +18,7 @@ _STORES = ("store", "out_dir")
 # What probes read. Every other input is claimed as it is opened.
 _INSPECTED = ("root", "skills_dir")
 _READ_ONCE = ("tools", "policy", "old", "new", "snapshot", "snapshots")
-_TITLES = rb"Harness snapshot|Snapshot diff|Snapshot matrix|Policy check|Fit|History|Baseline|Verification|Probes|For: "
+_TITLES = rb"Harness snapshot|Snapshot diff|Snapshot matrix|Policy check|Fit|History|Baseline|Verification|Probes|For: |Show: "
 _OUR_REPORT = (
     rb"\A(?:# )?(?:%b)\b|<title>(?:%b)\b|\"harness-inspector[\w/-]*\"|\A\{\s*\"(?:identical|status)\""
     % (_TITLES, _TITLES)

@@ -12,6 +12,7 @@ from harness_inspector.declaration import Option, choose
 PORTABLE = (
     "capture",
     "report",
+    "show",
     "diff",
     "matrix",
     "fit",

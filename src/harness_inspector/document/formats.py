@@ -9,5 +9,14 @@ from harness_inspector.document.model import Document
 RENDERERS = {"text": "text", "md": "markdown", "html": "html"}
 
 
+class Rendered(str):
+    """It knows what it was made from, so that it can be made again shorter."""
+
+    document: Document
+    kind: str
+
+
 def render(document: Document, format: str) -> str:
-    return str(import_module(f"harness_inspector.document.{RENDERERS[format]}").render(document))
+    rendered = Rendered(import_module(f"harness_inspector.document.{RENDERERS[format]}").render(document))
+    rendered.document, rendered.kind = document, format
+    return rendered

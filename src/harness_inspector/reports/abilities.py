@@ -16,6 +16,7 @@ from harness_inspector.document.model import (
     Separator,
     Table,
     Unknown,
+    counted,
     joined,
     row,
 )
@@ -65,6 +66,14 @@ def answers(abilities: Sequence[Ability]) -> list[tuple[str, Line]]:
     return [
         (label, joined(titles[status], Separator("; "))) for status, label in labels.items() if titles[status]
     ]
+
+
+def in_brief(abilities: Sequence[Ability]) -> list[tuple[str, Line]]:
+    """For the summary of a capture, which names what is there and counts the rest."""
+    there = [each.task.title for each in abilities if each.status in ("proven", "installed")]
+    lacking = sum(each.status in ("missing", "failed") for each in abilities)
+    rest = f". It lacks parts for {counted(lacking, 'other task')}." if lacking else "."
+    return [("Has the parts to", "; ".join(there) + rest)] if there else []
 
 
 def _leading_to_row(ability: Ability) -> Badge:

@@ -70,13 +70,17 @@ def choices(query: str, snapshot: Snapshot, catalog: Catalog) -> list[Choice]:
     return sorted(found.values(), key=lambda choice: list(_BADGES).index(choice.status))
 
 
-def document(query: str, found: Sequence[Choice], snapshot: Snapshot) -> Document:
-    lead: list[Block] = [Paragraph(["Snapshot: ", *provenance(snapshot)])]
+def document(
+    query: str, found: Sequence[Choice], snapshot: Snapshot, first: Sequence[Block] = ()
+) -> Document:
+    lead: list[Block] = [*first, Paragraph(["Snapshot: ", *provenance(snapshot)])]
+    if not found and first:
+        return Document(f"For: {query}", lead)
     if not found:
         advice = (
-            "No match among the catalog's tasks and libraries, or the installed packages. Try other words."
+            "No task or library matches these words. Ask again with the nearest of these tasks, in English:"
         )
-        return Document(f"For: {query}", [*lead, Paragraph(advice)])
+        return Document(f"For: {query}", [*lead, Paragraph(advice), Paragraph("; ".join(_titles()) + ".")])
     titles = [title for title in dict.fromkeys(choice.task for choice in found) if title]
     understood = f"Understood as: {'; '.join(titles)}."
     lead.append(Paragraph(understood if titles else "No task matches. These libraries mention it."))
@@ -93,10 +97,15 @@ def document(query: str, found: Sequence[Choice], snapshot: Snapshot) -> Documen
     return Document(f"For: {query}", [*lead, Table(("Status", "Choice", "Import", "Docs", "About"), rows)])
 
 
+def _titles() -> list[str]:
+    return [task.title for task in tasks.load()]
+
+
 def _about(choice: Choice) -> str:
     parts = choice.note and f"[{choice.note}]", choice.description, choice.origin and f"({choice.origin})"
     return " ".join(filter(None, parts))
 
 
 def data(query: str, found: Sequence[Choice], snapshot: Snapshot) -> dict[str, Any]:
-    return {"query": query, "snapshot": identity(snapshot), "choices": [each._asdict() for each in found]}
+    answer = {"query": query, "snapshot": identity(snapshot), "choices": [each._asdict() for each in found]}
+    return answer if found else {**answer, "tasks": _titles()}

@@ -11,6 +11,7 @@ from harness_inspector.document.model import (
     Bad,
     Block,
     Code,
+    Facts,
     Fold,
     Line,
     Paragraph,
@@ -36,6 +37,10 @@ _PEOPLES_FOLDERS = ("/mnt/skills/user/", "/mnt/user-config/", "/.github/skills/"
 _IN_PROJECT_OR_HOME = ("agents", "claude", "codex", "copilot", "cursor", "gemini", "opencode")
 _ORIGINS = {False: "added", True: "built in", None: ""}
 _SEEN = "On disk means that its files were found. Agent-reported means that the agent listed it."
+_NOT_STARTED = "Configured is not connected, and none was started."
+_SKILL_COLUMNS = ("Skill", "Origin", "Seen", "Length", "Description")
+_SERVER_COLUMNS = ("Server", "Seen", "State", "Configuration")
+_LONGEST_DESCRIPTION = 1024
 _INSPECTORS = ("agent-harness-explorer", "harness-inspector")
 
 
@@ -81,9 +86,7 @@ def skill_blocks(snapshot: Snapshot) -> list[Block]:
     )
     found: list[Block] = [
         Paragraph([*tally(snapshot, families.SKILL, "skill"), f": {split}. ", *_about_text(snapshot)]),
-        Table(
-            ("Skill", "Origin", "Seen", "Length", "Description"), rows, kind=families.SKILL.noun, legend=_SEEN
-        ),
+        Table(_SKILL_COLUMNS, rows, kind=families.SKILL.noun, legend=_SEEN),
     ]
     problems = [
         (Bad("problem"), Code(skill.read(SkillDetails).location or name), problem)
@@ -91,9 +94,9 @@ def skill_blocks(snapshot: Snapshot) -> list[Block]:
         for problem in skill.read(SkillDetails).problems
     ]
     found += [Table(("Status", "File", "What is wrong"), problems)] if problems else []
-    outlines = {name: _outline(snapshot, name) for name in skills}
+    outlines = {name: outline(snapshot, name) for name in skills}
     return found + [
-        Fold([Code(name), " in outline"], each, optional=True, at=name)
+        Fold([Code(name), " in outline"], [*each, _text(snapshot, name)], optional=True, at=name)
         for name, each in outlines.items()
         if each
     ]
@@ -112,7 +115,7 @@ def _about_text(snapshot: Snapshot) -> list[str]:
     return [f"{whose} comes to {counted(sum(lengths.values()), 'character')}."]
 
 
-def _skill_row(snapshot: Snapshot, name: str, built_in: bool | None) -> list[Line]:
+def _skill_row(snapshot: Snapshot, name: str, built_in: bool | None, longest: int = 240) -> list[Line]:
     skill = snapshot.by_id[families.SKILL + name]
     details = skill.read(SkillDetails)
     length = "" if details.characters is None else counted(details.characters, "character")
@@ -120,7 +123,7 @@ def _skill_row(snapshot: Snapshot, name: str, built_in: bool | None) -> list[Lin
         details.description if details.frontmatter is None else details.frontmatter.get("description")
     )
     title = [Code(name), " (this inspector)" if details.self else ""]
-    return [title, _ORIGINS[built_in], _witnesses(snapshot, skill), length, brief(description or "", 240)]
+    return [title, _ORIGINS[built_in], _witnesses(snapshot, skill), length, brief(description or "", longest)]
 
 
 def _witnesses(snapshot: Snapshot, finding: Finding) -> Line:
@@ -137,7 +140,7 @@ def _witnesses(snapshot: Snapshot, finding: Finding) -> Line:
     return "agent-reported"
 
 
-def _outline(snapshot: Snapshot, name: str) -> list[Block]:
+def outline(snapshot: Snapshot, name: str) -> list[Block]:
     sections = snapshot.read(families.SKILL_INSTRUCTIONS + name, SkillPartDetails).sections
     if not sections:
         return []
@@ -158,34 +161,45 @@ def _outline(snapshot: Snapshot, name: str) -> list[Block]:
     ]
     if withheld:
         found.append(Paragraph(Unknown(f"Not recorded, so not compared: {in_words(withheld)}")))
+    return found
+
+
+def _text(snapshot: Snapshot, name: str) -> Block:
     text = snapshot.read(families.SKILL_INSTRUCTIONS + name, SkillPartDetails).text
     if text:
-        return [*found, Verbatim(text)]
-    return [
-        *found,
-        Paragraph(["Its text was not kept. ", *next_step(snapshot, ["--skill-text"], "To get it")]),
-    ]
+        return Verbatim(text)
+    return Paragraph(["Its text was not kept. ", *next_step(snapshot, ["--skill-text"], "To get it")])
+
+
+def about_skill(snapshot: Snapshot, name: str) -> list[Block]:
+    _, *cells = _skill_row(snapshot, name, is_built_in(snapshot, name), _LONGEST_DESCRIPTION)
+    rows = [*zip(_SKILL_COLUMNS[1:], cells, strict=True)]
+    rows += [("Problem", each) for each in snapshot.read(families.SKILL + name, SkillDetails).problems]
+    return [Facts([each for each in rows if each[1]])]
+
+
+def about_server(snapshot: Snapshot, name: str) -> list[Block]:
+    rows = zip(_SERVER_COLUMNS[1:], _server_row(snapshot, name)[1:], strict=True)
+    return [Facts([each for each in rows if each[1]]), Paragraph(_NOT_STARTED)]
+
+
+def _server_row(snapshot: Snapshot, name: str) -> list[Line]:
+    server = snapshot.by_id[families.MCP_SERVER + name]
+    state = server.read(ServerDetails).state
+    return [Code(name), _witnesses(snapshot, server), state, _configuration(snapshot, name)]
 
 
 def server_blocks(snapshot: Snapshot) -> list[Block]:
-    rows = [
-        (
-            Code(name),
-            _witnesses(snapshot, server),
-            server.read(ServerDetails).state,
-            _configuration(snapshot, name),
-        )
-        for name, server in snapshot.members(families.MCP_SERVER).items()
-    ]
+    rows = [_server_row(snapshot, name) for name in snapshot.members(families.MCP_SERVER)]
     lead = [
         *tally(snapshot, families.MCP_SERVER, "MCP server"),
-        ". Configured is not connected, and none was started.",
+        f". {_NOT_STARTED}",
     ]
     return (
         [
             Paragraph(lead),
             Table(
-                ("Server", "Seen", "State", "Configuration"),
+                _SERVER_COLUMNS,
                 rows,
                 kind=families.MCP_SERVER.noun,
                 legend=_SEEN,

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Sequence
 
 from harness_inspector.catalog import tasks
 from harness_inspector.catalog.libraries import Catalog
-from harness_inspector.document.model import Block, Code, Document, Facts, Paragraph, Section, counted, joined
+from harness_inspector.document.model import Block, Code, Document, Facts, Line, Paragraph, Section, joined
 from harness_inspector.reports import abilities, environments, packages, skills, system, tools, unknowns
+from harness_inspector.reports.advice import is_from_an_agent
 from harness_inspector.reports.summary import edit_warning, key_facts
-from harness_inspector.reports.wording import findings_table, what_and_when
+from harness_inspector.reports.wording import findings_table, some_ids, what_and_when
 from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import is_host
@@ -17,6 +19,8 @@ from harness_probes import families
 from harness_probes.model import Finding
 
 _TITLE = "Harness snapshot"
+_SKILLS = {True: "Built-in skills", False: "Added skills", None: "Skills"}
+_MOST_NAMED = 40
 _SOURCES = (
     "Sources: measured was read by a probe; agent-reported is the agent's own account;"
     " imported came from another tool's file."
@@ -48,18 +52,37 @@ def report(snapshot: Snapshot, catalog: Catalog) -> Document:
 
 
 def summary(snapshot: Snapshot, files: Sequence[str]) -> Document:
-    open_count = sum(map(len, unknowns.by_reason(snapshot).values()))
+    """Enough to describe the harness from, with no other file open."""
     failed = [probe for probe in snapshot.probes if probe.outcome == "failed"]
-    rows = [*key_facts(snapshot).rows]
+    rows = [*key_facts(snapshot).rows, *_named(snapshot)]
+    rows += abilities.in_brief([tasks.assess(task, snapshot) for task in tasks.load()])
     rows += abilities.proofs(snapshot)
     rows += [("Failed", [Code(probe.id), f": {probe.reason:.250}"]) for probe in failed[:2]]
-    if open_count:
-        rows.append(("Unknown", f"{counted(open_count, 'check')}; the report ends with how to find out"))
+    rows += unknowns.in_brief(unknowns.causes_of(snapshot))
     rows += [
         ("Fingerprint", Code(short(snapshot.known_as))),
         ("Wrote", joined([Code(path) for path in files])),
+        ("Next", _next(snapshot, files)),
     ]
     return Document(_TITLE, [*edit_warning(snapshot), Facts(rows)])
+
+
+def _named(snapshot: Snapshot) -> list[tuple[str, Line]]:
+    groups: dict[str, list[str]] = {"Tools": list(snapshot.members(families.TOOL))}
+    for name in snapshot.members(families.SKILL):
+        groups.setdefault(_SKILLS[skills.is_built_in(snapshot, name)], []).append(name)
+    groups["MCP servers"] = list(snapshot.members(families.MCP_SERVER))
+    return [(label, some_ids(names, _MOST_NAMED)) for label, names in groups.items() if names]
+
+
+def _next(snapshot: Snapshot, files: Sequence[str]) -> Line:
+    if is_from_an_agent(snapshot):
+        return 'Ask "Is pandas installed?", "Which library makes charts?" or "Will my skill run here?"'
+    saved = next((shlex.quote(path) for path in files if path.endswith(".json")), None)
+    if saved is None:
+        return ["Look one thing up with ", Code("harness-inspector show NAME"), "."]
+    read, compare = (Code(f"harness-inspector {verb} {saved}") for verb in ("report", "diff"))
+    return ["Read it with ", read, ". Later, see what has changed with ", compare, "."]
 
 
 def _unclaimed(snapshot: Snapshot, claimed: Sequence[str]) -> tuple[list[Finding], list[Finding]]:

@@ -9,11 +9,10 @@ from harness_inspector.document.model import (
     Facts,
     Line,
     Paragraph,
-    Unknown,
     counted,
     joined,
 )
-from harness_inspector.reports.wording import dated, in_words, size, some_ids, tally, target_in_words
+from harness_inspector.reports.wording import UNKNOWN, dated, in_words, size, some_ids, tally, target_in_words
 from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
@@ -61,7 +60,7 @@ def python_line(snapshot: Snapshot) -> Line:
     if version is False:
         return ["none. ", details.cause or ""]
     line = [f"{in_words(snapshot.value(families.PYTHON_IMPLEMENTATION) or 'Python')} ", in_words(version)]
-    line = line if version else [Unknown("unverified")]
+    line = line if version else [UNKNOWN]
     line += [" at ", Code(details.executable)] if details.executable else []
     by, fault = details.chosenBy, snapshot.fault(families.PYTHON)
     line += [f", picked by {by}"] if by else []
@@ -115,7 +114,7 @@ def _access(snapshot: Snapshot) -> Line:
     line = []
     for id, label in _ACTIVE_CHECKS.items():
         value, stage = snapshot.value(id), snapshot.read(id, HttpsDetails).stage
-        answer = Unknown("unverified") if value is None else in_words(value)
+        answer = UNKNOWN if value is None else in_words(value)
         line += ["; ", f"{label} ", answer, f" (at {stage})" if stage else ""]
     return line[1:]
 

@@ -102,7 +102,7 @@ def _listing(snapshot: Snapshot, prefix: families.Family, parts: Parts) -> list[
             [Verbatim(in_words(description))] if description and summary != description else []
         )
         inside += [_table(taken)] if taken else []
-        inside += _definition(snapshot, tools[name], parts, name)
+        inside += definition(snapshot, tools[name], parts, name)
         folds += [Fold([Code(name), " in full"], inside, optional=True, at=name)] if inside else []
     sources = in_words(sorted({each.source for each in tools.values()}))
     lead = [
@@ -131,7 +131,7 @@ def _parameters(schema: Any, taken: Sequence[Parameter] | None) -> Line:
     )
 
 
-def _definition(snapshot: Snapshot, tool: Finding, parts: Parts, name: str) -> list[Block]:
+def definition(snapshot: Snapshot, tool: Finding, parts: Parts, name: str) -> list[Block]:
     found: list[Block] = []
     # Release 0.1.0 kept the hints among the tool's details.
     hints = snapshot.value(parts.annotations + name) or tool.read(ToolDetails).annotations

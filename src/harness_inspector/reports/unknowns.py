@@ -106,6 +106,12 @@ def answers(causes: Sequence[Cause]) -> list[tuple[str, Line]]:
     return [*rows, ("Unknown", f"{rest}, in the last section.")] if more else rows
 
 
+def in_brief(causes: Sequence[Cause]) -> list[tuple[str, Line]]:
+    subjects = [subject for each in causes if not _is_seldom_missed(each.ids[0]) for subject in each.subjects]
+    named = _named(Cause(subjects, [], []), _MOST_NAMED_ON_TOP)
+    return [("Unknown", f"{named}. The report says how to find out.")] if subjects else []
+
+
 def blocks(snapshot: Snapshot, causes: Sequence[Cause]) -> list[Block]:
     rows = [
         row(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import time
@@ -14,6 +15,7 @@ from harness_inspector.snapshot.fields import Malformed, Mangled
 from harness_inspector.snapshot.formats import native
 from harness_inspector.snapshot.model import COMPACT_FORMAT, FORMAT, TIME_FORMAT, Snapshot
 from harness_probes import families
+from harness_probes.encoding import decode
 
 SIZE_LIMIT = native.SIZE_LIMIT
 # An input at the limit lies a few levels further down once it is inside a finding.
@@ -61,6 +63,8 @@ def load(path: str) -> Snapshot:
     except InputError:
         from harness_inspector.snapshot.formats import package_list
 
+        if record := _remembered(content, name):
+            return parse(json.dumps(record).encode(), name)
         if (
             len(content) > package_list.SIZE_LIMIT
             or has_traces_of_snapshot(content)
@@ -71,6 +75,21 @@ def load(path: str) -> Snapshot:
         if snapshot is None:
             raise
         return _converted(snapshot)
+
+
+def _remembered(content: bytes, name: str) -> dict[str, Any] | None:
+    from harness_inspector.snapshot.formats import remembered
+
+    if len(content) > remembered.SIZE_LIMIT or _has_conflict(content):
+        return None
+    try:
+        return remembered.find(decode(content))
+    except Mangled as error:
+        raise _mangled(name, error) from None
+
+
+def _mangled(name: str, error: Mangled) -> MangledRecord:
+    return MangledRecord(f"{name} is a compact record that {error}.")
 
 
 def _saved_at(path: str) -> str:
@@ -100,7 +119,7 @@ def parse(content: bytes, name: str) -> Snapshot:
     except RecursionError:
         raise too_deep(name) from None
     except Mangled as error:
-        raise MangledRecord(f"{name} is a compact record that {error}.") from None
+        raise _mangled(name, error) from None
     except Malformed as error:
         raise UnreadableSnapshot(f"{name} is not a valid snapshot: {error}.") from None
     nested = [each.value for each in snapshot.findings if type(each.value) in (dict, list)]

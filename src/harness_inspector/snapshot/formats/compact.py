@@ -23,6 +23,7 @@ from harness_probes.details import Details
 from harness_probes.families import Family
 from harness_probes.model import Finding, ProbeRecord, family, is_prefix, observed, unverified
 
+NOT_EXACT = "fails its checksum, so it was not copied exactly. Copy it again, whole"
 _LEFT_OUT = "details and host facts"
 _FOLDED = [row for row in families.TABLE.values() if row.long]
 _LONGEST_TEXT = 24
@@ -167,9 +168,13 @@ def _checksum(record: dict[str, Any]) -> str:
     return digest(re.sub(r"(?:\s|\\[nrt])+", " ", json.dumps(contents, sort_keys=True)))[:8]
 
 
+def is_exact(data: dict[str, Any]) -> bool:
+    return data.get("check") == _checksum(data)
+
+
 def parse(data: dict[str, Any]) -> Snapshot:
-    if data.get("check") != _checksum(data):
-        raise Mangled("fails its checksum, so it was not copied exactly. Copy it again, whole")
+    if not is_exact(data):
+        raise Mangled(NOT_EXACT)
     complete, version = set(_unescaped(expect(data, "complete", str))), expect(data, "probes", int, 1)
     searched = {}
     for places, covers in expect(data, "searched", dict, of=str).items():

@@ -17,20 +17,22 @@ NAME = "harness-inspector"
 class Platform(NamedTuple):
     skills: str  # where it unpacks skills
     uploads: str  # where it puts the files that a user attaches
+    outputs: str  # where it takes files from, to hand to the user
     top_folder: str = ""  # the folder that it wants inside the zip
     note: str = ""
 
 
-_COWORK = Platform("/mnt/user-config/skills", "input")
+_COWORK = Platform("/mnt/user-config/skills", "input", "output")
 PLATFORMS = {
     # Cowork takes this zip too.
     "copilot-studio": Platform(
         "/app/skills",
         "/app/uploads",
-        note=f"\nIn Copilot Cowork, it is in `{_COWORK.skills}/{NAME}`, and uploads are in `{_COWORK.uploads}/`.",
+        "/app/created",
+        note=f"\nIn Copilot Cowork, it is in `{_COWORK.skills}/{NAME}`, uploads are in `{_COWORK.uploads}/`, and files for the user go in `{_COWORK.outputs}/`.",
     ),
     "cowork": _COWORK,
-    "claude": Platform("/mnt/skills/user", "/mnt/user-data/uploads", f"{NAME}/"),
+    "claude": Platform("/mnt/skills/user", "/mnt/user-data/uploads", "/mnt/user-data/outputs", f"{NAME}/"),
 }
 
 _LIBRARIES = {"yaml": "PyYAML", "packaging": "packaging"}
@@ -84,7 +86,12 @@ def build(platform: str) -> bytes:
 def _files(platform: Platform) -> dict[str, str]:
     packages = _packages()
     instructions = Path(__file__).with_name("instructions.md").read_text(encoding="utf-8")
-    blanks = {"{folder}": f"{platform.skills}/{NAME}", "{uploads}": platform.uploads, "{note}": platform.note}
+    blanks = {
+        "{folder}": f"{platform.skills}/{NAME}",
+        "{uploads}": platform.uploads,
+        "{outputs}": platform.outputs,
+        "{note}": platform.note,
+    }
     for blank, text in blanks.items():
         instructions = instructions.replace(blank, text)
     files = {

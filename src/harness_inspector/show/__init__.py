@@ -1,0 +1,1 @@
+"""`show`: one thing, by any name that people use for it."""

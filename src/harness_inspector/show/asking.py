@@ -1,0 +1,150 @@
+"""What a name may mean, before anything is looked at."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harness_inspector.catalog import programs, search, tasks
+from harness_inspector.catalog.libraries import Catalog
+from harness_inspector.errors import InputError, shown
+from harness_probes import families, names, registry
+from harness_probes.families import Family
+from harness_probes.model import is_prefix
+
+SOFTWARE = (
+    families.PYTHON_PACKAGE,
+    families.PROGRAM,
+    families.SYSTEM_PACKAGE,
+    families.CONDA_PACKAGE,
+    families.NPM_PACKAGE,
+    families.FONT,
+)
+AGENTS = (families.TOOL, families.MCP_TOOL, families.SKILL, families.MCP_SERVER)
+_KINDS = {
+    "package library module lib": (families.PYTHON_PACKAGE,),
+    "program command binary": (families.PROGRAM,),
+    "tool": (families.TOOL, families.MCP_TOOL),
+    "skill": (families.SKILL,),
+    "server mcp": (families.MCP_SERVER,),
+    "font": (families.FONT,),
+    "npm": (families.NPM_PACKAGE,),
+}
+_BY_WORD = {word: kinds for words, kinds in _KINDS.items() for word in words.split()}
+_FACTS = {
+    "python": (families.PYTHON,),
+    "os platform linux": (families.OS, families.DISTRIBUTION, families.ARCHITECTURE),
+    "internet network web": (families.HTTPS,),
+    "memory ram": (families.MEMORY, families.MEMORY_LIMIT),
+    "cpu cpus cores processor": (families.CORES, families.CPU_LIMIT),
+    "diskspace storage": (families.DISK,),
+    "root": (families.ROOT_USER,),
+    "libraries packages modules": (families.PYTHON_PACKAGE,),
+    "tools": (families.TOOL, families.MCP_TOOL),
+    "servers mcp": (families.MCP_SERVER,),
+    "fonts": (families.FONT,),
+}
+# Projects that are known by another name than that of their package or module.
+_KNOWN_AS = {
+    "opencv": "cv2",
+    "beautifulsoup": "bs4",
+    "pytorch": "torch",
+    "jinja": "jinja2",
+    "node.js": "node",
+}
+
+
+class Ask(NamedTuple):
+    text: str  # as it was given
+    name: str = ""
+    kinds: Sequence[Family] = ()  # where to look for the name
+    is_of_any_kind: bool = False
+    ids: Sequence[str] = ()  # single facts, and the prefixes of whole lists
+    tasks: Sequence[tasks.Task] = ()  # what it means if nothing has that name
+    packages: Sequence[str] = ()  # the catalog's, of that name
+    providers: Sequence[str] = ()  # the catalog's, with that import name
+    programs: Sequence[str] = ()  # well-known ones that it stands for
+
+    @property
+    def is_known_software(self) -> bool:
+        return bool(self.packages or self.providers or self.programs)
+
+
+def key(name: str) -> str:
+    """The same for `Scikit Learn` and `scikit_learn`."""
+    return re.sub(r"[-_. ]", "", name.casefold())
+
+
+def understand(text: str, catalog: Catalog) -> Ask:
+    text = text.strip()
+    try:
+        names.any_text(text)
+    except ValueError as error:
+        raise InputError(f"The name {shown(text)!r} {error}.") from None
+    if facts := _facts(text):
+        return Ask(text, ids=facts)
+    name, kinds = _name_and_kinds(text)
+    if kinds and kinds[0] not in (*SOFTWARE, *AGENTS):
+        return Ask(text, ids=[kinds[0] + name])
+    name = {key(each): usual for each, usual in _KNOWN_AS.items()}.get(key(name), name)
+    ask = Ask(text, name, kinds or (*SOFTWARE, *AGENTS), is_of_any_kind=not kinds)
+    if families.PYTHON_PACKAGE in ask.kinds:
+        ask = ask._replace(
+            packages=[each for each in catalog if key(each) == key(name)],
+            providers=[each for each, library in catalog.items() if key(name) in map(key, library.imports)],
+        )
+    if families.PROGRAM in ask.kinds:
+        ask = ask._replace(programs=programs.meant_by(name.lower()))
+    return ask if kinds else ask._replace(tasks=_tasks(text, ask.is_known_software))
+
+
+def _facts(text: str) -> Sequence[str]:
+    if text.lower() in families.TABLE:
+        return [text.lower()]
+    for words, ids in _FACTS.items():
+        if key(text) in words.split():
+            return ids
+    rows = families.TABLE.values()
+    return [row for row in rows if key(text) == key(f"{row.noun}s" if is_prefix(row) else row.noun)][:1]
+
+
+def _name_and_kinds(text: str) -> tuple[str, Sequence[Family]]:
+    """From `skill:pdf`, `program:git` or `the pdf skill`."""
+    prefix, colon, rest = text.partition(":")
+    if colon and rest.strip():
+        if prefix.lower() in _BY_WORD:
+            return rest.strip(), _BY_WORD[prefix.lower()]
+        if row := families.TABLE.get(prefix.lower() + colon):
+            return rest.strip(), (row,)
+    words = text.removeprefix("the ").split()
+    for end in (-1, 0):
+        if len(words) > 1 and words[end].lower() in _BY_WORD:
+            others = [word for word in words if word.lower() not in (*_BY_WORD, "python")]
+            if others:
+                return " ".join(others), _BY_WORD[words[end].lower()]
+    return text, ()
+
+
+def _tasks(text: str, is_software: bool) -> list[tasks.Task]:
+    named = [task for task in tasks.load() if key(text) in (key(task.id), key(task.title))]
+    # `pdf-magic` is a package's name, whatever words it is made of.
+    is_in_words = " " in text or text.isalpha()
+    if named or is_software or not is_in_words:
+        return named
+    return search.matching_tasks(text, tasks.load())
+
+
+def probes_for(asks: Sequence[Ask]) -> list[str]:
+    """Those that can have something to say."""
+    # The last two tell who will read the advice, an agent's user or someone at a shell.
+    wanted: set[str] = {families.PYTHON, families.OS, families.SKILL, families.HARNESS}
+    for ask in asks:
+        wanted.update(map(families.of, ask.ids))
+        wanted.update(each for each in ask.kinds if not (each is families.FONT and ask.is_known_software))
+        if ask.tasks:
+            wanted.update(tasks.FAMILIES)
+    for row in map(families.of, list(wanted)):
+        wanted.update([*row.parts, row.listed_in or row, row.owner or row])
+    wanted.add(families.COMMAND_STARTS)
+    return [probe.id for probe in registry.PROBES if wanted.intersection(map(families.of, probe.covers))]

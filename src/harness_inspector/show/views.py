@@ -1,0 +1,106 @@
+"""Answers as a document or as JSON: first the verdicts and what is not known, then the detail."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from harness_inspector.catalog.libraries import Catalog
+from harness_inspector.document.model import (
+    Bad,
+    Badge,
+    Block,
+    Code,
+    Document,
+    Good,
+    Paragraph,
+    Section,
+    Unknown,
+)
+from harness_inspector.reports.advice import explained
+from harness_inspector.reports.wording import identity, inspected, provenance
+from harness_inspector.show import detail
+from harness_inspector.show.answering import FACT, LIST, TASK, Answer, Thing
+from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
+from harness_probes.model import is_prefix
+
+_WORDS = {
+    "present": Good("present"),
+    "absent": Badge("absent"),
+    "unusable": Bad("there, but unusable"),
+    "unknown": Unknown("not known"),
+}
+
+
+def document(
+    answers: Sequence[Answer], snapshot: Snapshot, catalog: Catalog, reading: detail.Reading
+) -> Document:
+    lead = [block for each in answers for block in verdict(each, snapshot)]
+    lead.append(Paragraph(["Snapshot: ", *provenance(snapshot), f". {inspected(snapshot)}"]))
+    sections = [
+        Section(f"{thing.name} ({thing.kind})", blocks)
+        for each in answers
+        for thing in each.things
+        if (blocks := detail.blocks(thing, snapshot, catalog, reading))
+    ]
+    return Document(f"Show: {', '.join(each.asked for each in answers)}", lead, sections)
+
+
+def verdict(answer: Answer, snapshot: Snapshot) -> list[Block]:
+    line = [Code(answer.asked), ": ", _WORDS[answer.status], "."]
+    for thing in answer.things:
+        line += [" ", *_said(thing)]
+    if answer.searched:
+        line.append(f" It is not among the {', '.join(f'{each.noun}s' for each in answer.searched)}.")
+    line += [f" {answer.hint}"] if answer.hint else []
+    return [Paragraph([*line, *_not_known(answer, snapshot)])]
+
+
+def _said(thing: Thing) -> list[str]:
+    status = [" is ", _WORDS[thing.status]]
+    if thing.kind == LIST:
+        said = [thing.note]
+    elif thing.kind == FACT:
+        said = [
+            f"{thing.name[:1].upper()}{thing.name[1:]}",
+            *([f": {thing.value}"] if thing.value else status),
+        ]
+    else:
+        name = f'"{thing.name}"' if thing.kind == TASK else f"{thing.name} {thing.value}".strip()
+        said = [f"The {thing.kind} {name}", *status]
+    note = "" if thing.kind == LIST else thing.note.removesuffix(".")
+    return [*said, f". {note[:1].upper()}{note[1:]}." if note else "."]
+
+
+def _not_known(answer: Answer, snapshot: Snapshot) -> list[str]:
+    by_advice: dict[tuple[str, ...], list[str]] = {}
+    for id in answer.unseen:
+        if advice := explained(snapshot, id):
+            row = families.of(id)
+            by_advice.setdefault(tuple(advice), []).append(f"{row.noun}s" if is_prefix(row) else row.noun)
+    return [
+        part
+        for advice, nouns in by_advice.items()
+        for part in (f" Not looked at: {', '.join(dict.fromkeys(nouns))}. ", *advice)
+    ]
+
+
+def data(answers: Sequence[Answer], snapshot: Snapshot, reading: detail.Reading) -> dict[str, Any]:
+    return {
+        "query": [each.asked for each in answers],
+        "snapshot": identity(snapshot),
+        "answers": [
+            {
+                "name": each.asked,
+                "status": each.status,
+                "matches": [
+                    {**thing._asdict(), **detail.data(thing, snapshot, reading)} for thing in each.things
+                ],
+                "searched": each.searched,
+                "notKnown": {id: "".join(explained(snapshot, id)) for id in each.unseen},
+                "hint": each.hint,
+            }
+            for each in answers
+        ],
+    }
