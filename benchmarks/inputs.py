@@ -1,5 +1,6 @@
 """What is measured. Each input is built on first use, under `.rigs/bench`."""
 
+import datetime
 import io
 import json
 import random
@@ -9,11 +10,16 @@ import sys
 import tarfile
 import tempfile
 import zipfile
+from dataclasses import replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
+
+import yaml
 
 from harness_inspector.snapshot import loading
 from harness_inspector.snapshot.fingerprint import seal
+from harness_inspector.snapshot.model import TIME_FORMAT
 from tests.support import rigs, snapshots, studio
 from tests.support.files import distribution, write_tree
 
@@ -37,6 +43,19 @@ def built(build):
     return get
 
 
+def fresh(build):
+    """Like `built`, but made again on each run, for what follows the product's own formats."""
+
+    @cache
+    def get(*arguments):
+        path = WORK / "-".join(map(str, (build.__name__, *arguments)))
+        shutil.rmtree(path, ignore_errors=True)
+        build(path, *arguments)
+        return path
+
+    return get
+
+
 @cache
 def installed():
     """The product as a user has it: from a wheel, compiled, in an environment of its own."""
@@ -49,9 +68,7 @@ def installed():
 
 @cache
 def bundle():
-    subprocess.run(
-        [installed(), "skill", "build", "--out", WORK / "bundle.zip"], check=True, capture_output=True
-    )
+    _run("skill", "build", "--out", WORK / "bundle.zip")
     with zipfile.ZipFile(WORK / "bundle.zip") as archive:
         archive.extractall(WORK / "bundle")
     return WORK / "bundle" / "scripts" / "run.py"
@@ -101,37 +118,102 @@ def tools(path, count):
     path.write_text(json.dumps({**studio.OBSERVATIONS, "tools": listed}))
 
 
+def _run(*words):
+    env = {"HOME": str(HOME), "PATH": "/usr/bin:/bin"}
+    subprocess.run([installed(), *words], env=env, cwd=HOME, check=True, capture_output=True)
+
+
 @cache
 def captured(name, *options):
     path = WORK / f"capture-{name}-{len(options)}.json"
-    command = [installed(), "capture", "--python", environment(name), *options, "--out", path, "--force"]
-    subprocess.run(
-        command, env={"HOME": str(HOME), "PATH": "/usr/bin:/bin"}, cwd=HOME, check=True, capture_output=True
-    )
+    _run("capture", "--python", environment(name), *options, "--out", path, "--force")
     return path
 
 
-def changed(source, path, every=20, at="2027-02-01T00:00:00Z"):
-    """The same snapshot with some of its packages upgraded."""
-    old = loading.load(source)
+@fresh
+def explorer_file(path):
+    same_scope = captured("twin", "--only", "python,runtime")
+    _run("report", same_scope, "--format", "explorer", "--out", path, "--force")
+
+
+def _with_upgrades(name, every):
+    old = loading.load(captured(name))
     for finding in old.families["python.package:"][::every]:
-        finding.value += ".1" * finding.value.replace(".", "").isdigit()
-    return snapshots.save(path, seal(at, old.tool, old.target, old.probes, old.findings))
+        if finding.value.replace(".", "").isdigit():
+            finding.value += ".1"
+    return seal(old.captured_at, old.tool, old.target, old.probes, old.findings)
 
 
-@built
+@fresh
+def upgraded(path, name, every=20):
+    """The capture of that environment, with some of its packages upgraded."""
+    snapshots.save(path, _with_upgrades(name, every))
+
+
+@fresh
 def findings(path, count, version):
-    snapshots.save(
-        path, snapshots.make({f"python.package:p{n}": f"1.{version * (n % 10 == 0)}" for n in range(count)})
-    )
+    versions = {f"python.package:p{n}": f"1.{0 if n % 10 else version}" for n in range(count)}
+    snapshots.save(path, snapshots.make(versions))
 
 
-@built
-def store(path, count):
+@fresh
+def store(path, count, changes):
+    """Hourly captures of the twin, with the changes spread evenly among them."""
     path.mkdir()
+    states = [_with_upgrades("twin", every) for every in (20, 21, 22)]
     for n in range(count):
-        at = f"2020-{n // 600 + 1:02}-{n // 24 % 25 + 1:02}T{n % 24:02}:00:00Z"
-        changed(captured("twin"), path / f"{at.replace(':', '')}.json", 20 + n % 3, at)
+        at = (datetime.datetime(2020, 1, 1) + datetime.timedelta(hours=n)).strftime(TIME_FORMAT)
+        state = states[n * (changes + 1) // count % len(states)]
+        snapshots.save(path / f"{at.replace(':', '')}.json", replace(state, captured_at=at))
+
+
+def _written(name, text):
+    write_tree(WORK, {name: text})
+    return WORK / name
+
+
+def _pins(count, version=0):
+    """Version 0 is what `packages` has. Another upgrades a tenth of them."""
+    return [f"package-{n}==1.2.{3 if n % 10 else 3 + version}" for n in range(count)]
+
+
+def pip_freeze(count, version):
+    return _written(f"requirements-{count}-{version}.txt", "\n".join(_pins(count, version)))
+
+
+def pyproject(count):
+    listed = json.dumps(_pins(count), indent=4)
+    return _written(f"project-{count}/pyproject.toml", f'[project]\nname = "app"\ndependencies = {listed}\n')
+
+
+def _policy(name, **rules):
+    return _written(f"{name}.yaml", yaml.safe_dump(rules))
+
+
+def consistency_policy():
+    return _policy("consistent", python="3.12", packages={"forbid": ["pycrypto"], "consistent": True})
+
+
+def absent_policy(count):
+    return _policy(f"absent-{count}", packages={"require": [f"absent-{n}" for n in range(count)]})
+
+
+def lock_policy(count):
+    locked = "".join(f'[[packages]]\nname = "package-{n}"\nversion = "1.2.3"\n' for n in range(count))
+    _written(f"pylock.p{count}.toml", f'lock-version = "1.0"\n{locked}')
+    return _policy(f"lock-{count}", packages={"lock": f"pylock.p{count}.toml", "exact": True})
+
+
+def file_policy(count):
+    """For files of the Debian root. One rule in ten is a glob that must search all of it."""
+    found = (each for each in sorted((rigs.DEBIAN / "usr/share").rglob("*")) if each.is_file())
+    rules = {}
+    for n, path in enumerate(islice(found, count)):
+        if n % 10:
+            rules[f"/{path.relative_to(rigs.DEBIAN)}"] = {"type": "file", "owner": "root"}
+        else:
+            rules[f"/**/secret-{n}.pem"] = {"exists": False}
+    return _policy(f"files-{count}", files=rules)
 
 
 @built

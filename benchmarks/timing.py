@@ -6,15 +6,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 from typing import NamedTuple
 
 _MILLISECONDS_PER_CASE = 10_000
-
-
-class Timing(NamedTuple):
-    milliseconds: float  # the median, for the whole process
-    megabytes: float  # the most resident memory
 
 
 class Command(NamedTuple):
@@ -22,17 +16,17 @@ class Command(NamedTuple):
     exit_codes: tuple = (0,)
 
 
-def measure(commands, home, rounds):
+def median_milliseconds(commands, home, rounds):
+    """For each command, the wall time of the whole process."""
+    warm_up = sum(_run(each, home) for each in commands)
+    rounds = min(rounds, max(3, int(_MILLISECONDS_PER_CASE / warm_up)))
+    runs = [[_run(each, home) for each in commands] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*runs, strict=True)]
+
+
+def _run(command, home, wrapper=()):
     """Each run starts in an empty folder, with an empty environment and a scratch home."""
     env = {"HOME": str(home), "PATH": "/usr/bin:/bin", "SYFT_CHECK_FOR_APP_UPDATE": "false"}
-    warm_up = sum(_run(each, env) for each in commands)
-    rounds = min(rounds, max(3, int(_MILLISECONDS_PER_CASE / warm_up)))
-    runs = [[_run(each, env) for each in commands] for _ in range(rounds)]
-    medians = [statistics.median(column) for column in zip(*runs, strict=True)]
-    return [Timing(median, _peak_memory(each, env)) for median, each in zip(medians, commands, strict=True)]
-
-
-def _run(command, env, wrapper=()):
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
         words = [*wrapper, *map(str, command.words)]
@@ -49,12 +43,12 @@ def _run(command, env, wrapper=()):
     return elapsed * 1000
 
 
-def _peak_memory(command, env):
+def peak_megabytes(command, home):
     # A child starts with its parent's high-water mark, so the parent must be a small one.
-    report = Path(env["HOME"]) / "peak"
+    report = home / "peak"
     script = (
         "import os, sys; _, status, usage = os.wait4(os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ), 0);"
         "open(sys.argv[1], 'w').write(str(usage.ru_maxrss)); sys.exit(os.waitstatus_to_exitcode(status))"
     )
-    _run(command, env, [os.path.realpath(sys.executable), "-ISc", script, str(report)])
+    _run(command, home, [os.path.realpath(sys.executable), "-ISc", script, str(report)])
     return int(report.read_text()) / 1024
