@@ -246,3 +246,27 @@ def test_names_in_capitals_are_read(tmp_path):
         ("fitz", "fail"),
         ("lxml", "fail"),
     }
+
+
+def test_each_of_many_dependencies_has_its_own_line(tmp_path):
+    listed = "".join(f'"p{n}",\n' for n in reversed(range(200)))
+    text = "\n" * 100_000 + f'[project]\ndependencies = [\n{listed}"q; os_name == \\"posix\\"",\n]'
+    items = fit(tmp_path, {"pyproject.toml": text}, "pyproject.toml")
+    lines = {each.name: each.line for each in items}
+    assert (lines["p199"], lines["p1"], lines["q"]) == (100_003, 100_201, 100_203)
+
+
+@pytest.mark.parametrize("run", [" ", "\\n", "=", "~"])
+def test_a_long_run_in_a_poetry_range_is_read(tmp_path, run):
+    text = f'[tool.poetry.dependencies]\npypdf = "^7"\nother = "{run * 100_000}x"'
+    assert ("pypdf>=7,<8", "fail") in complaints(fit(tmp_path, {"pyproject.toml": text}, "pyproject.toml"))
+
+
+def test_a_fault_far_down_fails_each_package_above_it(tmp_path):
+    requires = {"sound": [], "a": ["sound", "b"], "b": ["sound", "c"], "c": ["sound", "gone"], "d": ["sound"]}
+    packages = {
+        f"package:{name}": observed(f"python.package:{name}", "1", requires=needs)
+        for name, needs in requires.items()
+    }
+    items = fit(tmp_path, {"requirements.txt": "sound\nc\nd\na\nb"}, "requirements.txt", **packages)
+    assert complaints(items) == {("a", "fail"), ("b", "fail"), ("c", "fail")}

@@ -39,18 +39,34 @@ def of_requirements(
 ) -> Iterator[Verdict]:
     """What is amiss with the package and with all that it requires."""
     pending = [(name, ""), *((name, normalise(each)) for each in sorted(extras))]
-    seen = set(pending)
+    remarks = list(_walk(name, pending, snapshot, catalog))
+    if not remarks:
+        _known_sound(snapshot).update(pending)
+    return filter(None, remarks)
+
+
+@once_per_snapshot
+def _known_sound(snapshot: Snapshot) -> set[tuple[str, str]]:
+    """Packages and extras with nothing amiss in or below them. No later walk need go into one again."""
+    return set()
+
+
+def _walk(
+    name: str, pending: list[tuple[str, str]], snapshot: Snapshot, catalog: Catalog
+) -> Iterator[Verdict | None]:
+    """None stands for a lack that only this catalog excuses."""
+    seen, sound = set(pending), _known_sound(snapshot)
     for package, extra in pending:  # it grows as requirements are met
+        if (package, extra) in sound:
+            continue
         yield from _of_extra(package, extra, snapshot) if extra else _of_files(package, name, snapshot)
         owner = f"{package}[{extra}]" if extra else package
         for requirement in _requirements(snapshot, package, extra):
             other = normalise(requirement.name)
             finding = snapshot.lookup(_PACKAGE + other)
             if finding is None:
-                if not _has_stand_in(other, snapshot, catalog):
-                    yield Verdict(
-                        "fail", f"{name}, without {other}", f"{owner} needs {other}, which is absent."
-                    )
+                lack = Verdict("fail", f"{name}, without {other}", f"{owner} needs {other}, which is absent.")
+                yield None if _has_stand_in(other, snapshot, catalog) else lack
             elif finding.id not in snapshot.by_id:
                 yield unknown(finding)
             else:

@@ -14,6 +14,8 @@ from harness_inspector.requirements.parsing import parse_requirement, parse_spec
 from harness_inspector.versions.schemes import leading_numbers
 
 _INVALID = "It is not a valid requirement or range."
+# A run of signs is tried from its start alone, which keeps the search linear.
+_POETRY_RANGE = r"(\^|~(?!=)|(?<![<>=!~])[<>=!~]*) ?(\d[\w.*]*)"
 
 
 def needs_of_requirements(project: Project, file: str) -> Iterator[Need]:
@@ -50,11 +52,10 @@ def needs_of_toml(text: str, file: str, lines_before: int = 0) -> Iterator[Need]
         return
     import tomllib
 
+    lines = _first_lines(text)
+
     def line_of(needle: str) -> int:
-        quoted = re.search(
-            rf"""(?m)["']{re.escape(needle[:40].partition('"')[0])}|^[ \t]*{re.escape(needle)}[ \t]*=""", text
-        )
-        return lines_before + 1 + (text.count("\n", 0, quoted.end()) if quoted else 0)
+        return lines_before + lines.get(_before_a_quote(needle), 1)
 
     try:
         data = tomllib.loads(text)
@@ -63,6 +64,21 @@ def needs_of_toml(text: str, file: str, lines_before: int = 0) -> Iterator[Need]
         at = re.search(r"at line (\d+)", str(error))
         line = lines_before + (int(at[1]) if at else 1)
         yield Need("unread", "TOML", file, line, "It is not valid TOML, or a field has the wrong type.")
+
+
+def _first_lines(toml: str) -> dict[str, int]:
+    """Where each key and each string first stands, which tomllib does not tell."""
+    lines: dict[str, int] = {}
+    for number, line in enumerate(toml.split("\n"), 1):
+        key, equals, _ = line.partition("=")
+        for text in (*([key.strip()] if equals else []), *line.split('"')[1:], *line.split("'")[1:]):
+            lines.setdefault(_before_a_quote(text), number)
+    return lines
+
+
+def _before_a_quote(text: str) -> str:
+    """The part of a string that is written alike in every way of quoting it."""
+    return text.partition('"')[0].rstrip("\\")
 
 
 def _of_table(data: dict[str, Any], file: str, line_of: Callable[[str], int]) -> Iterator[Need]:
@@ -93,7 +109,7 @@ def _of_poetry(name: str, wanted: Any, file: str, line: int) -> Iterator[Need]:
         yield Need("unread", name, file, line, "It has several constraints. Export a requirements file.")
         return
     table = {"version": wanted} if isinstance(wanted, str) else wanted
-    versions = re.sub(r"(\^|~(?!=)|[<>=!~]*)\s*(\d[\w.*]*)", _poetry_range, table.get("version", "")).strip()
+    versions = re.sub(_POETRY_RANGE, _poetry_range, " ".join(table.get("version", "").split()))
     versions = "" if versions == "*" else versions
     if name == "python":
         yield python_range(versions, file, line)
