@@ -188,3 +188,17 @@ def test_a_terminal_gets_a_progress_bar(inspector, tmp_path):
         check=True,
     )
     assert b"Reading the archive" in os.read(ours, 65536)
+
+
+def test_an_entry_goes_where_its_folder_leads_at_that_moment(inspector, tmp_path):
+    layer = {
+        **BASE,
+        "usr/bin/here": Symlink("."),
+        "usr/bin/here/first": RUN,
+        "usr/bin/here/here": Symlink("/opt"),
+        "usr/bin/here/second": RUN,
+    }
+    (tmp_path / "image").write_bytes(docker_archive(layer, Env=["PATH=/usr/bin:/opt"]))
+    snapshot = inspector.capture("--root", "image")
+    folders = [snapshot.detail(f"system.binary:{name}", "folder") for name in ("first", "second")]
+    assert folders == ["/usr/bin", "/opt"]

@@ -42,6 +42,7 @@ class FileTreeHost(Host):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self._link_targets: dict[str, str | None] = {}
+        self._resolved: dict[str, str] = {}
         self._granted: dict[tuple[str, int], bool] = {}
         self._owned: tuple[str, ...] = ()
 
@@ -115,6 +116,15 @@ class FileTreeHost(Host):
 
     def resolve(self, path: str, passed: list[str] | None = None) -> str:
         """`passed` is given each folder that is gone through on the way."""
+        if passed is not None or path not in self._resolved:
+            self._resolved[path] = self._follow(path, passed)
+        return self._resolved[path]
+
+    def _forget_links(self) -> None:
+        self._link_targets.clear()
+        self._resolved.clear()
+
+    def _follow(self, path: str, passed: list[str] | None) -> str:
         resolved, links = "", 0
         pending = path.split("/")[::-1]
         while pending:

@@ -39,7 +39,8 @@ class Slice(NamedTuple):
     size: int
 
     def read_at(self, offset: int, count: int) -> bytes:
-        return self.whole.read_at(self.start + offset, max(min(count, self.size - offset), 0))
+        whole, start, size = self
+        return whole.read_at(start + offset, count if offset + count <= size else max(size - offset, 0))
 
 
 class Chunked(ABC):

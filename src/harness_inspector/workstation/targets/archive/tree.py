@@ -49,12 +49,20 @@ class TarHost(FileTreeHost):
         """In an image, a `.wh.` file hides something of the layers below, and never of its own."""
         hidden = []
         self._below, self._root = self._root, Folder()
+        last_path, last_folder = None, None
         for member in members:
+            path, _, name = member.name.rpartition("/")
+            # Most entries lie beside the one before, so their folder need not be found again.
+            if last_folder and path == last_path and name and name[0] != ".":
+                self._add(last_folder, name, member, layer)
+                continue
             *parents, name = _parts(member.name) or [""]
             if in_image and name.startswith(_WHITEOUT):
                 hidden.append((parents, name))
             elif name:
-                self._add(parents, name, member, layer)
+                self._add(self._folder_for(parents), name, member, layer)
+            found = _at(self._root, _parts(path))
+            last_path, last_folder = path, found if isinstance(found, Folder) else None
         for parents, name in hidden:
             folder = _at(self._below, parents)
             if isinstance(folder, Folder) and name == _OPAQUE:
@@ -63,10 +71,9 @@ class TarHost(FileTreeHost):
                 folder.pop(name.removeprefix(_WHITEOUT), None)
         _lay_over(self._below, self._root)
         self._root, self._below = self._below, Folder()
-        self._link_targets.clear()
+        self._forget_links()
 
-    def _add(self, parents: list[str], name: str, member: headers.Entry, layer: Source) -> None:
-        folder = self._folder_for(parents)
+    def _add(self, folder: Folder, name: str, member: headers.Entry, layer: Source) -> None:
         if member.kind == headers.FOLDER:
             inner = folder.get(name)
             inner = folder[name] = inner if isinstance(inner, Folder) else Folder()
@@ -89,7 +96,7 @@ class TarHost(FileTreeHost):
         found = _at(self._root, parents)
         if isinstance(found, Folder):
             return found
-        self._link_targets.clear()
+        self._forget_links()
         folder = self._root
         for part in _parts(self.realpath("/".join(parents))):
             inner = folder.get(part)
@@ -104,7 +111,8 @@ class TarHost(FileTreeHost):
         return node if isinstance(node, str) else None
 
     def _node(self, path: str) -> Folder | File:
-        node = _at(self._root, _parts(path))
+        """That of a resolved path, which has no `.` or `..` to take out."""
+        node = _at(self._root, path.split("/")[1:]) if path.strip("/") else self._root
         if node is None or isinstance(node, str):
             raise OSError(errno.ENOENT, os.strerror(errno.ENOENT), path)
         return node
