@@ -49,8 +49,9 @@ def probe(host: Host) -> Findings:
         if is_surveyed(host) and (real := host.realpath(path).rpartition("/")[2]) != name:
             details.leadsTo = real
         yield observed(families.PROGRAM + name, True, details=details)
-        bits = [word for word, bit in (("setuid", S_ISUID), ("setgid", S_ISGID)) if host.mode(path) & bit]
-        if bits:
+        mode = host.mode(path)
+        if mode & (S_ISUID | S_ISGID):
+            bits = [word for word, bit in (("setuid", S_ISUID), ("setgid", S_ISGID)) if mode & bit]
             real = host.realpath(path)
             other = real.rpartition("/")[2]
             link = ProgramDetails(linkTo=other if other != name and paths.get(other) == real else None)

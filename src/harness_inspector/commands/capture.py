@@ -6,7 +6,6 @@ from harness_inspector.capture.taking import take
 from harness_inspector.catalog import libraries
 from harness_inspector.commands.console import Result
 from harness_inspector.commands.filing import DEFAULT_FORMATS, file_existing, file_new
-from harness_inspector.commands.opening import open_snapshot
 from harness_inspector.commands.options import Force, OwnCatalog
 from harness_inspector.commands.output import format_of, write_file
 from harness_inspector.declaration import Option, choose, comma_list
@@ -14,7 +13,7 @@ from harness_inspector.errors import InputError, shown
 from harness_inspector.notices import note
 from harness_inspector.reports.formats import Renditions
 from harness_inspector.reports.snapshot_report import summary
-from harness_inspector.store import folder, news, references
+from harness_inspector.store import folder
 
 EXAMPLES = ("capture", "capture --python .venv/bin/python --out snapshot.json --out report.md")
 
@@ -39,7 +38,9 @@ def capture(
     stored = [choose("format", each, folder.EXTENSIONS) for each in comma_list([formats.lower()]) or [""]]
     known = None if catalog is None else libraries.load(catalog)
     if label is not None:
-        references.check_label(label)
+        from harness_inspector.store.references import check_label
+
+        check_label(label)
     if if_changed and store is None:
         raise InputError("--if-changed compares with a store, and --out alone uses none. Add --store DIR.")
     if if_changed and "json" not in stored:
@@ -48,12 +49,18 @@ def capture(
     if snapshot is None:
         taken = take(options, label)
     else:
+        from harness_inspector.commands.opening import open_snapshot
+
         options.refuse_with("--snapshot")
         taken = open_snapshot(snapshot, store or folder.DEFAULT_STORE)
         taken.label = label or taken.label
     renditions = Renditions(taken, known)
     contents = {path: renditions.render(format) for path, format in named.items()}
-    same = news.unchanged_since(store, taken) if store and if_changed else None
+    same = None
+    if store and if_changed:
+        from harness_inspector.store.news import unchanged_since
+
+        same = unchanged_since(store, taken)
     written = (file_existing if snapshot else file_new)(store, renditions, stored) if store and not same else []
     for path, content in contents.items():
         if path != "-":
