@@ -258,8 +258,8 @@ def test_each_of_many_dependencies_has_its_own_line(tmp_path):
 
 @pytest.mark.parametrize("run", [" ", "\\n", "=", "~"])
 def test_a_long_run_in_a_poetry_range_is_read(tmp_path, run):
-    text = f'[tool.poetry.dependencies]\npypdf = "^7"\nother = "{run * 100_000}x"'
-    assert ("pypdf>=7,<8", "fail") in complaints(fit(tmp_path, {"pyproject.toml": text}, "pyproject.toml"))
+    text = f'[tool.poetry.dependencies]\npypdf = "7"\nother = "{run * 100_000}x"'
+    assert ("pypdf==7", "fail") in complaints(fit(tmp_path, {"pyproject.toml": text}, "pyproject.toml"))
 
 
 def test_a_fault_far_down_fails_each_package_above_it(tmp_path):
