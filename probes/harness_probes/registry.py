@@ -104,9 +104,5 @@ def named(names: Sequence[str]) -> set[str]:
 
 
 def left_out(only: Sequence[str], skip: Sequence[str]) -> list[str]:
-    chosen = named(only or [probe.id for probe in PROBES]) - named(skip)
-    return [
-        probe.id
-        for probe in PROBES
-        if probe.id not in chosen and (probe.id in named(skip) or not probe.answers)
-    ]
+    chosen, skipped = named(only or [probe.id for probe in PROBES]), named(skip)
+    return [each.id for each in PROBES if each.id in skipped or not (each.id in chosen or each.answers)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from harness_inspector.errors import InputError
@@ -28,6 +28,7 @@ def is_digest(value: Any) -> bool:
     return isinstance(value, str) and len(value) == 9 and value.startswith("#")
 
 
+@lru_cache(maxsize=1024)
 def _canonical(id: str) -> str:
     """`python.package:PyYAML` must not read as absent beside `python.package:pyyaml`."""
     try:
