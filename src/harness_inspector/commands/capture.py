@@ -13,7 +13,7 @@ from harness_inspector.errors import InputError, shown
 from harness_inspector.notices import note
 from harness_inspector.reports.formats import Renditions
 from harness_inspector.reports.snapshot_report import summary
-from harness_inspector.store import folder
+from harness_inspector.store import folder, news
 
 EXAMPLES = ("capture", "capture --python .venv/bin/python --out snapshot.json --out report.md")
 
@@ -56,11 +56,7 @@ def capture(
         taken.label = label or taken.label
     renditions = Renditions(taken, known)
     contents = {path: renditions.render(format) for path, format in named.items()}
-    same = None
-    if store and if_changed:
-        from harness_inspector.store.news import unchanged_since
-
-        same = unchanged_since(store, taken)
+    same = news.unchanged_since(store, taken) if store and if_changed else None
     written = (file_existing if snapshot else file_new)(store, renditions, stored) if store and not same else []
     for path, content in contents.items():
         if path != "-":
