@@ -23,6 +23,9 @@ PAGES = {
     "reference": (["report", "copilot-studio"], "pyyaml"),
     "report": (["report", "new.json"], "analyzing-pdf"),
     "diff": (["diff", "old.json", "new.json"], "pandas"),
+    "matrix": (["matrix", "old.json", "new.json", "copilot-studio"], "pillow"),
+    "history": (["history", "--store", "store"], "pypdf"),
+    "fit": (["fit", "collection", "--snapshot", "new.json", "--snapshot", "copilot-studio"], "scipy"),
 }
 every_page = pytest.mark.parametrize(("command", "word"), PAGES.values(), ids=PAGES)
 REFERENCE, REPORT, DIFF = (PAGES[name][0] for name in ("reference", "report", "diff"))
@@ -113,6 +116,14 @@ def samples(tmp_path, agents_side):
             after = {"python.package:pillow": "12.4.0", "python.package:pypdf": "6.14.2"}
             snapshot = make({**agent, **both, **after}, skipped=["system.binary:"], at="2027-01-09T09:30:00Z")
         save(tmp_path / f"{name}.json", snapshot)
+        if "-" not in name:
+            (tmp_path / "store").mkdir(exist_ok=True)
+            save(tmp_path / f"store/{snapshot.captured_at.replace(':', '')}.json", snapshot)
+    for name, modules in {"letters": "docx", "forecast": "scipy, openpyxl", "sheets": "pandas"}.items():
+        text = f"---\nname: {name}\ndescription: Makes {name}.\n---\nRun `python3 scripts/make.py`.\n"
+        write_tree(
+            tmp_path / "collection" / name, {"SKILL.md": text, "scripts/make.py": f"import {modules}\n"}
+        )
 
 
 @pytest.fixture(scope="module")
@@ -245,7 +256,10 @@ def test_matches_are_in_view_and_highlighted_and_nothing_overflows(visit, comman
     rows = page.locator("tbody tr:visible")
     everything = rows.count()
     ask(page, word.upper())
-    assert 0 < rows.count() < everything and rows.first.bounding_box()["y"] < viewport["height"] - 40
+    assert (
+        0 < rows.count() < page.locator("tbody tr").count()
+        and rows.first.bounding_box()["y"] < viewport["height"] - 40
+    )
     assert word in [each.lower() for each in highlighted(page)] and not scrolls_sideways(page)
     assert ask(page, "nothing-has-this") and rows.count() == 0
     assert ask(page, "") == "" and rows.count() == everything and not scrolls_sideways(page)

@@ -86,7 +86,7 @@ def test_it_runs_only_the_checks_that_the_name_needs(inspector):
     active = ("--active-safe", "--https-target", "https://127.0.0.1:1/")
     assert "runtime.network" not in inspector("show", "pydantic", *active).stderr
     done = inspector("show", "internet", *active, code=1)
-    assert done.stderr.count("Active check") == 1 and "HTTPS: no" in done.stdout
+    assert done.stderr.count("Active check") == 1 and "by HTTPS: no" in done.stdout
 
 
 def test_a_skill_by_outline_section_and_page(inspector, tmp_path):

@@ -25,7 +25,7 @@ from harness_inspector.document.model import (
 )
 from harness_inspector.fit.judging import TO_SUPPLY, WARNING, Item
 from harness_inspector.fit.verdicts import Fit, Script
-from harness_inspector.reports.wording import identity, inspected, provenance
+from harness_inspector.reports.wording import identity, inspected, provenance, which_and_when
 from harness_inspector.requirements.verdict import Status, worst
 
 _HEADLINES = {"pass": Good("Fits"), "fail": Bad("Does not fit"), "unverified": Unknown("Cannot tell")}
@@ -51,6 +51,12 @@ def overall(fits: Sequence[Fit]) -> Status:
 
 
 def document(fits: Sequence[Fit]) -> Document:
+    return _document(fits)._replace(
+        about=f"In {which_and_when({each.sandbox: each.snapshot for each in fits})}"
+    )
+
+
+def _document(fits: Sequence[Fit]) -> Document:
     sandboxes = {each.sandbox: each.snapshot for each in fits}
     about: list[Block] = [
         Paragraph(

@@ -49,6 +49,8 @@ class _Diffs:
 def page(store: str, steps: Sequence[Step], warning: str, diff_of: Callable[[str, str], Diff]) -> Document:
     diffs = _Diffs(store, diff_of)
     folds = {step.name: _fold(step, diffs) for step in reversed(steps) if step.counts}
+    for newest in list(folds)[:1]:
+        folds[newest] = folds[newest]._replace(is_open=True)
     by_environment: dict[str, list[Step]] = {}
     for step in reversed(steps):
         by_environment.setdefault(step.environment or "Timeline", []).append(step)
@@ -61,6 +63,7 @@ def page(store: str, steps: Sequence[Step], warning: str, diff_of: Callable[[str
         "History",
         lead,
         [Section(title, [*_timeline(own, folds)]) for title, own in sorted(by_environment.items())],
+        f"{store}, {steps[0].captured_at[:10]} to {steps[-1].captured_at[:10]}",
     )
 
 

@@ -29,7 +29,7 @@ from harness_inspector.document.model import (
 )
 from harness_inspector.reports.diff_report import not_compared_in_words
 from harness_inspector.reports.summary import edit_warning
-from harness_inspector.reports.wording import brief, in_words, provenance, some_ids
+from harness_inspector.reports.wording import brief, in_words, provenance, some_ids, which_and_when
 from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.values import digest
 from harness_probes import families
@@ -63,7 +63,8 @@ def report(matrix: Matrix, can_scroll: bool = True) -> Document:
     ]
     if not can_scroll and len(names) > _MOST_COLUMNS_IN_TEXT:
         sections = [Section(title, [_narrowed(each, names) for each in blocks]) for title, blocks in sections]
-    return Document("Snapshot matrix", lead, [section for section in sections if section.blocks])
+    about = which_and_when(dict(zip(names, matrix.snapshots, strict=True)))
+    return Document("Snapshot matrix", lead, [section for section in sections if section.blocks], about)
 
 
 def _narrowed(block: Block, names: Sequence[str]) -> Block:
@@ -131,9 +132,9 @@ def _tasks(matrix: Matrix, names: Sequence[str]) -> list[Block]:
         if len(set(statuses)) == 1:
             alike.setdefault(statuses[0], []).append(task.title)
             continue
-        odd = Row(
-            task.id, [Cell("unknown" if each == "unknown" else "observed", each) for each in statuses]
-        ).odd
+        # Proven and installed differ only in whether it was tried.
+        able = ["installed" if each == "proven" else each for each in statuses]
+        odd = Row(task.id, [Cell("unknown" if each == "unknown" else "observed", each) for each in able]).odd
         badges = [_TASK_BADGES[each](each) for each in statuses]
         rows.append([task.title, *_marked(badges, odd)])
     blocks: list[Block] = [Table(("Task", *names), rows)] if rows else []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from harness_inspector.document.model import Block, Code, Fold, Line, Names, Table, Unknown, counted, joined
@@ -140,6 +140,11 @@ def what_and_when(*snapshots: Snapshot) -> str:
     targets = " to ".join(dict.fromkeys(brief(_subject(each), 160) for each in snapshots))
     times = " to ".join(each.captured_at[:16].replace("T", " ") for each in snapshots)
     return f"{targets[:1].upper()}{targets[1:]}, {times} UTC"
+
+
+def which_and_when(snapshots: Mapping[str, Snapshot]) -> str:
+    """For the title of a page about several, each by the name that it was given."""
+    return brief([f"{name} ({each.captured_at[:10]})" for name, each in snapshots.items()], 200)
 
 
 def _subject(snapshot: Snapshot) -> str:

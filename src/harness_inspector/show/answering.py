@@ -26,6 +26,7 @@ TASK, MODULE, LIST, FACT = "task", "Python module", "list", "fact"
 _BEST_FIRST: Sequence[Status] = ("present", "unknown", "unusable", "absent")
 _OF_VERDICT: dict[str, Status] = {"pass": "present", "fail": "unusable", "unverified": "unknown"}
 _OF_ABILITY: dict[str, Status] = {"unknown": "unknown", "failed": "unusable", "missing": "absent"}
+_PLAINER = {families.ROOT_USER: "runs as root", families.HTTPS: "reaches the internet by HTTPS"}
 _MOST_FONTS = 20
 _SHORTEST_PART = 4
 _TOOLS_OWN_WORDS = ("view", "create", "edit", "read", "write", "skill", "task", "fetch", "search", "shell")
@@ -196,7 +197,7 @@ def _fact(id: str, snapshot: Snapshot) -> Thing:
     if id == row and is_prefix(id):
         status: Status = "unknown" if snapshot.gap(id) else "present" if snapshot.members(id) else "absent"
         return Thing(status, LIST, f"{row.noun}s", id, note="".join(tally(snapshot, id)))
-    finding, name = snapshot.lookup(id), f"{row.noun} {id.removeprefix(row)}".strip()
+    finding, name = snapshot.lookup(id), f"{_PLAINER.get(row, row.noun)} {id.removeprefix(row)}".strip()
     if finding is None or finding.status != "observed":
         return Thing("unknown" if finding else "absent", FACT, name, id)
     fault = snapshot.fault(finding.id) if row is families.PYTHON else None

@@ -48,7 +48,10 @@ def document(
 
 
 def verdict(answer: Answer, snapshot: Snapshot) -> list[Block]:
-    line = [Code(answer.asked), ": ", _WORDS[answer.status], "."]
+    # A fact such as the user is neither present nor absent. It has a value.
+    has_value = any(thing.kind == FACT and thing.value for thing in answer.things[:1])
+    is_told = has_value and answer.status != "unusable"
+    line = [Code(answer.asked), ":"] if is_told else [Code(answer.asked), ": ", _WORDS[answer.status], "."]
     for thing in answer.things:
         line += [" ", *_said(thing)]
     if answer.searched:
@@ -60,7 +63,7 @@ def verdict(answer: Answer, snapshot: Snapshot) -> list[Block]:
 def _said(thing: Thing) -> list[str]:
     status = [" is ", _WORDS[thing.status]]
     if thing.kind == LIST:
-        said = [thing.note]
+        said = [f"{thing.note[:1].upper()}{thing.note[1:]}"]
     elif thing.kind == FACT:
         said = [
             f"{thing.name[:1].upper()}{thing.name[1:]}",
