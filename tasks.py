@@ -5,7 +5,7 @@ python3 tasks.py test [OPTIONS]      run the tests
 python3 tasks.py lint                run ruff, mypy and import-linter
 python3 tasks.py rigs                build the sandbox twin and a Debian root, for the tests that use them
 python3 tasks.py bench [OPTIONS]     run the benchmarks
-python3 tasks.py generate            write the example diff and the probe reference again
+python3 tasks.py generate            write the manual's real output, its terminal picture and the probe reference again
 """
 
 import os

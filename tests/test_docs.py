@@ -6,10 +6,14 @@ import shlex
 import shutil
 import sys
 import textwrap
+import zipfile
+from xml.etree import ElementTree
 
 import pytest
 
-from examples.generate import generated
+from examples import picture, transcripts
+from examples.generate import PAGES, generated
+from harness_inspector.commands import show, verbs
 from harness_inspector.workstation.cli.app import VERBS
 from harness_inspector.workstation.policy import loading
 from tests.support import archives
@@ -18,7 +22,6 @@ from tests.support.files import Program, write_tree
 from tests.support.rigs import ROOT
 from tests.support.snapshots import explorer_file
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FIXTURES = ROOT / "tests" / "fixtures"
 
 
@@ -33,6 +36,7 @@ def desk(inspector, tmp_path, still_system):
     files = {
         "image.tar": image,
         "my-skill/a.py": "import docx",
+        "my-skill/SKILL.md": "---\nname: my-skill\ndescription: Writes.\n---\n## Workflow\nWrite a letter.\n",
         "explorer-snapshot.json": explorer_file([("a", "1")]),
     }
     write_tree(tmp_path, files)
@@ -102,6 +106,70 @@ def test_the_yaml_examples_load(inspector, tmp_path):
 
 def test_generated_files_are_current():
     assert [path.name for path, text in generated().items() if path.read_text(encoding="utf-8") != text] == []
+
+
+@pytest.mark.parametrize(
+    "page", [each for each in PAGES if blocks(each, "console checked")], ids=lambda page: page.name
+)
+def test_a_page_shows_what_its_commands_print(page):
+    text = page.read_text(encoding="utf-8")
+    assert text == transcripts.refreshed(text), "Run `python3 tasks.py generate`."
+
+
+@pytest.mark.parametrize(
+    ("shown", "rewritten"),
+    [
+        ("a ... d", "a ... d"),
+        ("... d", "... d"),
+        ("a b ...", "a b ..."),
+        ("a d", "a b c d"),
+        ("a b", "a b c d"),
+        ("a b c d e", "a b c d"),
+        ("a b c d ...", "a b c d"),
+        ("x b ... d", "a b ... d"),
+        ("a ... x d", "a b c d"),
+    ],
+)
+def test_shown_output_is_kept_only_where_it_is_true(shown, rewritten):
+    assert transcripts.updated(shown.split(), ["a", "b", "c", "d"]) == rewritten.split()
+
+
+def test_a_stale_block_is_rewritten_but_not_for_its_time_or_fingerprint():
+    page = "```console checked\n$ harness-inspector show pandas --snapshot copilot-studio\n```"
+    true = transcripts.refreshed(page)
+    later = re.sub(r"2026\S+ \w+", "2030-01-01T00:00:00Z, 0123456789ab", true)
+    assert later != true and "pandas 3.0.4" in true
+    assert transcripts.refreshed(later.replace("pandas 3.0.4", "pandas 3.0.5")) == later
+
+
+def test_the_terminal_picture_is_current_and_names_no_host():
+    def words(svg):
+        # Where the words stand is up to the version of rich.
+        return re.findall(
+            r"[\w.]+", " ".join(each.text for each in ElementTree.XML(svg).findall(".//{*}text"))
+        )
+
+    saved = picture.PICTURE.read_text(encoding="utf-8")
+    assert "tabulate" in words(saved) and words(saved) == words(picture.drawn())
+    assert re.findall(r"//[^/]*", saved) == ["//www.w3.org"]  # the name of the SVG format
+
+
+def test_the_example_of_reading_a_section_prints_it(desk):
+    (example,) = (each for each in show.EXAMPLES if "--section" in each)
+    assert "Write a letter." in desk(*shlex.split(example)).stdout
+
+
+def test_the_manual_describes_the_skill_that_is_built(inspector, tmp_path):
+    page = (ROOT / "docs/copilot-studio.md").read_text()
+    assert tuple(re.findall(r"`(\w+)`", re.search(r"Its commands are [^.]*", page)[0])) == verbs.PORTABLE
+    inspector("skill", "build")
+    with zipfile.ZipFile(tmp_path / "harness-inspector.zip") as built:
+        assert len(built.namelist()) == 10 and "ten plain text files" in page
+
+
+def test_the_readme_links_to_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
 
 
 def test_links_lead_somewhere():

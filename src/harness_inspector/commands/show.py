@@ -17,7 +17,11 @@ from harness_inspector.snapshot.fingerprint import require_intact
 from harness_inspector.store.folder import DEFAULT_STORE
 from harness_probes import families
 
-EXAMPLES = ("show pandas git", "show bash --snapshot copilot-studio", "show analyzing-pdf --section Workflow")
+EXAMPLES = (
+    "show pandas git",
+    "show bash --snapshot copilot-studio",
+    "show my-skill --skills-dir . --section Workflow",
+)
 
 _NAMES = "A package, an import name, a program, a tool, a skill, a server, a task or an id."
 
