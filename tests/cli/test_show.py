@@ -41,6 +41,14 @@ def test_a_module_is_present_just_when_it_imports(inspector, twin):
         ("scikit learn", "absent", "not among the Python packages"),
         ("pymupdf", "absent", "is installed"),
         ("weather tool", "absent", "not among the tools"),
+        ("Excel skill", "present", "analyzing-xlsx"),
+        ("pycrypto package", "absent", "not among"),
+        ("Copilot SDK", "unknown", "github-copilot-sdk"),
+        ("open HEIC photos", "unknown", "No task"),
+        ("sign a PDF", "unknown", "The nearest: "),
+        ("read a QR code", "unknown", "The nearest: Make QR codes"),
+        ("convert PDF to Excel", "unknown", "No task"),
+        ("command timeout", "unknown", "No task"),
         ("git", "unknown", "say to the agent"),
         ("pdf-magic", "unknown", "Not looked at: programs"),
         ("tool.schema:bash", "unknown", "Not looked at"),
@@ -102,11 +110,20 @@ def test_a_skill_by_outline_section_and_page(inspector, tmp_path):
         and "Do thing 2." not in section
         and "thing 10." not in section
     )
+    assert "On 33." in inspector(*big, "--section", "do thing 33").stdout
     pages = [inspector(*big, "--page", number).stdout for number in (1, 2, 3, 4)]
     assert "page 4 of 4" in pages[-1] and all(len(each.encode()) <= 16_000 for each in pages)
     assert all("".join(pages).count(f"Do thing {n}.") == 60 for n in range(60))
     assert "has 4 pages" in inspector.error(*big, "--page", 5)
-    assert "has no section 'Nope'" in inspector.error(*big, "--section", "Nope")
+    assert "that mentions 'Nope'" in inspector.error(*big, "--section", "Nope")
+
+
+def test_a_version_of_python_is_that_version(inspector):
+    assert statuses(inspector, "Python 3", "python 3.12", "python 3.1", *STUDIO) == {
+        "Python 3": "present",
+        "python 3.12": "present",
+        "python 3.1": "absent",
+    }
 
 
 def test_bad_names_are_refused(inspector):
@@ -121,6 +138,8 @@ def test_recommend_takes_names_and_typos_and_else_lists_the_tasks(inspector, tmp
     assert "git: present." in text and "gitpython" not in text
     assert "pandas: present." in inspector("recommend", "is pandas installed?", *STUDIO).stdout
     assert inspector.json("recommend", "make an exel file", *STUDIO)["choices"][0]["name"] == "openpyxl"
+    assert "Word files into PDF" not in inspector("recommend", "convert PDF to Word", *STUDIO).stdout
+    assert 'says nothing of "open HEIC"' in inspector("recommend", "open HEIC photos", *STUDIO).stdout
     titles = inspector.json("recommend", "zzzz qqqq", *STUDIO)["tasks"]
     assert "Draw charts" in titles and "Draw charts" in inspector("recommend", "zzzz qqqq", *STUDIO).stdout
 

@@ -61,4 +61,6 @@ def meant_by(name: str) -> list[str]:
     """The programs that people mean by a name, if it is well known as a program's."""
     known = {*_WELL_KNOWN.split(), *SHELLS, *BASIC, *ALIKE, *" ".join(_BROUGHT).lower().split()}
     known.update(*INSTALLERS.values())
+    if name == "chrome":
+        return ["google-chrome", "chrome", *BROUGHT_BY["chromium"]]
     return BROUGHT_BY.get(name) or ([name] if name in known else [])

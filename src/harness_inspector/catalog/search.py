@@ -40,11 +40,29 @@ def matching_tasks(query: str, tasks: Sequence[Task]) -> list[Task]:
         depth = max((len(groups) for groups in forms if all(asked & group for group in groups)), default=0)
         # "Word" needs "document" beside it, unless it is all that was asked about.
         depth = depth or int(subject == {"word"} and any(subject in groups for groups in forms))
+        depth = 0 if _is_reversed(query, task) else depth
         return depth, any(asked & _stems(_VERBS[verb]) for verb in task.verbs)
 
     scores = [score(task) for task in tasks]
     best = max(scores)
     return [task for task, each in zip(tasks, scores, strict=True) if each[0] and each == best]
+
+
+def _is_reversed(query: str, task: Task) -> bool:
+    """Turning PDF into Word is not turning Word into PDF."""
+    source, into, result = task.title.partition(" into ")
+    asked = re.split(r"(?i) (?:in)?to ", query)
+    if not into or len(asked) < 2:
+        return False
+    given, wanted = _subject(asked[-2]), _subject(asked[-1])
+    return bool(given & _subject(result)) and not wanted & _subject(result) and not given & _subject(source)
+
+
+def left_over(query: str, task: Task) -> list[str]:
+    """The words that the task does not speak of. It may well not do what they ask."""
+    verbs = [_VERBS[verb] for verb in task.verbs or _VERBS]
+    covered = _stems(" ".join([_FILLER, task.title, *task.asked_as, *verbs]))
+    return [word for word in re.findall(r"[^\W_]+", query) if not _stems(word) <= covered]
 
 
 def corrected(query: str, tasks: Sequence[Task], libraries: Iterable[tuple[str, Library]]) -> str:

@@ -36,6 +36,7 @@ def recommend(
     found = recommendation.choices(query, seen, known)
     named = _as_a_name(query, seen, known)
     first: list[Block] = []
+    understood = query
     if named:
         from harness_inspector.show import views
 
@@ -45,24 +46,26 @@ def recommend(
     elif (meant := search.corrected(query, tasks.load(), known.items())) != query.lower():
         better = recommendation.choices(meant, seen, known)
         if better != found and (not found or any(each.task for each in better)):
-            found, first = better, [Paragraph(f"Read as: {meant}.")]
+            found, first, understood = better, [Paragraph(f"Read as: {meant}.")], meant
 
     def data() -> dict[str, Any]:
         status = (
             {"status": named.status, "matches": [each._asdict() for each in named.things]} if named else {}
         )
-        return {**recommendation.data(query, found, seen), **status}
+        return {**recommendation.data(understood, found, seen), "query": query, **status}
 
-    return output.give(lambda: recommendation.document(query, found, seen, first), data)
+    return output.give(lambda: recommendation.document(understood, found, seen, first), data)
 
 
 def _as_a_name(query: str, snapshot: Snapshot, catalog: libraries.Catalog) -> "Answer | None":
     """The answer of `show`, if the words are the name of something and not a task."""
-    name = re.fullmatch(r"(?i)(?:is )?(\w[\w.+:/-]*)(?: (?:installed|available|there))?\??", query.strip())
+    name = re.fullmatch(
+        r"(?i)(?:is )?(\w[\w.+:/-]*)(?: (?:installed|available|there|files?))?\??", query.strip()
+    )
     if name is None:
         return None
     from harness_inspector.show import answering, asking
 
     answer = answering.answer(asking.understand(name[1], catalog), snapshot, catalog)
-    is_asked_for = name[1] != query.strip()
+    is_asked_for = query.lower().startswith("is ")
     return answer if is_asked_for or any(each.kind != answering.TASK for each in answer.things) else None

@@ -28,7 +28,7 @@ def show(
     output: Output,
     names: Annotated[Sequence[str], Option("NAME", _NAMES)],
     snapshot: SavedSnapshot = None,
-    section: Annotated[str | None, Option("--section HEADING", "Print this section of a skill's text.")] = None,
+    section: Annotated[str | None, Option("--section HEADING", "Print the section of a skill that has this heading, or else those that mention it.")] = None,
     page: Annotated[int | None, Option("--page N", "Print this page of a long answer, or of a skill's whole text.")] = None,
     catalog: OwnCatalog = None,
     store: Store = DEFAULT_STORE,

@@ -84,6 +84,9 @@ def document(
     titles = [title for title in dict.fromkeys(choice.task for choice in found) if title]
     understood = f"Understood as: {'; '.join(titles)}."
     lead.append(Paragraph(understood if titles else "No task matches. These libraries mention it."))
+    if words := _not_covered(query):
+        caveat = f' The catalog says nothing of "{" ".join(words)}" there, so these may not do what you ask.'
+        lead[-1] = Paragraph(understood + caveat)
     rows = [
         (
             _BADGES[each.status](each.status),
@@ -97,6 +100,11 @@ def document(
     return Document(f"For: {query}", [*lead, Table(("Status", "Choice", "Import", "Docs", "About"), rows)])
 
 
+def _not_covered(query: str) -> list[str]:
+    matched = search.matching_tasks(query, tasks.load())
+    return min((search.left_over(query, task) for task in matched), key=len, default=[])
+
+
 def _titles() -> list[str]:
     return [task.title for task in tasks.load()]
 
@@ -107,5 +115,10 @@ def _about(choice: Choice) -> str:
 
 
 def data(query: str, found: Sequence[Choice], snapshot: Snapshot) -> dict[str, Any]:
-    answer = {"query": query, "snapshot": identity(snapshot), "choices": [each._asdict() for each in found]}
+    answer: dict[str, Any] = {
+        "query": query,
+        "snapshot": identity(snapshot),
+        "choices": [each._asdict() for each in found],
+    }
+    answer["notCovered"] = _not_covered(query)
     return answer if found else {**answer, "tasks": _titles()}

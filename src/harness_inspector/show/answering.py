@@ -11,9 +11,11 @@ from harness_inspector.catalog.libraries import Catalog, describe
 from harness_inspector.fit import installed, standard_library
 from harness_inspector.fit.imports import Imports
 from harness_inspector.reports.wording import brief, details_in_words, tally
-from harness_inspector.requirements.verdict import mcp_tools, near_miss, presence
+from harness_inspector.requirements.verdict import mcp_tools, presence
+from harness_inspector.show import resemblance
 from harness_inspector.show.asking import AGENTS, Ask, key
 from harness_inspector.snapshot.model import Snapshot
+from harness_inspector.versions.schemes import leading_numbers
 from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.families import Family
@@ -27,8 +29,6 @@ _BEST_FIRST: Sequence[Status] = ("present", "unknown", "unusable", "absent")
 _OF_VERDICT: dict[str, Status] = {"pass": "present", "fail": "unusable", "unverified": "unknown"}
 _OF_ABILITY: dict[str, Status] = {"unknown": "unknown", "failed": "unusable", "missing": "absent"}
 _PLAINER = {families.ROOT_USER: "runs as root", families.HTTPS: "reaches the internet by HTTPS"}
-_MOST_FONTS = 20
-_SHORTEST_PART = 4
 _TOOLS_OWN_WORDS = ("view", "create", "edit", "read", "write", "skill", "task", "fetch", "search", "shell")
 
 
@@ -53,6 +53,10 @@ class Answer(NamedTuple):
 def answer(ask: Ask, snapshot: Snapshot, catalog: Catalog) -> Answer:
     if ask.ids:
         facts = [_fact(id, snapshot) for id in ask.ids]
+        # `python 3.11` asks for that version.
+        wanted, found = (leading_numbers(each) for each in (ask.name, facts[0].value))
+        if wanted and facts[0].status == "present" and found[: len(wanted)] != wanted:
+            facts[0] = facts[0]._replace(status="absent", note=f"That is not {ask.name}.")
         return Answer(ask.text, facts[0].status, facts, unseen=_unknown(facts))
     own = [thing for kind in ask.kinds for thing in _named(ask, kind, snapshot, catalog)]
     imported = list(_imported(ask, own, snapshot, catalog)) if families.PYTHON_PACKAGE in ask.kinds else []
@@ -60,7 +64,7 @@ def answer(ask: Ask, snapshot: Snapshot, catalog: Catalog) -> Answer:
         abilities = [_task(each, snapshot) for each in ask.tasks]
         return Answer(ask.text, max((each.status for each in abilities), key=_BEST_FIRST.index), abilities)
     expected = list(_expected(ask, [*own, *imported], snapshot))
-    things = [*own, *imported, *expected] or _fonts(ask, snapshot)
+    things = [*own, *imported, *expected] or _by_a_part(ask, snapshot)
     things += [_task(each, snapshot) for each in ask.tasks]
     deciding = _deciding(ask, things)
     status = min((each.status for each in deciding), key=_BEST_FIRST.index, default=None)
@@ -69,11 +73,13 @@ def answer(ask: Ask, snapshot: Snapshot, catalog: Catalog) -> Answer:
     kinds = _likely_kinds(ask)
     unseen = [*_unknown(things), *(kind for kind in kinds if snapshot.gap(kind))]
     # The likeliest kinds decide, and the answer names the others that were not looked at.
-    status = "unknown" if unseen else "absent"
+    may_be_meant = [] if things else resemblance.may_be_meant(ask, snapshot)
+    is_a_question = ask.is_of_any_kind and " " in ask.name and not ask.is_known_software
+    status = "unknown" if unseen or may_be_meant or is_a_question else "absent"
     if not ask.is_known_software:
         unseen += [kind for kind in ask.kinds if snapshot.gap(kind)]
     searched = [kind for kind in ask.kinds if not snapshot.gap(kind)]
-    hint = _hint(ask, snapshot, catalog)
+    hint = resemblance.hint(ask, may_be_meant, snapshot)
     return Answer(ask.text, status, things, searched, list(dict.fromkeys(unseen)), hint)
 
 
@@ -184,12 +190,17 @@ def _expected(ask: Ask, found: Sequence[Thing], snapshot: Snapshot) -> Iterator[
         yield _one(families.PYTHON_PACKAGE, each, snapshot)
 
 
-def _fonts(ask: Ask, snapshot: Snapshot) -> list[Thing]:
-    """A font's files are named for its family and style."""
-    if families.FONT not in ask.kinds or len(key(ask.name)) < _SHORTEST_PART:
+def _by_a_part(ask: Ask, snapshot: Snapshot) -> list[Thing]:
+    """People know fonts, skills and servers by a part of their names."""
+    if ask.is_an_id:
         return []
-    found = [name for name in snapshot.members(families.FONT) if key(name).startswith(key(ask.name))]
-    return [_one(families.FONT, name, snapshot) for name in found[:_MOST_FONTS]]
+    found = resemblance.fonts(ask.name, snapshot) if families.FONT in ask.kinds else []
+    things = [_one(families.FONT, name, snapshot) for name in found]
+    for kind in () if ask.is_of_any_kind else {families.SKILL, families.MCP_SERVER}.intersection(ask.kinds):
+        things += [
+            _one(kind, name, snapshot) for name in resemblance.containing(ask.name, snapshot.members(kind))
+        ]
+    return things
 
 
 def _fact(id: str, snapshot: Snapshot) -> Thing:
@@ -213,14 +224,3 @@ def _task(task: tasks.Task, snapshot: Snapshot) -> Thing:
     done = "It was really done" if best.status == "proven" else "It was not tried, but can be done"
     note = best.why or f"{done} with {parts}."
     return Thing(_OF_ABILITY.get(ability.status, "present"), TASK, task.title, task.id, note=note)
-
-
-def _hint(ask: Ask, snapshot: Snapshot, catalog: Catalog) -> str:
-    wanted = [*ask.packages, *ask.providers, *(f"program:{each}" for each in ask.programs)]
-    if wanted:
-        return next(filter(None, (tasks.instead_of(each, snapshot) for each in wanted)), "")
-    there = [name for kind in ask.kinds if kind is not families.FONT for name in snapshot.members(kind)]
-    containing = [name for name in there if key(ask.name) in key(name)][:5] if len(ask.name) > 2 else []
-    if containing:
-        return f"These are there, with that in their names: {', '.join(containing)}."
-    return near_miss(ask.name, there)

@@ -33,7 +33,7 @@ _KINDS = {
 }
 _BY_WORD = {word: kinds for words, kinds in _KINDS.items() for word in words.split()}
 _FACTS = {
-    "python": (families.PYTHON,),
+    "limits": (families.MEMORY_LIMIT, families.CPU_LIMIT, families.PROCESS_LIMIT, families.DISK),
     "os platform linux": (families.OS, families.DISTRIBUTION, families.ARCHITECTURE),
     "internet network web": (families.HTTPS,),
     "memory ram": (families.MEMORY, families.MEMORY_LIMIT),
@@ -52,6 +52,16 @@ _KNOWN_AS = {
     "pytorch": "torch",
     "jinja": "jinja2",
     "node.js": "node",
+    "google chrome": "chrome",
+}
+# Fonts that people ask for, and the free ones that have the same measures.
+FONTS_ALIKE = {
+    "arial": "Liberation Sans",
+    "helvetica": "Liberation Sans",
+    "timesnewroman": "Liberation Serif",
+    "couriernew": "Liberation Mono",
+    "calibri": "Carlito",
+    "cambria": "Caladea",
 }
 
 
@@ -67,6 +77,10 @@ class Ask(NamedTuple):
     programs: Sequence[str] = ()  # well-known ones that it stands for
 
     @property
+    def is_an_id(self) -> bool:
+        return not self.is_of_any_kind and ":" in self.text
+
+    @property
     def is_known_software(self) -> bool:
         return bool(self.packages or self.providers or self.programs)
 
@@ -77,11 +91,13 @@ def key(name: str) -> str:
 
 
 def understand(text: str, catalog: Catalog) -> Ask:
-    text = text.strip()
+    text = re.sub(r"(?i) (?:installed|available)$|^installed ", "", text.strip())
     try:
         names.any_text(text)
     except ValueError as error:
         raise InputError(f"The name {shown(text)!r} {error}.") from None
+    if python := re.fullmatch(r"(?i)python(?: (\d[\d.]*))?", text):
+        return Ask(text, python[1] or "", ids=[families.PYTHON])
     if facts := _facts(text):
         return Ask(text, ids=facts)
     name, kinds = _name_and_kinds(text)
@@ -96,6 +112,8 @@ def understand(text: str, catalog: Catalog) -> Ask:
         )
     if families.PROGRAM in ask.kinds:
         ask = ask._replace(programs=programs.meant_by(name.lower()))
+    if families.FONT in ask.kinds and key(name) in FONTS_ALIKE:
+        return ask._replace(kinds=[families.FONT], is_of_any_kind=False)
     return ask if kinds else ask._replace(tasks=_tasks(text, ask.is_known_software))
 
 
@@ -119,7 +137,7 @@ def _name_and_kinds(text: str) -> tuple[str, Sequence[Family]]:
             return rest.strip(), (row,)
     words = text.removeprefix("the ").split()
     for end in (-1, 0):
-        if len(words) > 1 and words[end].lower() in _BY_WORD:
+        if len(words) > 1 and words[end].lower() in _BY_WORD and words[0] != "command":
             others = [word for word in words if word.lower() not in (*_BY_WORD, "python")]
             if others:
                 return " ".join(others), _BY_WORD[words[end].lower()]
@@ -132,7 +150,7 @@ def _tasks(text: str, is_software: bool) -> list[tasks.Task]:
     is_in_words = " " in text or text.isalpha()
     if named or is_software or not is_in_words:
         return named
-    return search.matching_tasks(text, tasks.load())
+    return [task for task in search.matching_tasks(text, tasks.load()) if not search.left_over(text, task)]
 
 
 def probes_for(asks: Sequence[Ask]) -> list[str]:

@@ -158,10 +158,11 @@ def _text(name: str, snapshot: Snapshot, reading: Reading) -> str | None:
     headings = [key(heading) for _, heading, _ in sections]
     starts = [at for at, each in enumerate(headings) if each == wanted]
     starts = starts or [at for at, each in enumerate(headings) if wanted in each]
+    starts = starts or [at for at, (_, _, body) in enumerate(sections) if wanted in key(body)]
     if not starts:
         named = "; ".join(heading for _, heading, _ in sections[:_MOST_HEADINGS_NAMED])
         raise InputError(
-            f"{name} has no section {shown(reading.section)!r}. Its first headings are: {named}."
+            f"{name} has no section that is named or that mentions {shown(reading.section)!r}. Its first headings are: {named}."
         )
     chosen, inside = [], None
     for at, (level, _, body) in enumerate(sections):

@@ -81,11 +81,14 @@ def _not_known(answer: Answer, snapshot: Snapshot) -> list[str]:
     for id in answer.unseen:
         if advice := explained(snapshot, id):
             row = families.of(id)
-            by_advice.setdefault(tuple(advice), []).append(f"{row.noun}s" if is_prefix(row) else row.noun)
+            # Advice about an unlikely kind would make a sure answer sound doubtful.
+            by_advice.setdefault(tuple(advice if answer.status == "unknown" else ()), []).append(
+                f"{row.noun}s" if is_prefix(row) else row.noun
+            )
     return [
         part
         for advice, nouns in by_advice.items()
-        for part in (f" Not looked at: {', '.join(dict.fromkeys(nouns))}. ", *advice)
+        for part in (f" Not looked at: {', '.join(dict.fromkeys(nouns))}.", " " if advice else "", *advice)
     ]
 
 
