@@ -79,6 +79,15 @@ FAILING = [
     ("", {"a.py": "import subprocess; subprocess.run('ls | prog', shell=True)"}, "prog"),
     ("", {"a.py": "import subprocess, sys; subprocess.run([sys.executable, '-m', 'absent'])"}, "absent"),
     ("Run scripts/ok.py, then scripts/a.py.", {"scripts/a.py": "import b", "scripts/b.py": "import scipy"}, "scipy"),
+    (fence("python", "import fitz", "Don't forget to run this:"), {}, "fitz"),
+    ("Use `scripts/sweep.py` for the sweep.", {}, "scripts/sweep.py"),
+    (fence("bash", "python scripts/run.py"), {"scripts/Run.py": "print(1)"}, "scripts/run.py"),
+    (fence("bash", "python scripts/a.py"), {"scripts/a.py": "from .ok import json"}, ".ok.json"),
+    ("Convert it:\n\n    import fitz\n    fitz.open()\n", {}, "fitz"),
+    (fence("bash", "TOOL=acme") + fence("bash", "$TOOL --json"), {}, "acme"),
+    (fence("bash", "mytool auth"), {"scripts/mytool": "#!/usr/bin/env python3\nimport torch"}, "torch"),
+    ("", {"a.py": "def f():\n try: import fitz\n except ImportError: return {'error': 1}\nprint(f())"}, "fitz"),
+    ("", {"a.py": "import shutil, os, sys\nif shutil.which('dot'): os.system('dot'); sys.exit()\nprint('no')"}, "dot"),
 ]  # fmt: skip
 
 
@@ -110,7 +119,24 @@ def test_what_would_not_run(tmp_path, body, files, cause):
         ("Source lib.sh:" + fence("bash", "set-up now"), {"lib.sh": "set-up() { ls; }"}),
         (fence("bash", "python scripts/ok.py\n\nOptions:\n  -o PATH  The file (required)"), {}),
         ("Write a script, and run `python analyse.py`.", {}),
-        ("Optionally, run `scripts/plot.py`. Then run `scripts/ok.py`.", {"scripts/plot.py": "import scipy"}),
+        (fence("", "python -m pytest tests  # if pytest is available"), {}),
+        (fence("bash", "mytool auth"), {"scripts/mytool": "#!/usr/bin/env python3\nprint(1)"}),
+        (fence("bash", "ls\ndata = frame.to_dict(orient='records')"), {}),
+        ("Set it in the file, or run `acme --enable it`. Use `limit = 3`, and never use `fitz`.", {}),
+        ("Steps:\n\n    - git is not needed\n", {}),
+        (fence("bash", "python -m scripts.a"), {"scripts/a.py": "from .ok import json"}),
+        (
+            "Run scripts/a.py.",
+            {"scripts/a.py": "try: from .ok import json\nexcept ImportError: from ok import json"},
+        ),
+        (fence("bash", "pwsh scripts/a.ps1", "On Windows:"), {"scripts/a.ps1": "Get-Date"}),
+        (
+            "",
+            {
+                "a.py": "import importlib.util\nif importlib.util.find_spec('rich'): from rich import print\nprint(1)"
+            },
+        ),
+        ("", {"a.py": "import shutil, os\nif shutil.which('optipng'): os.system('optipng a')\nprint(1)"}),
         (
             "",
             {
@@ -141,10 +167,54 @@ def test_what_fits(tmp_path, body, files):
         ("Post the message to the group's webhook.", {}),
         ("", {"a.py": 'DATA = "/mnt/c/Users/someone/kg.csv"'}),
         ("", {"go.sh": '"$TOOL" a'}),
+        (fence("bash", '"$TOOL" a'), {}),
+        (fence("bash", 'TOOL="/Applications/Acme.app/acme"') + fence("bash", "$TOOL --json"), {}),
+        ('Run `acme exec --auto "fix it"`.', {}),
+        ("Use PyMuPDF to redact each match.", {}),
+        ("Fit it with `sklearn.linear_model.LinearRegression`.", {}),
+        ("- **Rust**: `cargo test`", {}),
+        ("Optionally, run `scripts/plot.py`. Then run `scripts/ok.py`.", {"scripts/plot.py": "import scipy"}),
+        ("## Output\n" + fence("bash", "python scripts/a.py"), {"scripts/a.py": "import fitz"}),
+        (fence("bash", "python scripts/a.py", "Run it, on Windows too:"), {"scripts/a.py": "import fitz"}),
     ],
 )
 def test_what_cannot_be_told(tmp_path, body, files):
     assert assess(tmp_path, body, files).status == "unverified"
+
+
+@pytest.mark.parametrize("lead", ["Convert it. The page range is optional:", "## Output", "As on Windows:"])
+def test_wording_does_not_excuse_the_only_code(tmp_path, lead):
+    write_tree(tmp_path / "simpy", {"SKILL.md": HEAD + fence("python", "import fitz", lead)})
+    (fit,) = fits(tmp_path / "simpy", make(SANDBOX))
+    assert (fit.status, causes(fit)) == ("unverified", ["fitz"])
+
+
+@pytest.mark.parametrize(
+    ("module", "code", "needed"),
+    [
+        ("pandas", "pandas.read_excel('a.xls')", "xlrd"),
+        ("pandas", "pandas.read_excel('a.xlsx')", None),
+        ("pandas", "a.plot.kde()", "scipy"),
+        ("pandas", "a.corr(b, method='spearman')", "scipy"),
+        ("pandas", "frame.corr(method='spearman')", None),
+        ("plotly", "px.scatter(a, trendline='ols')", "statsmodels"),
+        ("bs4", "bs4.BeautifulSoup(a, 'html5lib')", "html5lib"),
+        ("bs4", "bs4.BeautifulSoup(a, 'html.parser')", None),
+        ("pydantic", "from pydantic import BaseModel, EmailStr", "email-validator"),
+        ("reportlab", "from reportlab.graphics import shapes, renderPM", "rlpycairo"),
+        ("matplotlib", "matplotlib.rcParams['text.usetex'] = True", "LaTeX"),
+        ("matplotlib", "matplotlib.rcParams['text.usetex'] = False", None),
+        ("lxml", "from lxml.html.clean import Cleaner", "lxml-html-clean"),
+        ("fontTools", "font.flavor = 'woff2'", "brotli"),
+    ],
+)
+def test_what_one_use_of_a_library_needs(tmp_path, module, code, needed):
+    write_tree(tmp_path / "simpy", {"SKILL.md": HEAD + fence("python", f"import {module}\n{code}")})
+    ids = {f"python.package:{each.lower()}": each for each in (module, "openpyxl")}
+    packages = {id: observed(id, "1.0", imports=[name]) for id, name in ids.items()}
+    (fit,) = fits(tmp_path / "simpy", make(SANDBOX | packages))
+    hints = [each.verdict.hint for each in fit.items if each.verdict.status != "pass"]
+    assert fit.status == ("fail" if needed else "pass") and all(needed in each for each in hints)
 
 
 def test_compatibility_is_read_and_keys_are_listed(tmp_path):

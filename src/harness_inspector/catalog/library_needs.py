@@ -54,6 +54,7 @@ _NEEDS = {
     "gtts": _SERVICE,
     "imgkit": _program("wkhtmltoimage", "wkhtmltoimage"),
     "jpype": _JAVA,
+    "lxml.html.clean": _package("lxml-html-clean"),
     "magic": LibraryNeed("library", "libmagic* file-libs", "libmagic"),
     "manim": _program("latex", "LaTeX", "formulas"),
     "nltk": _download("corpora"),
@@ -63,6 +64,8 @@ _NEEDS = {
     "pdf2image": _program("pdftoppm", "Poppler"),
     "pdfkit": _program("wkhtmltopdf", "wkhtmltopdf"),
     "playwright": _download("a browser"),
+    "pydantic.EmailStr": _package("email-validator"),
+    "pydantic.NameEmail": _package("email-validator"),
     "pydot": _GRAPHVIZ._replace(only_for="drawing"),
     "pydub": _program("ffmpeg avconv", "FFmpeg", "any format but WAV"),
     "pylatex": _program("latexmk pdflatex", "LaTeX", "making a PDF"),
@@ -73,6 +76,7 @@ _NEEDS = {
     "pytesseract": _program("tesseract", "Tesseract"),
     "pyzbar": LibraryNeed("library", "libzbar* zbar*", "the ZBar library"),
     "rembg": _MODELS,
+    "reportlab.graphics.renderPM": _package("rlpycairo rl-renderpm"),
     "selenium": _program(f"{_CHROME} firefox msedge", "a browser", "anything but a remote driver"),
     "sentence_transformers": _MODELS,
     "spacy": _download("language models"),
@@ -107,6 +111,29 @@ _NEEDS = {
     "seaborn:clustermap": _package("scipy"),
     "seaborn:load_dataset": _download("sample data"),
 }
+SETTING = "="  # in the place of a call's name: an attribute or an item that is given a constant
+# Needs that turn on an argument. Each has the calls to look at, and a pattern for one as `ast.unparse` writes it.
+_BY_ARGUMENT = {
+    "bs4:BeautifulSoup(html5lib)": ("BeautifulSoup", r"'html5(lib)?'", _package("html5lib")),
+    "bs4:BeautifulSoup(lxml)": ("BeautifulSoup", r"'(lxml|lxml-xml|xml)'", _package("lxml")),
+    "fontTools:flavor(woff2)": (
+        f"{SETTING} TTFont",
+        r"flavor ?= ?'woff2'|\.woff2'",
+        _package("brotli brotlicffi"),
+    ),
+    "matplotlib:rcParams(usetex)": (f"{SETTING} rc update", r"usetex\W+True", _program("latex", "LaTeX")),
+    # A whole frame has its own Spearman, which takes no second series.
+    "pandas:corr(rank)": ("corr", r"\.corr\((?!method=|').*'spearman'|'kendall'", _package("scipy")),
+    "pandas:plot(kde)": (
+        "plot kde density",
+        r"\.plot\.(kde|density)\(|kind='(kde|density)'",
+        _package("scipy"),
+    ),
+    "pandas:read_excel(.xls)": ("read_excel ExcelFile", r"\.xls'|'xlrd'", _package("xlrd python-calamine")),
+    "plotly:scatter(trendline)": ("scatter", r"trendline='(ols|lowess)'", _package("statsmodels")),
+}
+USES_WITH_NEEDS = {key: (calls, pattern) for key, (calls, pattern, _) in _BY_ARGUMENT.items()}
+_EVERY_NEED = _NEEDS | {key: need for key, (_, _, need) in _BY_ARGUMENT.items()}
 # The packages that bring along what their module otherwise needs.
 SELF_CONTAINED = frozenset(("pypandoc-binary", "python-magic-bin"))
 CALLS_WITH_NEEDS = {key.partition(":")[2]: key.partition(":")[0] for key in _NEEDS if ":" in key}
@@ -123,8 +150,13 @@ EXTRAS = {
 }
 
 
-def needs_of(name: str) -> Iterator[LibraryNeed]:
-    """Those of a call, or of a module and of the packages above it."""
+def needs_of(name: str) -> Iterator[tuple[str, LibraryNeed]]:
+    """Those of a call, or of a module and of the packages above it, each with the name of what has the need."""
     parts = name.split(".")
-    keys = [name] if ":" in name else dict.fromkeys([parts[0], ".".join(parts[:2])])
-    return (_NEEDS[key] for key in keys if key in _NEEDS)
+    keys = [name] if ":" in name else [".".join(parts[:depth]) for depth in (1, 2, 3)[: len(parts)]]
+    return ((_shown(key), _EVERY_NEED[key]) for key in keys if key in _EVERY_NEED)
+
+
+def _shown(key: str) -> str:
+    call = key.partition(":")[2]
+    return f"{call}()" if call.isidentifier() else call or key

@@ -104,8 +104,7 @@ def _has_stand_in(name: str, snapshot: Snapshot, catalog: Catalog) -> bool:
 
 def of_catalog(name: str, snapshot: Snapshot, was_imported: bool) -> Iterator[Verdict]:
     """What the catalog knows a module or a call to need. An import that worked has loaded its libraries."""
-    shown = name.partition(":")[2] + "()" if ":" in name else name.partition(".")[0]
-    for need in library_needs.needs_of(name):
+    for shown, need in library_needs.needs_of(name):
         verdict = _of_library_need(need, snapshot)
         if verdict.status == "pass" or (was_imported and need.kind == "library"):
             continue

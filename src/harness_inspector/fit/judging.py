@@ -11,7 +11,7 @@ from harness_inspector.catalog.libraries import Catalog
 from harness_inspector.catalog.tasks import instead_of
 from harness_inspector.fit import access, installed
 from harness_inspector.fit.imports import Imports
-from harness_inspector.fit.need import Need
+from harness_inspector.fit.need import BY_WORDING, CALLED_FOREIGN, Need, is_not_linux
 from harness_inspector.requirements import python
 from harness_inspector.requirements.files import Line
 from harness_inspector.requirements.markers import PLATFORMS
@@ -78,14 +78,15 @@ class Judge:
         return Item(need.kind, name, need.file, line or need.line, verdict, excuse)
 
     def excuse_of(self, need: Need) -> str:
-        if need.excuse or not (need.only_if or need.fallback_for):
+        if need.excuse not in ("", *BY_WORDING) or not (need.only_if or need.fallback_for):
             return need.excuse
-        if any(each(self._facts) is False for each in need.only_if):
-            return "for another platform or Python"
+        unmet = {each for each in need.only_if if each(self._facts) is False}
+        if unmet:
+            return CALLED_FOREIGN if unmet == {is_not_linux} else "for another platform or Python"
         is_met = need.fallback_for and all(
             self.item(each).verdict.status == "pass" for each in need.fallback_for
         )
-        return "a fallback that is not reached" if is_met else ""
+        return "a fallback that is not reached" if is_met else need.excuse
 
     def _remembered(self, need: Need) -> tuple[str, Verdict]:
         if need.kind in ("syntax", "unread"):

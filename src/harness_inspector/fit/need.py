@@ -30,6 +30,13 @@ Kind = Literal[
 # Whether code is reached, by such facts as `sys.platform`. None if they do not settle it.
 Condition = Callable[[Mapping[str, Any]], "bool | None"]
 
+# The excuses that are guessed from the words near the code, which may be about something else.
+CALLED_OPTIONAL, CALLED_AN_EXAMPLE, CALLED_FOREIGN = BY_WORDING = (
+    "called optional",
+    "shown as an example",
+    "shown for another platform",
+)
+
 
 class Need(NamedTuple):
     kind: Kind
@@ -49,10 +56,20 @@ class Need(NamedTuple):
         """As a need of code that stands inside other code, with its lines counted from there."""
         return self._replace(
             line=outer.line + max(self.line - 1, 0),
-            excuse=outer.excuse or self.excuse,
+            excuse=surest(outer.excuse, self.excuse),
             doubt=outer.doubt or self.doubt,
             function=outer.function or self.function,
             only_if=(*outer.only_if, *self.only_if),
             fallback_for=self.fallback_for or outer.fallback_for,
             folders=(*self.folders, *outer.folders),
         )
+
+
+def surest(first: str, second: str) -> str:
+    """Of two excuses, one that is no guess."""
+    return (second or first) if not first or first in BY_WORDING else first
+
+
+def is_not_linux(facts: Mapping[str, Any]) -> bool | None:
+    """The condition of code that a page's words give to macOS or Windows."""
+    return False if facts.get("sys.platform") == "linux" else None

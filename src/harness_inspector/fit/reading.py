@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from harness_inspector.fit.judging import LOCAL
 from harness_inspector.fit.local_modules import LocalModules
@@ -18,6 +18,7 @@ from harness_inspector.fit.readers.python import needs_of_python
 from harness_inspector.fit.readers.python_files import needs_of_declarations, needs_of_python_file
 from harness_inspector.fit.readers.shell import needs_of_shell
 from harness_inspector.fit.sources import Project
+from harness_inspector.requirements.verdict import Verdict
 from harness_probes.encoding import decode_file
 from harness_probes.hosts.files import MIB
 from harness_probes.shell.words import UNKNOWN
@@ -39,6 +40,12 @@ _SOMEONES_FILE = re.compile(
     rb"""(?m)^[ \t]*\w+ = (?:Path\()?r?["']((?:/mnt/c|[Cc]:)?[/\\]+(?:Users|home)[/\\]+\w+[/\\])"""
 )
 _LARGEST_TEXT = MIB
+_INSTALLED_ELSEWHERE = re.compile(r"(?:~|/(?!tmp/|path/))[\w./-]*/[\w-]+")
+_IN_NO_PACKAGE = Verdict(
+    "fail",
+    "a relative import",
+    "The script is run by its path, and so is in no package. Run it with python -m.",
+)
 
 
 class Source(NamedTuple):
@@ -64,6 +71,7 @@ class _Reader:
     def __init__(self, project: Project) -> None:
         self._project, self._local = project, LocalModules(project)
         self._functions: set[str] = set()  # those of its shell scripts, which others may source
+        self._relative: dict[str, list[Need]] = {}  # by file: the relative imports that it starts with
         self._by_name: dict[str, list[str]] = {}
         for file in project.files:
             self._by_name.setdefault(posixpath.basename(file).lower(), []).append(file)
@@ -88,7 +96,22 @@ class _Reader:
             source.needs[:] = [
                 each for each in source.needs if each.kind != "program" or each.name not in self._functions
             ]
+        self._refuse_relative_imports(found)
         return found
+
+    def _refuse_relative_imports(self, found: dict[str, Source]) -> None:
+        run = {
+            file
+            for each in found.values()
+            for file, need in each.uses
+            if need.kind == "file" and need.subject
+        }
+        for file in run & self._relative.keys():
+            # A script that reads or sets __package__ has allowed for both ways of being run.
+            if b"__package__" not in self._project.read(file):
+                found[file].needs.extend(
+                    each._replace(subject=_IN_NO_PACKAGE) for each in self._relative[file]
+                )
 
     def _source(self, file: str) -> Source | None:
         is_script, found = self._needs_of(file)
@@ -181,8 +204,17 @@ class _Reader:
             )
             usual = (*usual, *map(posixpath.dirname, bundled))
             files = self._local.find(need._replace(folders=(*need.folders, *map(posixpath.normpath, usual))))
+            if files and need.name.startswith(".") and not need.function:
+                self._relative.setdefault(need.file, []).append(need)
+        elif need.kind == "program" and _is_markdown(need.file) and (command := self._own_command(need.name)):
+            source.uses.append((command, need._replace(kind="file", subject=True)))
+            return
         elif need.kind == "file":
             files = self._files_named(need.name)
+            if files and need.subject and self._differs_in_case(need.name, files[0]):
+                hint = f"The skill holds {posixpath.relpath(files[0], self._project.name)}, and case matters."
+                verdict = Verdict("fail", "not bundled", hint)
+                source.needs.append(need._replace(subject=verdict, only_if=(*need.only_if, _minds_case)))
             if not files:
                 source.needs.extend(_not_bundled(need))
                 return
@@ -191,6 +223,20 @@ class _Reader:
             source.needs.append(
                 need._replace(subject=LOCAL, name=need.name.partition(".")[0]) if files else need
             )
+
+    def _own_command(self, name: str) -> str | None:
+        """The bundled script that a page calls by its bare name."""
+        named = (each for each in self._by_name.get(name, ()) if posixpath.basename(each) == name)
+        return next((each for each in named if self._by_first_line(each, "")), None)
+
+    def _differs_in_case(self, written: str, file: str) -> bool:
+        parts = written.replace("\\", "/").split("/")[::-1]
+
+        def differs(candidate: str) -> bool:
+            held = posixpath.relpath(candidate, self._project.name).split("/")[::-1]
+            return any(a != b and a.lower() == b.lower() for a, b in zip(parts, held, strict=False))
+
+        return all(map(differs, self._by_name[posixpath.basename(file).lower()]))
 
     def _files_named(self, written: str) -> list[str]:
         """A path is written from the skill's folder, from a folder inside it, or from wherever it may be installed."""
@@ -209,6 +255,10 @@ class _Reader:
             if found:
                 return sorted(found, key=len)[:1]
         return []
+
+
+def _minds_case(facts: Mapping[str, Any]) -> bool:
+    return facts.get("sys.platform") not in ("darwin", "win32")
 
 
 def _paths_of_its_author(source: bytes, file: str) -> Iterator[Need]:
@@ -262,6 +312,8 @@ def _not_bundled(need: Need) -> Iterator[Need]:
         yield need._replace(
             name=shown, subject=need.subject and not fences.is_made_up(posixpath.basename(shown))
         )
+    elif need.subject and _INSTALLED_ELSEWHERE.fullmatch(need.name):
+        yield need._replace(kind="program", subject=None)
 
 
 def _is_markdown(file: str) -> bool:

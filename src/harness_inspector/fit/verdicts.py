@@ -8,7 +8,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from harness_inspector.catalog.libraries import Catalog
+from harness_inspector.catalog.programs import BASIC
 from harness_inspector.fit.judging import Item, Judge
+from harness_inspector.fit.need import BY_WORDING, CALLED_FOREIGN, surest
 from harness_inspector.fit.reading import Reading
 from harness_inspector.fit.upload import upload_needs
 from harness_inspector.requirements.verdict import Status, Verdict, worst
@@ -23,6 +25,7 @@ _FOR_TESTS = re.compile(
 )
 _FOR_THE_USER = re.compile(r"(^|/)(assets|examples?|samples?|templates?)/")
 _UNNAMED = "The skill's pages do not say to run this script."
+_GUESSED = "Only the words beside it suggest that the skill can do without this."
 
 
 class Script(NamedTuple):
@@ -74,12 +77,27 @@ def _assess(reading: Reading, judge: Judge, sandbox: str, platform: str | None) 
         for file, source in reading.sources.items()
     }
     excuses = _excuses(reading, uses)
+    # Wording alone excuses no script, unless PowerShell is given to Windows.
+    guessed = {
+        file
+        for file, excuse in excuses.items()
+        if excuse in BY_WORDING
+        and reading.sources[file].is_script
+        and not (excuse == CALLED_FOREIGN and file.endswith(".ps1"))
+    }
     items = [judge.item(each) for each in upload_needs(project, judge.snapshot, platform)]
     for file, own in by_file.items():
-        if file in excuses:
-            items += [each._replace(excuse=each.excuse or excuses[file]) for each in own]
+        if file in guessed:
+            items += (_doubted(each, _GUESSED) for each in own)
+        elif file in excuses:
+            items += [each._replace(excuse=surest(each.excuse, excuses[file])) for each in own]
         else:
-            items += map(_of_an_unnamed_script, own)
+            items += (_doubted(each, _UNNAMED) for each in own)
+    if not any(map(_is_counted_code, items)):
+        items = [
+            _doubted(each._replace(excuse=""), _GUESSED) if each.excuse in BY_WORDING else each
+            for each in items
+        ]
     if not by_file:
         hint = "No skill, script, requirements file or pyproject.toml was found."
         items.append(
@@ -98,7 +116,7 @@ def _assess(reading: Reading, judge: Judge, sandbox: str, platform: str | None) 
     ):
         own = [item for each in _reached([file], uses) for item in by_file[each]]
         if own:
-            scripts.append(Script(file, overall(own), excuses.get(file, ""), own))
+            scripts.append(Script(file, overall(own), "" if file in guessed else excuses.get(file, ""), own))
     name = posixpath.basename(posixpath.abspath(project.name))
     return Fit(
         name, project.name, overall(items), sandbox, judge.snapshot, list(dict.fromkeys(items)), scripts
@@ -155,7 +173,7 @@ def _excuses(reading: Reading, uses: _Uses) -> dict[str, str]:
     for file in pending:  # it grows
         for other, excuse, _ in kept[file]:
             if other not in excuses:
-                excuses[other] = excuses[file] or excuse
+                excuses[other] = surest(surest(excuses[file], excuse), by_its_place(other))
                 pending.append(other)
     return {**{each: by_its_place(each) for each in sources if by_its_place(each)}, **excuses}
 
@@ -171,9 +189,15 @@ def _reached(starts: list[str], uses: _Uses, with_excused: bool = False) -> list
     return found
 
 
-def _of_an_unnamed_script(item: Item) -> Item:
+def _is_counted_code(item: Item) -> bool:
+    return not item.excuse and (
+        item.kind in ("import", "syntax") or (item.kind == "program" and item.name not in BASIC)
+    )
+
+
+def _doubted(item: Item, why: str) -> Item:
     if item.verdict.status != "fail":
         return item
     return item._replace(
-        verdict=Verdict("unverified", item.verdict.found, f"{_UNNAMED} {item.verdict.hint}".strip())
+        verdict=Verdict("unverified", item.verdict.found, f"{why} {item.verdict.hint}".strip())
     )

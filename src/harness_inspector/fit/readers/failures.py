@@ -53,7 +53,19 @@ class Failures:
     def of_nothing_found(self, call: Call) -> Outcome:
         """What comes of a call such as `shutil.which` giving None."""
         self._steps, self._tested = 0, set()
-        return self._given(call, None, 0)
+        return Outcome.GOES_ON if self._guards_an_extra(call) else self._given(call, None, 0)
+
+    def _guards_an_extra(self, call: Call) -> bool:
+        """`if which(...):` round one step, where the script ends in the same way with or without that step."""
+        node, rest = call.place.node, self._rest(call.place)
+        if not isinstance(node, ast.If) or node.orelse or call.place.scope.name not in ("", "main"):
+            return False
+        return (
+            self._decide(node.test, {f"{self._outline.name_of(call.node.func)}()": None}) is False
+            and not (self._exits(node.body[-1]) or isinstance(node.body[-1], ast.Return))
+            and bool(rest)
+            and all(isinstance(each, ast.Expr) and not self._exits(each) for each in rest)
+        )
 
     def catches(self, types: Iterable[ast.expr | None], kind: str) -> bool:
         flat = [each for node in types for each in (node.elts if isinstance(node, ast.Tuple) else [node])]
@@ -99,7 +111,7 @@ class Failures:
         )
         outcome = self._run([*handler, *self._rest(attempt)], attempt.scope, known, 0, is_probe)
         if outcome is Outcome.STOPS:
-            return outcome
+            return Outcome.UNCLEAR if is_probe and any(map(self._is_one_of_several, known)) else outcome
         has_stand_in = any(map(self._works, handler))
         if kind == "network":
             # Carrying on without an answer is seldom doing the job.
@@ -110,6 +122,19 @@ class Failures:
             if self._is_used_untested(start.node, known):
                 return Outcome.UNCLEAR
         return outcome
+
+    def _is_one_of_several(self, flag: str) -> bool:
+        """The script says so with `if not HAS_A and not HAS_B: exit()`."""
+        for place in self._tests.get(flag, ())[:20]:
+            match place.node:
+                case ast.If(test=ast.BoolOp(op=ast.And(), values=parts), body=[*_, last]) if self._exits(
+                    last
+                ):
+                    if all(
+                        isinstance(each, ast.UnaryOp) and isinstance(each.operand, ast.Name) for each in parts
+                    ):
+                        return True
+        return False
 
     def _is_used_untested(self, node: ast.stmt, known: Known) -> bool:
         bound = [(each.asname or each.name).partition(".")[0] for each in getattr(node, "names", ())]
@@ -233,7 +258,22 @@ class Failures:
             return Outcome.GOES_ON if isinstance(value, int) and value is not False else Outcome.UNCLEAR
         outcome = max(self._given(each, value, depth + 1) for each in callers[:20])
         is_an_error = isinstance(value, dict) and "error" in value
+        if is_an_error and all(map(self._is_the_result, callers[:20])):
+            return Outcome.STOPS
         return max(outcome, Outcome.UNCLEAR) if is_an_error else outcome
+
+    def _is_the_result(self, call: Call) -> bool:
+        """Whether the script always makes this call, and then does no more than show what it gave."""
+        place = call.place
+        inner = (
+            each for each in ast.walk(place.node) if isinstance(each, ast.Call) and each is not call.node
+        )
+        return (
+            place.scope.name in ("", "main")
+            and all(self._decide(test, {}) == wanted for test, wanted in place.guards)
+            and all(_ONLY_REPORTS.fullmatch(self._outline.name_of(each.func)) for each in inner)
+            and not any(map(self._works, self._rest(place)))
+        )
 
     def _given(self, call: Call, value: Any, depth: int) -> Outcome:
         known = {f"{self._outline.name_of(call.node.func)}()": value}

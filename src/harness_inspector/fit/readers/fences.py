@@ -28,10 +28,13 @@ _IMPORT = re.compile(
 # Without one of these, a fence needs nothing but its imports, and the rest of it need not be parsed.
 _DOES_MORE = re.compile(
     r"except\b|subprocess|os\.(?:system|popen|environ|getenv)|requests\.|httpx|urllib|aiohttp|sys\.p|import_module|Client\(|OpenAI\(|Anthropic\(|\.(?:to|read|write)_(?:markdown|parquet|excel|feather|image|html|xml)|clustermap|download"
+    r"|\.xls\b|kde\b|\.density\(|\.corr\(|trendline|BeautifulSoup\(|EmailStr|renderPM|usetex|woff2"
 )
 _PLACEHOLDER = re.compile(
     r"<[A-Za-z][\w ./|:,'-]{0,80}>(?:\.\.\.)?|\{\{[^{}\n]{0,80}\}\}|(?<!\$)\{[A-Za-z_]{1,40}\}"
 )
+_ASSIGNED = re.compile(r"""(?m)^(?:export )?(\w+)=["']?([\w$~./{} -]{1,200}?)["']?[ \t]*(?:#.*)?$""")
+_IN_A_VARIABLE = re.compile(r"""(?m)(^[ \t]{0,40}|\$ |[|;&] |\$\()"?\$\{?([A-Z][A-Z\d_]*)\}?"?(?= +\S)""")
 _MAY_BE_TEXT = "The fence does not parse, so this may be no command."
 _MADE_UP = re.compile(
     r"(?i)(?:my|your|some|example|custom)(?:[_.-]|\b|app|module|package|project|lib)|(?:app|src|utils|models|config|foo|package|module)(?:\.|$)"
@@ -61,13 +64,22 @@ def needs_of_fence(language: str, code: str, at: Need) -> Iterator[Need]:
         for number, line in enumerate(code.replace("\\\n", " ").split("\n")):
             first, *rest = line.removeprefix("$ ").split() or [""]
             if first in prose.PROGRAMS and rest:
-                yield from needs_of_line(
-                    line.removeprefix("$ ").rstrip("`^"), at._replace(line=at.line + number)
-                )
+                said = prose.as_said(at._replace(line=at.line + number), line.partition(" # ")[2][:200])
+                yield from needs_of_line(line.removeprefix("$ ").rstrip("`^"), said)
             elif re.match(
                 r"(?:(?:GET|POST|PUT|DELETE) +https?://(?!localhost)|https://\S*(?:api|rest)\b)", line
             ):
                 yield at._replace(kind="network", name="a web request", line=at.line + number, subject=None)
+
+
+def with_programs_named(language: str, code: str, held: dict[str, str]) -> str:
+    """A page's fences are typed into one shell, so one may run what an earlier one put in a variable."""
+    if language not in _SHELL:
+        return code
+    held.update(_ASSIGNED.findall(code) if "=" in code else ())
+    if not held or "$" not in code:
+        return code
+    return _IN_A_VARIABLE.sub(lambda found: found[1] + held[found[2]] if found[2] in held else found[0], code)
 
 
 def _of_python(code: str, at: Need) -> Iterator[Need]:
@@ -140,6 +152,7 @@ def _of_shell(code: str, at: Need) -> Iterator[Need]:
         needs = [
             need
             for number, line in line_by_line
+            if not re.match(r"\s*\w+ = ", line)  # that is another language
             for need in needs_of_line(line, Need("file", "", at.file, number))
         ]
         needs = [
@@ -149,7 +162,12 @@ def _of_shell(code: str, at: Need) -> Iterator[Need]:
             for each in needs
         ]
     for need in filter(_is_a_command, needs):
-        yield prose.as_said(need.within(at), *comments[min(need.line, len(comments)) - 1])
+        index = min(need.line, len(lines)) - 1
+        if need.kind == "program" and not need.name and (variable := _IN_A_VARIABLE.search(lines[index])):
+            need = need._replace(
+                kind="unread", name=f"${variable[2]}", subject="It is named only at run time."
+            )
+        yield prose.as_said(need.within(at), *comments[index])
 
 
 def needs_of_line(line: str, at: Need) -> Iterator[Need]:

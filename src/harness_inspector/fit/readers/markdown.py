@@ -7,7 +7,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from harness_inspector.fit.need import Need
+from harness_inspector.fit.need import CALLED_OPTIONAL, Need, surest
 from harness_inspector.fit.readers import fences, prose
 from harness_probes.agent.skill_text import split_frontmatter, with_line_feeds
 
@@ -26,6 +26,11 @@ _TO_RUN = re.compile(
 _MUST_RUN = re.compile(
     r"(?i)\b(?:runs?|execute|invoke)\b(?: the| it with)?(?: bundled| included| helper)?(?: script)?:? [`*]*$"
 )
+_MUST_USE = re.compile(r"(?i)\buse(?: the)?(?: bundled| included| helper)?(?: script)?:? [`*]*$")
+_LIKE_A_COMMAND = re.compile(r"[a-z][a-z\d-]*[a-z\d] (?![=:(+*/<>|]|-+ )")
+_HAS_AN_OPTION = re.compile(r" --?[a-z]")
+_MAY_DESCRIBE = "The sentence may only describe this command."
+_INDENTS = ("    ", "\t")
 _LONGEST_LINE = 5000
 
 
@@ -39,7 +44,8 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
     yield from prose.needs_in_words(text, file) if file.endswith("SKILL.md") else ()
     number, position = text.count("\n", 0, len(text) - len(body)) + 1, 0
     headings: list[tuple[int, str]] = []
-    is_a_list = False
+    is_a_list, is_main_page = False, file.lower().endswith("skill.md")
+    held: dict[str, str] = {}  # the shell variables that earlier fences have set
     while position < len(body):
         fence = _next_fence(body, position)
         lines = body[position : fence.start() if fence else None].split("\n")
@@ -54,7 +60,15 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
                 )
                 is_a_list = bool(_LISTS_NEEDS.match(heading[2][:200]))
                 yield from _mentions(line, at._replace(line=number + offset))
-            elif line and (is_a_list or _WORTH_READING.search(line)):
+                continue
+            if not line:
+                continue
+            if offset > 1 and not lines[offset - 1] and line.startswith(_INDENTS):
+                here = at._replace(line=number + offset)
+                yield from _of_block("", _indented(lines, offset), here, headings, [lines[offset - 2]])
+            if is_main_page:
+                yield from _of_libraries(line[:_LONGEST_LINE], file, number + offset, headings)
+            if is_a_list or _WORTH_READING.search(line):
                 yield from _of_sentence(
                     line[:_LONGEST_LINE], at._replace(line=number + offset), headings, is_a_list
                 )
@@ -67,17 +81,59 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
             if fence[1]
             else code
         )
-        first = at._replace(line=number + len(lines))
-        needs = [*fences.needs_of_fence(fence[3].lower(), code, first._replace(line=1))]
-        needs += _mentions(code, at) if fence[3].lower() not in ("markdown", "md") else ()
-        if needs:
-            lead_in = next((each for each in reversed(lines) if each.strip()), "")
-            said = prose.as_said(
-                first, *(each for _, each in headings), "" if lead_in[:1] == "#" else lead_in[-300:]
-            )
-            yield from (each.within(said) for each in needs)
+        code = fences.with_programs_named(fence[3].lower(), code, held)
+        yield from _of_block(fence[3].lower(), code, at._replace(line=number + len(lines)), headings, lines)
         after = end.end() if end else len(body)
         number, position = number + body.count("\n", position, after), after
+
+
+def _of_block(
+    language: str, code: str, at: Need, headings: list[tuple[int, str]], before: list[str]
+) -> Iterator[Need]:
+    start = at._replace(line=1)
+    needs = [*fences.needs_of_fence(language, code, start)]
+    needs += _mentions(code, start) if language not in ("markdown", "md") else ()
+    if needs:
+        lead_in = next((each for each in reversed(before) if each.strip()), "")
+        said = prose.as_said(
+            at, *(each for _, each in headings), "" if lead_in[:1] == "#" else lead_in[-300:]
+        )
+        yield from (each.within(said) for each in needs)
+
+
+def _indented(lines: list[str], start: int) -> str:
+    """Up to the next blank line. It is empty for a nested list, which is indented just as code is."""
+    end = start
+    while end < len(lines) and lines[end].startswith(_INDENTS):
+        end += 1
+    code = textwrap.dedent("\n".join(lines[start:end]))
+    return "" if re.match(r"[-*+] |\d+\. ", code) else code
+
+
+def _of_libraries(line: str, file: str, number: int, headings: list[tuple[int, str]]) -> Iterator[Need]:
+    spaced = f" {line}"
+    for module, start in prose.libraries_to_use(spaced):
+        need = Need("import", module, file, number, doubt="Only a sentence names it.")
+        yield _as_said(need, headings, spaced[:start], spaced[start:])
+
+
+def _as_said(at: Need, headings: list[tuple[int, str]], before: str, after: str) -> Need:
+    sentence = re.split(r"(?<!e\.g)[.!?] ", before)[-1]
+    if prose.is_advised_against(sentence):
+        return at._replace(excuse="an example")
+    rest = re.split(r"[.!?] ", after)[0].replace(" or ", " ")
+    return prose.as_said(at, *(each for _, each in headings), sentence, rest)
+
+
+def _is_told_to_run(path: str, before: str) -> bool:
+    is_a_script = path.startswith(("scripts/", "./scripts/")) and not path.endswith(".md")
+    return "/" in path and bool(_MUST_RUN.search(before) or (is_a_script and _MUST_USE.search(before)))
+
+
+def _is_unfamiliar_command(span: str, before: str) -> bool:
+    if not _LIKE_A_COMMAND.match(span) or re.search(r"\bor\W+\w+\W+$", before):  # "or run" is another way
+        return False
+    return bool(_MUST_RUN.search(before) or (_HAS_AN_OPTION.search(span) and _MUST_USE.search(before)))
 
 
 def _next_fence(body: str, position: int) -> re.Match[str] | None:
@@ -91,15 +147,12 @@ def _next_fence(body: str, position: int) -> re.Match[str] | None:
 
 def _of_sentence(line: str, at: Need, headings: list[tuple[int, str]], is_a_list: bool) -> Iterator[Need]:
     def said(before: str, after: str = "") -> Need:
-        sentence = re.split(r"(?<!e\.g)[.!?] ", before)[-1]
-        return prose.as_said(
-            at, *(each for _, each in headings), sentence, re.split(r"[.!?] ", after)[0].replace(" or ", " ")
-        )
+        return _as_said(at, headings, before, after)
 
     for found in _PATH.finditer(line) if _ENDING.search(line) else ():
         before = line[: found.start()]
-        is_run = _MUST_RUN.search(before[-80:]) and "/" in found[0]
-        yield said(before, line[found.end() :])._replace(name=found[0], subject=bool(is_run))
+        is_run = _is_told_to_run(found[0], before[-80:])
+        yield said(before, line[found.end() :])._replace(name=found[0], subject=is_run)
     for found in re.finditer(r"`([^`]+)`", line):
         (first, *rest), before = found[1].split() or [""], line[: found.start()]
         if posixpath.basename(first) in prose.PROGRAMS and (rest or _TO_RUN.search(before[-60:])):
@@ -109,11 +162,15 @@ def _of_sentence(line: str, at: Need, headings: list[tuple[int, str]], is_a_list
                 or re.search(r"(?:^\W*\d*|:)\W*$", before[-200:])
                 or "install" in rest
             ):
-                need = need._replace(doubt="The sentence may only describe this command.")
+                need = need._replace(doubt=_MAY_DESCRIBE)
             is_one_of_two = re.search(r"`\)?,? or\b[^`]{0,20}$", before[-40:])
             yield from fences.needs_of_line(
-                found[1], need._replace(excuse="optional") if is_one_of_two else need
+                found[1],
+                need._replace(excuse=surest(need.excuse, CALLED_OPTIONAL)) if is_one_of_two else need,
             )
+        elif rest and _is_unfamiliar_command(found[1], before[-80:]):
+            doubt = "It may be a command of another tool's, and no program."
+            yield from fences.needs_of_line(found[1], said(before, line[found.end() :])._replace(doubt=doubt))
     if "pip install" in line and (
         bare := re.search(r"(?<![`\w])pip3? install [\w.\[\]=<>-]*[\w\]]", re.sub("`[^`]*`", "", line))
     ):

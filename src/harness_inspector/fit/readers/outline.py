@@ -94,6 +94,7 @@ class Outline:
         self.variables: list[tuple[ast.expr, Place]] = []  # the keys of `os.environ[...]`
         self.used: set[str] = set()  # the names that an attribute is taken of
         self.assigned: dict[str, list[Binding]] = defaultdict(list)  # in any function
+        self.settings: list[Place] = []  # where an attribute or an item is given a constant
         self._count = 0
         self._walk(body, None, self.module, (), "")
 
@@ -134,6 +135,8 @@ class Outline:
             if kind is ast.Expr:
                 continue
             if kind is ast.Assign:
+                if type(node.value) is ast.Constant and type(node.targets[0]) is not ast.Name:
+                    self.settings.append(place)
                 for target in node.targets:
                     self._bind(target, Binding("is", node.value, place))
             elif kind is ast.If:

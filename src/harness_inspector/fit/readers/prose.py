@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
-from harness_inspector.fit.need import Need
+from harness_inspector.fit.need import CALLED_AN_EXAMPLE, CALLED_OPTIONAL, Need, is_not_linux
 
 # In a sentence or a fence with no language, only a word that surely names a program starts a command.
 PROGRAMS = frozenset(
@@ -38,7 +38,7 @@ _OPTIONAL = re.compile(
     r"|\b(?:if|when|where) (?:[\w`.+-]+ ){0,3}(?:available|installed|present|preferred)\b|if you (?:have|prefer)|^\W*or\b"
 )
 _WRONG = re.compile(
-    r"(?i)\u274c|\b(?:do not|don't|never|avoid|instead of|rather than)\b[^.;:]{0,40}[:`]?\W*$|^\W*(?:wrong|bad|incorrect)\b|\b(?:e\.g\.|for example|such as),? (?:via |with )?$"
+    r"(?i)\u274c|\b(?:do not|don't|never|avoid|instead of|rather than)\b(?! (?:forget|skip|omit|miss|hesitate))[^.;:]{0,40}[:`]?\W*$|^\W*(?:wrong|bad|incorrect)\b|\b(?:e\.g\.|for example|such as),? (?:via |with )?$"
 )
 _OUTPUT = re.compile(
     r"(?i)\b(?:(?:example|expected|sample|typical) (?:output|result|response|error)s?|prints|you(?:'ll| will| should) see)\b|^\W*(?:output|result|error)s?\W*$"
@@ -48,6 +48,8 @@ _HERE_TOO = re.compile(r"(?i)linux|ubuntu|debian|unix|all platforms")
 _OF_THE_USER = re.compile(
     r"(?i)\b(?:your|user's|their) (?:own )?(?:project|app|application|codebase|repo|repository|machine|computer|pipeline)\b"
     r"|\badd (?:this|these|the following)\b.{0,40}\bto\b|\b(?:tell|ask|instruct) the user to\b"
+    # One entry of a list by language is for a project in that language.
+    r"|^\W*(?:rust|go|java|jvm|ruby|php|elixir|swift|js/ts|c\+\+|\.net)\W*$"
 )
 MAY_BE_THE_USERS = "It may be for the user's own project, and not for the sandbox to run."
 _SERVER = re.compile(
@@ -62,6 +64,7 @@ _IN_WORDS = re.compile(
     r"|(?:[Pp]osts?|[Ss]ends?|POST) [^.\n]{0,60}?(?P<hook>[Ww]ebhook)|(?P<images>[Ii]mage[- ]generation)"
     r"|(?P<web>[Ww]eb search|[Ss]earch the web|(?:[Ss]ubmit|[Ff]etch|[Dd]ownload|[Ss]elect|[Nn]avigate|[Aa]ccess|[Gg]o to) [^.\n]{0,50}https://))"
 )
+_TO_WORK_WITH = re.compile(r" (?:[Uu]se|[Uu]sing|with|via) (?:the )?\**(`?)([A-Za-z][\w-]*)")
 _NO_NETWORK = r"(?i)\b(?:no|without|not|never|offline)\b"
 
 
@@ -75,16 +78,42 @@ def as_said(need: Need, *texts: str) -> Need:
 @lru_cache(maxsize=4096)  # a heading stands over many needs
 def _said_by(text: str) -> dict[str, Any]:
     if _OPTIONAL.search(text):
-        return {"excuse": "optional"}
+        return {"excuse": CALLED_OPTIONAL}
     if _WRONG.search(text) or _OUTPUT.search(text):
-        return {"excuse": "an example"}
+        return {"excuse": CALLED_AN_EXAMPLE}
     if len(text) < 80 and _ELSEWHERE.search(text) and not _HERE_TOO.search(text):
-        return {"only_if": (_is_not_linux,)}
+        return {"only_if": (is_not_linux,)}
     return {"doubt": MAY_BE_THE_USERS} if _OF_THE_USER.search(text) else {}
 
 
-def _is_not_linux(facts: object) -> bool | None:
-    return False if isinstance(facts, dict) and facts.get("sys.platform") == "linux" else None
+def is_advised_against(before: str) -> bool:
+    """Whether the words that lead up to a command, in its own sentence, say that it is not to be run."""
+    return bool(_WRONG.search(before))
+
+
+def libraries_to_use(line: str) -> Iterator[tuple[str, int]]:
+    """The module of each well-known library that a sentence says to work with, and where it is named."""
+    for found in _TO_WORK_WITH.finditer(line):
+        quote, word = found[1], found[2].lower()
+        module = _modules().get((word, bool(quote)))
+        if module:
+            yield module, found.start(1)
+
+
+@cache
+def _modules() -> dict[tuple[str, bool], str]:
+    """By word, and whether it is set as code. Only then is a module's name or a common word taken for a library."""
+    from harness_inspector.catalog import libraries
+
+    found = {}
+    for name, library in libraries.load().items():
+        for module in library.imports[:1]:
+            found[name, True] = module
+            if "." not in module:
+                found[module.lower(), True] = module
+            if name not in _ALSO_WORDS:
+                found[name, False] = module
+    return found
 
 
 def to_supply(text: str, file: str) -> Iterator[Need]:

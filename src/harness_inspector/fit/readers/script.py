@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 import copy
 import posixpath
+import re
 from collections.abc import Callable, Collection, Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from harness_inspector.catalog.library_needs import CALLS_WITH_NEEDS
+from harness_inspector.catalog.library_needs import CALLS_WITH_NEEDS, SETTING, USES_WITH_NEEDS
 from harness_inspector.fit.need import Condition, Kind, Need
 from harness_inspector.fit.readers import calls
 from harness_inspector.fit.readers.conditions import any_holds, comes_out, decide, names_in
@@ -277,18 +278,32 @@ class Script:
                 yield (self._unnamed if is_computed(name) else self._need)("import", name, use, outcome)
 
     def _library_calls(self) -> Iterator[Need]:
-        for attribute, module in CALLS_WITH_NEEDS.items():
-            for call in self._outline.calls.get(attribute, ()) if module in self._outline.imported else ():
-                use = self._at(call.place, call.node.lineno)
-                outcome = self._outcome("import", "", use)
-                if self._optional_modules.get(module):
-                    outcome = min(outcome, Outcome.UNCLEAR)
-                yield self._need("import", f"{module}:{attribute}", use, outcome)
+        for key, node, place in self._uses_of_libraries():
+            use = self._at(place, node.lineno)
+            yield self._need("import", key, use, self._through(key.partition(":")[0], "import", use))
 
-    @property
+    def _uses_of_libraries(self) -> Iterator[tuple[str, ast.expr | ast.stmt, Place]]:
+        outline = self._outline
+        for attribute, module in CALLS_WITH_NEEDS.items():
+            for call in outline.calls.get(attribute, ()) if module in outline.imported else ():
+                yield f"{module}:{attribute}", call.node, call.place
+        for key, (names, pattern) in USES_WITH_NEEDS.items():
+            for name in names.split() if key.partition(":")[0] in outline.imported else ():
+                settings = [(each.node, each) for each in outline.settings] if name == SETTING else []
+                found: list[tuple[ast.expr | ast.stmt, Place]] = [*settings, *outline.calls.get(name, ())]
+                yield from ((key, *each) for each in found if re.search(pattern, ast.unparse(each[0])))
+
+    def _through(self, module: str, kind: str, use: _Use) -> Outcome:
+        """What is done through a module that the script can do without may never be done."""
+        outcome = self._outcome(kind, "", use)
+        return min(outcome, Outcome.UNCLEAR) if self._optional_modules.get(module) else outcome
+
+    @cached_property
     def _optional_modules(self) -> dict[str, bool]:
         return {
-            each.name.partition(".")[0]: bool(each.excuse) for tried in self._tried.values() for each in tried
+            each.name.partition(".")[0]: bool(each.excuse or each.doubt)
+            for tried in self._tried.values()
+            for each in tried
         }
 
     def _programs(self) -> Iterator[Need]:
@@ -352,7 +367,9 @@ class Script:
         for function, call in found:
             if not self._is_loopback(call):
                 use = self._at(call.place, call.node.lineno)
-                yield self._need("network", function, use, self._outcome("network", "", use))
+                yield self._need(
+                    "network", function, use, self._through(function.partition(".")[0], "network", use)
+                )
         for name in ("read_csv", "read_json", "read_excel", "read_html", "goto"):
             for call in self._outline.calls.get(name, ()):
                 address = argument(call.node, 0)
