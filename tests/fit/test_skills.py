@@ -46,6 +46,16 @@ def causes(fit):
     )
 
 
+EITHER = """
+try: import pypdf; HAS_A = True
+except ImportError: HAS_A = False
+try: import fitz; HAS_B = True
+except ImportError: HAS_B = False
+if not HAS_A and not HAS_B: exit(1)
+def other_way():
+    if not HAS_B: raise RuntimeError
+work()
+"""
 NOTEBOOK = json.dumps({"cells": [{"cell_type": "code", "source": ["import torch"]}]})
 FAILING = [
     ("", {"scripts/a.py": "import simpy"}, "simpy"),
@@ -172,6 +182,8 @@ def test_what_fits(tmp_path, body, files):
         ('Run `acme exec --auto "fix it"`.', {}),
         ("Use PyMuPDF to redact each match.", {}),
         ("Fit it with `sklearn.linear_model.LinearRegression`.", {}),
+        ("", {"a.py": EITHER}),
+        ("Run a.py, or see more.md.", {"a.py": EITHER, "more.md": fence("py", "import fitz")}),
         ("- **Rust**: `cargo test`", {}),
         ("Optionally, run `scripts/plot.py`. Then run `scripts/ok.py`.", {"scripts/plot.py": "import scipy"}),
         ("## Output\n" + fence("bash", "python scripts/a.py"), {"scripts/a.py": "import fitz"}),

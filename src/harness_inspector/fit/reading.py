@@ -97,6 +97,7 @@ class _Reader:
                 each for each in source.needs if each.kind != "program" or each.name not in self._functions
             ]
         self._refuse_relative_imports(found)
+        _doubt_alternatives(found, project.skill_file)
         return found
 
     def _refuse_relative_imports(self, found: dict[str, Source]) -> None:
@@ -255,6 +256,22 @@ class _Reader:
             if found:
                 return sorted(found, key=len)[:1]
         return []
+
+
+def _doubt_alternatives(found: dict[str, Source], skill_file: str) -> None:
+    """A side page may show how to use a module that the scripts themselves can do without."""
+    imports = [
+        need for each in found.values() if each.is_script for need in each.needs if need.kind == "import"
+    ]
+    spared = {each.name for each in imports if each.doubt or each.excuse == "optional"}
+    spared -= {each.name for each in imports if not (each.doubt or each.excuse)}
+    doubt = "The skill's scripts may be able to do without it."
+    for file, source in found.items() if spared else ():
+        if _is_markdown(file) and file != skill_file:
+            source.needs[:] = [
+                each._replace(doubt=doubt) if each.kind == "import" and each.name in spared else each
+                for each in source.needs
+            ]
 
 
 def _minds_case(facts: Mapping[str, Any]) -> bool:

@@ -152,7 +152,6 @@ def _of_shell(code: str, at: Need) -> Iterator[Need]:
         needs = [
             need
             for number, line in line_by_line
-            if not re.match(r"\s*\w+ = ", line)  # that is another language
             for need in needs_of_line(line, Need("file", "", at.file, number))
         ]
         needs = [

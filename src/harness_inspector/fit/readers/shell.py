@@ -93,6 +93,7 @@ class _Reader:
             words
             and not re.match(r"\w+(?:\[.*\])?\+?=\(|\w+\+=|\w+\[.*\]=", words[0])
             and words[0] not in self._functions
+            and not (self._is_advice and words[1:2] == ["="])  # a line of another language
             and not (runs_its_arguments and words[0] in ("exec", UNKNOWN))
         ):
             yield from needs_of_command(words, at, self._is_advice)
