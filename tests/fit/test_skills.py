@@ -184,6 +184,7 @@ def test_what_fits(tmp_path, body, files):
         ("Fit it with `sklearn.linear_model.LinearRegression`.", {}),
         ("", {"a.py": EITHER}),
         ("Run a.py, or see more.md.", {"a.py": EITHER, "more.md": fence("py", "import fitz")}),
+        (fence("bash", "python /app/skills/other/scripts/a.py"), {}),
         ("- **Rust**: `cargo test`", {}),
         ("Optionally, run `scripts/plot.py`. Then run `scripts/ok.py`.", {"scripts/plot.py": "import scipy"}),
         ("## Output\n" + fence("bash", "python scripts/a.py"), {"scripts/a.py": "import fitz"}),
@@ -227,6 +228,11 @@ def test_what_one_use_of_a_library_needs(tmp_path, module, code, needed):
     (fit,) = fits(tmp_path / "simpy", make(SANDBOX | packages))
     hints = [each.verdict.hint for each in fit.items if each.verdict.status != "pass"]
     assert fit.status == ("fail" if needed else "pass") and all(needed in each for each in hints)
+
+
+def test_a_basic_command_that_is_called_optional_is_still_taken_for_granted(inspector, tmp_path):
+    write_tree(tmp_path / "simpy", {"SKILL.md": HEAD + fence("bash", "sed -i s/a/b/ log", "Optionally:")})
+    assert inspector.json("fit", "simpy", "--snapshot", "copilot-studio")["projects"][0]["status"] == "pass"
 
 
 def test_compatibility_is_read_and_keys_are_listed(tmp_path):

@@ -11,7 +11,7 @@ from harness_inspector.catalog.libraries import Catalog
 from harness_inspector.catalog.tasks import instead_of
 from harness_inspector.fit import access, installed
 from harness_inspector.fit.imports import Imports
-from harness_inspector.fit.need import BY_WORDING, CALLED_FOREIGN, Need, is_not_linux
+from harness_inspector.fit.need import BY_WORDING, CALLED_FOREIGN, Need, is_not_linux, surest
 from harness_inspector.requirements import python
 from harness_inspector.requirements.files import Line
 from harness_inspector.requirements.markers import PLATFORMS
@@ -67,9 +67,9 @@ class Judge:
         if need.kind in ("variable", "server"):
             excuse = TO_SUPPLY
         elif need.kind == "file" and not need.subject:
-            excuse = excuse or WARNING
+            excuse = surest(excuse, WARNING)
         elif need.kind == "program" and access.is_taken_for_granted(need.name, self.snapshot):
-            excuse = excuse or "part of any Linux shell"
+            excuse = surest(excuse, "part of any Linux shell")
         line = (
             need.subject(self._imports.version[1]).lineno
             if need.kind == "syntax" and name == _TOO_NEW

@@ -217,13 +217,19 @@ class _Reader:
                 verdict = Verdict("fail", "not bundled", hint)
                 source.needs.append(need._replace(subject=verdict, only_if=(*need.only_if, _minds_case)))
             if not files:
-                source.needs.extend(_not_bundled(need))
+                source.needs.extend(_not_bundled(self._doubted_if_anothers(need)))
                 return
         source.uses.extend((each, need) for each in files)
         if not (files and need.kind == "file"):
             source.needs.append(
                 need._replace(subject=LOCAL, name=need.name.partition(".")[0]) if files else need
             )
+
+    def _doubted_if_anothers(self, need: Need) -> Need:
+        owner = re.match(r"[/~].*?\bskills/(?:public/|user/)?([\w-]+)/", need.name)
+        if owner and owner[1] != posixpath.basename(posixpath.abspath(self._project.name)):
+            return need._replace(doubt="It is another skill's, which may be installed too.")
+        return need
 
     def _own_command(self, name: str) -> str | None:
         """The bundled script that a page calls by its bare name."""

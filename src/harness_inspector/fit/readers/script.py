@@ -280,7 +280,7 @@ class Script:
     def _library_calls(self) -> Iterator[Need]:
         for key, node, place in self._uses_of_libraries():
             use = self._at(place, node.lineno)
-            yield self._need("import", key, use, self._through(key.partition(":")[0], "import", use))
+            yield self._need("import", key, use, self._through(key.partition(":")[0], use))
 
     def _uses_of_libraries(self) -> Iterator[tuple[str, ast.expr | ast.stmt, Place]]:
         outline = self._outline
@@ -293,17 +293,15 @@ class Script:
                 found: list[tuple[ast.expr | ast.stmt, Place]] = [*settings, *outline.calls.get(name, ())]
                 yield from ((key, *each) for each in found if re.search(pattern, ast.unparse(each[0])))
 
-    def _through(self, module: str, kind: str, use: _Use) -> Outcome:
+    def _through(self, module: str, use: _Use) -> Outcome:
         """What is done through a module that the script can do without may never be done."""
-        outcome = self._outcome(kind, "", use)
+        outcome = self._outcome("import", "", use)
         return min(outcome, Outcome.UNCLEAR) if self._optional_modules.get(module) else outcome
 
     @cached_property
     def _optional_modules(self) -> dict[str, bool]:
         return {
-            each.name.partition(".")[0]: bool(each.excuse or each.doubt)
-            for tried in self._tried.values()
-            for each in tried
+            each.name.partition(".")[0]: bool(each.excuse) for tried in self._tried.values() for each in tried
         }
 
     def _programs(self) -> Iterator[Need]:
@@ -367,9 +365,7 @@ class Script:
         for function, call in found:
             if not self._is_loopback(call):
                 use = self._at(call.place, call.node.lineno)
-                yield self._need(
-                    "network", function, use, self._through(function.partition(".")[0], "network", use)
-                )
+                yield self._need("network", function, use, self._outcome("network", "", use))
         for name in ("read_csv", "read_json", "read_excel", "read_html", "goto"):
             for call in self._outline.calls.get(name, ()):
                 address = argument(call.node, 0)
