@@ -69,7 +69,7 @@ def test_every_option_reaches_the_verb_alike_from_both_fronts(monkeypatch, name)
     [
         ("diff a --ignore x b --ignore=y", {"old": "a", "new": "b", "ignore": ["x", "y"], "fail_on": "any"}),
         ("diff --out - a", {"old": "a", "new": None, "ignore": (), "out": "-"}),
-        ("fit a --snapshot s b", {"paths": ["a", "b"], "snapshot": "s"}),
+        ("fit a --snapshot s b", {"paths": ["a", "b"], "snapshot": ["s"]}),
         ("recommend -- -x y", {"words": ["-x", "y"]}),
         ("report a --format md --format html", {"format": "html"}),
         ("capture --out a.md --tools - --tools t", {"out": ["a.md"], "out_dir": None, "tools": ["-", "t"]}),

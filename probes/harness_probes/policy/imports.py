@@ -20,7 +20,7 @@ _SECONDS = 60
 _MOST_AT_ONCE = 200
 # It searches only Python's own folders and those given. os._exit leaves any thread that a module began.
 _IMPORT = r"""
-import os, sys
+import importlib, os, sys
 own = [each for each in sys.path if each.startswith((sys.prefix, sys.base_prefix))]
 sys.path[:] = sys.argv[2:] + own
 os.environ.update(MPLCONFIGDIR=os.getcwd(), XDG_CACHE_HOME=os.getcwd())
@@ -28,7 +28,8 @@ names, sys.argv[1:] = sys.argv[1].split(), []
 for name in names:
     parent, _, last = name.rpartition(".")
     try:
-        exec("from %s import %s" % (parent, last) if parent else "import " + last, {})
+        if not parent or not hasattr(importlib.import_module(parent), last):
+            importlib.import_module(name)
         fault = ""
     except BaseException as error:
         fault = "%s: %s" % (type(error).__name__, str(error).strip().partition("\n")[0])

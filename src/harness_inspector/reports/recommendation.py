@@ -65,6 +65,10 @@ def choices(query: str, snapshot: Snapshot, catalog: Catalog) -> list[Choice]:
             others = " and ".join(need.label for need in way.needs[1:])
             also_needs = others and f"also needs {others}"
             note = also_needs if status == "absent" else way.why.removeprefix(f"{main.label}: ")
+            if status == "unknown":
+                note = "not looked at: " + " and ".join(
+                    each.label for each in way.needs if each.status == status
+                )
             fields = library.imports, library.docs, library.description, library.origin.value
             found.setdefault(main.label, Choice(main.label, status, main.version, *fields, note, task.title))
     return sorted(found.values(), key=lambda choice: list(_BADGES).index(choice.status))

@@ -214,7 +214,9 @@ def _fact(id: str, snapshot: Snapshot) -> Thing:
     fault = snapshot.fault(finding.id) if row is families.PYTHON else None
     status = "absent" if finding.value is False else "unusable" if fault else "present"
     note = fault or ("" if row is families.PYTHON else brief(details_in_words(finding.details), 600))
-    return Thing(status, FACT, name, finding.id, brief(finding.value, 600), note)
+    # Some findings, such as the disk's, are all in their details.
+    value, note = (note, "") if row is families.DISK else (brief(finding.value, 600), note)
+    return Thing(status, FACT, name, finding.id, value, note)
 
 
 def _task(task: tasks.Task, snapshot: Snapshot) -> Thing:
