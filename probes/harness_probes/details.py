@@ -29,6 +29,7 @@ class Details(_Record):
     main: bool = False
     closed: bool = False  # to the target's user
     folder: Optional[str] = None
+    aliases: Sequence[str] = ()  # the names here that another package is installed under
     # In an image, so that a diff can tell what came with what:
     brings: Sequence[str] = ()  # the ids of a package's programs, fonts and the like
     # Other copies of a package: in the same folder, further along the search path, or kept by its manager.

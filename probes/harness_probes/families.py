@@ -123,6 +123,7 @@ HTTPS = _row("runtime.network:https", "HTTPS")
 
 # A change of user that is also a turn to root is one change.
 IMAGE_USER = _row("image.user", "image user", Worse.NEVER, owner=ROOT_USER)
+IMAGE_IDS = _row("image.user-ids", "image user's ids", Worse.NEVER, owner=IMAGE_USER)
 ENTRYPOINT = _row("image.entrypoint", "entrypoint", Worse.NEVER)
 CMD = _row("image.cmd", "default command", Worse.NEVER)
 WORKDIR = _row("image.workdir", "working folder", Worse.NEVER)
@@ -157,6 +158,7 @@ CONDA_PACKAGE = _row("system.conda:", "conda package", spelling=names.conda_pack
 CONDA_BUILD = _row("system.conda-build:", "conda build", Worse.NEVER, owner=CONDA_PACKAGE, long=True)
 CONDA_ENVIRONMENT = _row("system.conda-environment:", "conda environment", spelling=names.folder, lists=CONDA_PACKAGE, long=True)
 NPM_PACKAGE = _row("system.npm:", "global npm package", spelling=names.npm_package, order="npm", purl="npm", long=True)
+NPM_PROBLEM = _row("system.npm-problem:", "npm package problem", Worse.FAULT, owner=NPM_PACKAGE, long=True)
 NPM_FOLDER = _row("system.npm-folder:", "global npm folder", spelling=names.folder, lists=NPM_PACKAGE, long=True)
 PROGRAM = _row("system.binary:", "program", spelling=names.program, long=True)
 PROGRAM_PROBLEM = _row("system.problem:", "program problem", Worse.FAULT, owner=PROGRAM, long=True)

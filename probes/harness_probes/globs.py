@@ -1,4 +1,4 @@
-"""Path patterns, in which `*`, `?` and `[abc]` match within a name and `**` stands for any number of folders."""
+"""Path patterns, in which `*`, `?`, `[abc]` and `[^abc]` match within a name and `**` is any number of folders."""
 
 from __future__ import annotations
 
@@ -25,6 +25,8 @@ def spelled(pattern: str) -> str:
         raise ValueError("has a ** that is no whole folder. Write it as in /app/**/*.pem")
     if re.search(r"\{.*,.*\}|\$[{A-Z]|\\", pattern):
         raise ValueError("has braces, a variable or a backslash, which are not expanded. Write each path out")
+    if re.search(r"\[:[a-z]+:\]|!\(.*\)|\(.*\|.*\)", pattern):
+        raise ValueError("has a [:class:], !(a) or (a|b), which is not read. Write [0-9], or each path out")
     if ".." in pattern.split("/") or not pattern.isprintable() or pattern != pattern.strip():
         raise ValueError("should have no .., no invisible character and no space at its end")
     return posixpath.normpath("/" + pattern.lstrip("/"))
@@ -32,6 +34,8 @@ def spelled(pattern: str) -> str:
 
 def parts(pattern: str) -> tuple[str, ...]:
     """A `**` at the end stands for all that is in the folder."""
+    # Shells read [^a] as [!a], and fnmatch does not.
+    pattern = re.sub(r"\[(?:(\^)|!)?(\]?[^]/]*\])", lambda set: f"[!{set[2]}" if set[1] else set[0], pattern)
     names = re.sub(r"(?:/\*\*)+", "/**", pattern).split("/")
     return (*filter(None, names), *(["*"] if names[-1] == "**" else []))
 

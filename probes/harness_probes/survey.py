@@ -60,6 +60,8 @@ def survey(host: Host) -> Survey:
             folders.clear()
             continue
         found.skill_files.extend(f"{path}/{each}" for each in others if each.lower() == "skill.md")
+        if name in ("skills", "skill"):  # the walk follows no link, and a harness does
+            found.skill_files.extend(filter(host.is_visible, (f"{path}/{each}/SKILL.md" for each in others)))
         found.settings_files.extend(f"{path}/{each}" for each in others if each.endswith(_SETTINGS))
         if "__init__.py" in others and parent in found.python_folders:
             vendoring = f"{path}/"

@@ -15,6 +15,7 @@ class Section(TypedDict):
 class SkillDetails(Details):
     problems: Sequence[str] = ()
     location: str = ""
+    otherFolders: Sequence[str] = ()  # the names of links to it, and of its other copies
     characters: Optional[int] = None
     lines: int = 0
     # The probes have no YAML parser. Whoever receives this reads it into `frontmatter`, and takes it out.

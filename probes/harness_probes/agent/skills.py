@@ -13,6 +13,7 @@ from harness_probes.agent.skill_folder import NOT_CONTENT, Skill, files_finding
 from harness_probes.agent.skill_switches import is_switched_off
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, Gap, not_visible, observed
+from harness_probes.redact import scrub
 
 _IN_PROJECT_AND_HOME = (".agents", ".claude", ".codex", ".cursor", ".gemini")
 _FOLDERS = (
@@ -67,11 +68,13 @@ def probe(host: Host) -> Findings:
 
     skills: dict[str, Skill] = {}  # by real path, since harnesses link to each other's folders
     places: dict[str, set[str]] = {}
+    folders: dict[str, set[str]] = {}
     # The first copy of a skill stands for it, so searching more places must not put another first.
     for file in sorted(found, key=lambda each: each.since or 1):
         real = host.realpath(posixpath.dirname(file.path))
         skills[real] = skills.get(real) or Skill(host, file)
         places.setdefault(skills[real].name, set()).add(file.place)
+        folders.setdefault(skills[real].name, set()).add(scrub(file.path.split("/")[-2]))
 
     by_name: dict[str, list[Skill]] = {}
     for skill in skills.values():
@@ -87,6 +90,7 @@ def probe(host: Host) -> Findings:
             seenIn=[*on_disk, reported.AGENT] if name in told else on_disk,
             since=None if name in told else skill.since,
             problems=skill.problems,
+            otherFolders=sorted(folders[name] - {skill.folder_name}),
             **vars(skill.details),
         )
         yield observed(families.SKILL + name, True, details=details)

@@ -7,10 +7,11 @@ import re
 
 from harness_probes import families
 from harness_probes.details import Details
+from harness_probes.hosts.accounts import find_account, find_groups
 from harness_probes.hosts.directory import command_words
 from harness_probes.hosts.passive import Host
 from harness_probes.image.details import LabelDetails
-from harness_probes.model import Findings, observed
+from harness_probes.model import Finding, Findings, observed, unverified
 from harness_probes.redact import scrub
 from harness_probes.secret_signs import is_plain, secrecy
 
@@ -20,6 +21,7 @@ COMMAND_PARTS = {families.ENTRYPOINT: "Entrypoint", families.CMD: "Cmd"}
 def probe(host: Host) -> Findings:
     config = host.config or {}
     yield observed(families.IMAGE_USER, (config.get("User") or "").strip())
+    yield _ids(host, (config.get("User") or "").strip() or "0")
     yield observed(families.WORKDIR, posixpath.normpath(host.working_folder or "/"))
     for id, key in COMMAND_PARTS.items():
         words = recorded(command_words(config, key))
@@ -37,6 +39,18 @@ def probe(host: Host) -> Findings:
         for name, each in (config.get("Labels") or {}).items()
     }
     yield observed(families.LABELS, True, details=LabelDetails(labels=labels))
+
+
+def _ids(host: Host, user: str) -> Finding:
+    """A rebuild may give the same name other numbers, and volumes are owned by number."""
+    try:
+        account = find_account(host.text("/etc/passwd"), user)
+        groups = find_groups(host.text("/etc/group"), user, account)
+    except OSError as error:
+        return unverified(families.IMAGE_IDS, host.unreadable(error).reason)
+    uid = str(account.uid) if account else user.partition(":")[0]
+    gids = ",".join(sorted(filter(str.isdecimal, groups), key=lambda each: (len(each), each)))
+    return observed(families.IMAGE_IDS, f"{uid}:{gids}")
 
 
 def _ports(written: str) -> list[str]:

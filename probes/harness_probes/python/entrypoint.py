@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import Iterator, NamedTuple, Sequence
 
 from harness_probes.encoding import decode
@@ -12,7 +12,7 @@ from harness_probes.executables.finding import interpreter_line, obstacle, which
 from harness_probes.hosts.accounts import find_account
 from harness_probes.hosts.files import MIB
 from harness_probes.hosts.passive import Host, once_per_host
-from harness_probes.python import managers, runnable
+from harness_probes.python import managers, runnable, servers
 from harness_probes.python.installation import Choice, as_its_user
 from harness_probes.shell.dash import bashism
 from harness_probes.shell.syntax import Node, parse
@@ -280,11 +280,31 @@ class _Follower(Tracer):
             )
             if fault and not is_quotable and (code.is_module or not self.host.is_visible(code.name)):
                 fault = f"It gives Python a script or module that cannot be run. {_WITHHELD}"
+            fault = fault or self._fault_of_application(python, code, arguments, state)
         installs = code is not None and posixpath.basename(code.name) in _INSTALLERS
         state = _noting(
             state, python=python, may_have_made_files=state.outcome.may_have_made_files or installs
         )
         return state.failing(fault) if fault else state
+
+    def _fault_of_application(
+        self, python: Choice, code: runnable.Code, arguments: list[str], state: State
+    ) -> str | None:
+        host = as_its_user(self.host, python._replace(user=state.outcome.user))
+        own = dropwhile(lambda word: code.name not in (word, word[2:], state.absolute(word)), arguments)
+        server = runnable.package_of(host, code)
+        found = servers.application(host, server, list(own)[1:], state.folder, state.variables)
+        # An earlier Python program may have written it.
+        if not found or state.outcome.python or UNKNOWN in state.variables.get("PYTHONPATH", ""):
+            return None
+        word, app = found
+        path = posixpath.join(app.folder, app.name.replace(".", "/") + ".py") if app.is_module else app.name
+        if not self._is_surely_missing(path, state):
+            return None
+        fault = runnable.fault_of_application(host, python, app)
+        if fault and word not in self._quotable:
+            return f"It gives {server} an application that cannot be loaded. {_WITHHELD}"
+        return fault
 
     def _fault(self, name: str, path: str | None, state: State) -> str:
         if not (path and self.host.is_visible(path) and self.host.is_executable(path)):

@@ -51,6 +51,20 @@ def fault_of_code(host: Host, python: Choice, code: Code) -> str | None:
     return _fault_of_module(host, python, module, posixpath.dirname(code.name)) if module else None
 
 
+def fault_of_application(host: Host, python: Choice, code: Code) -> str | None:
+    """A server imports a module, and so needs no `__main__` in it."""
+    if code.is_module:
+        return _fault_of_module(host, python, code.name, code.folder)
+    return fault_of_code(host, python, code)
+
+
+def package_of(host: Host, code: Code) -> str:
+    """The top-level module that the code is, or is the command of."""
+    is_script = not code.is_module and host.is_visible(code.name) and host.is_file(code.name)
+    module = code.name if code.is_module else _wrapped_module(host, code.name) if is_script else None
+    return (module or "").partition(".")[0]
+
+
 def fault_of_program(host: Host, path: str) -> str | None:
     """A package's command is often copied without the package."""
     module = _wrapped_module(host, path)

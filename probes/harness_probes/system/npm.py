@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import posixpath
 import re
-from typing import Iterator
+from typing import Iterator, NamedTuple
 
 from harness_probes import families
 from harness_probes.details import Details
@@ -13,38 +12,67 @@ from harness_probes.executables.finding import which
 from harness_probes.hosts.files import READ
 from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.model import Finding, Findings, observed, unverified
+from harness_probes.system.npm_package import Package, lacks_its_code, read_package
 
 _DEBIAN_FOLDERS = ("/usr/share/nodejs", "/usr/lib/nodejs")
 
 
+class Copy(NamedTuple):
+    folder: str
+    installed_as: str
+    package: Package
+
+
 def probe(host: Host) -> Findings:
-    copies: dict[str, list[tuple[str, str | None]]] = {}
+    copies: dict[str, list[Copy]] = {}
+    aliased: list[Copy] = []
     beside_programs = _beside_programs(host)
     for folder in main_folders(host):
         try:
-            for name, version in packages_in(host, folder).items():
-                copies.setdefault(name, []).append((folder, version))
+            packages = packages_in(host, folder)
         except OSError as error:
             yield host.unreadable(error)
-    for name, ((folder, version), *others) in copies.items():
-        found = _finding(
-            host, folder, name, version, [each for _, each in others if each and each != version]
-        )
-        if folder not in beside_programs:
+            continue
+        for name, package in packages.items():
+            copies.setdefault(name, []).append(Copy(folder, name, package))
+        aliased += [Copy(folder, name, each) for name, each in aliases_among(packages).items()]
+    for copy in aliased:
+        copies.setdefault(copy.package.name, []).append(copy)
+    for name, (first, *others) in copies.items():
+        found = _finding(host, name, first, others)
+        if first.folder not in beside_programs or first.installed_as != name:
             found.details.update(vars(Details(since=2)))
         yield found
+        yield from _problem(host, name, first)
 
 
-def _finding(host: Host, folder: str, name: str, version: str | None, shadowed: list[str]) -> Finding:
-    id, path = families.NPM_PACKAGE + name, f"{folder}/{name}/package.json"
+def _finding(host: Host, name: str, first: Copy, others: list[Copy]) -> Finding:
+    id, path = families.NPM_PACKAGE + name, f"{first.folder}/{first.installed_as}/package.json"
+    version = first.package.version
     if version is None:
         return unverified(id, f"{path} gives no version. Reinstall the package.")
+    versions = (each.package.version for each in others)
     details = Details(
-        folder=host.tilde(folder),
-        shadowed=[{"version": each} for each in shadowed],
+        folder=host.tilde(first.folder),
+        shadowed=[{"version": each} for each in versions if each and each != version],
         closed=host.denies(path, READ),
+        aliases=[name] if aliases_among({name: first.package}) else [],
     )
     return observed(id, version, details=details)
+
+
+def _problem(host: Host, name: str, copy: Copy) -> Findings:
+    id, folder = families.NPM_PROBLEM + name, f"{copy.folder}/{copy.installed_as}"
+    if copy.installed_as != name:
+        note = f"It is installed only under the name {copy.installed_as}."
+        yield observed(id, ["aliased"], details=Details(notes=[note]))
+    elif copy.package.version and lacks_its_code(host, folder, copy.package.manifest):
+        note = f"The code that {host.tilde(folder)}/package.json names is not there."
+        yield observed(id, ["no-code"], details=Details(notes=[note]))
+
+
+def aliases_among(packages: dict[str, Package]) -> dict[str, Package]:
+    return {name: each for name, each in packages.items() if each.name not in ("", name)}
 
 
 def main_folders(host: Host) -> list[str]:
@@ -94,8 +122,8 @@ def _variable(host: Host, name: str) -> str:
 
 
 @once_per_host
-def packages_in(host: Host, folder: str) -> dict[str, str | None]:
-    """Each package's version, or None if it gives none."""
+def packages_in(host: Host, folder: str) -> dict[str, Package]:
+    """By the name that each is installed under."""
     names = [
         name
         for entry in host.names(folder)
@@ -107,12 +135,6 @@ def packages_in(host: Host, folder: str) -> dict[str, str | None]:
     # Debian keeps loose folders of code there too.
     files = {f"{folder}/{name}/package.json": name for name in names}
     listed = [path for path in files if "node_modules" in folder or host.exists(path)]
-    return {files[path]: _version(host, path) for path in host.in_reading_order(listed)}
-
-
-def _version(host: Host, path: str) -> str | None:
-    try:
-        version = json.loads(host.read(path) or b"")["version"]
-    except (OSError, ValueError, LookupError, TypeError, RecursionError):
-        return None
-    return version if isinstance(version, str) else None
+    return {
+        files[path]: read_package(host, posixpath.dirname(path)) for path in host.in_reading_order(listed)
+    }

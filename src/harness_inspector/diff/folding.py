@@ -30,7 +30,7 @@ def _goes_with(part: Change, owner: Change) -> bool:
     row = families.of(part.id)
     if owner.kind == "changed":
         # Another version is another build, but another schema or a new problem is news of its own.
-        follows = bool(families.of(owner.id).order) or row is families.IMAGE_USER
+        follows = bool(families.of(owner.id).order) or row in (families.IMAGE_USER, families.IMAGE_IDS)
         return part.kind == "changed" and row.worse is Worse.NEVER and follows
     hides_harm = part.impact.breaking and not owner.impact.breaking and row.worse is not Worse.FAULT
     return (part.kind == owner.kind or (owner.is_real and not part.is_real)) and not hides_harm

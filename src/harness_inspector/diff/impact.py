@@ -11,10 +11,12 @@ from harness_inspector.versions.schemes import leading_numbers, order, scheme_of
 from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.families import Family, Worse
+from harness_probes.globs import is_glob
 from harness_probes.model import SEVERAL, Finding, observed
 
 _FIRST_CALENDAR_YEAR = 1000
 _MOST_ENTRIES_NAMED = 5
+_ACCESS = ("readable", "writable", "executable")
 
 
 def assess(old: Finding | None, new: Finding | None) -> Impact:
@@ -45,7 +47,7 @@ def assess(old: Finding | None, new: Finding | None) -> Impact:
         return Impact(True)
     if new.value is False:
         return Impact(True, new.read(Details).cause or "no longer available")
-    return _of_new_value(row, old, new)
+    return _of_files(old, new) if row is families.FILE else _of_new_value(row, old, new)
 
 
 def assess_entries(
@@ -69,11 +71,41 @@ def assess_entries(
             else f"{before} -> {after}"
         )
         found.append(impact._replace(why=f"{name} {words}"))
+    return _worst(found)
+
+
+def _worst(found: list[Impact]) -> Impact:
     found.sort(key=lambda each: (not each.breaking, not each.undecided))
     named = [each.why for each in found[:_MOST_ENTRIES_NAMED]]
     if len(found) > len(named):
         named.append(f"and {len(found) - len(named):,} more")
     return found[0]._replace(why="; ".join(named)) if found else Impact()
+
+
+def _of_files(old: Finding, new: Finding) -> Impact:
+    """A glob's value has the facts of each path that it matches, and a plain path's value is its facts."""
+    pattern = old.id.removeprefix(families.FILE)
+    before, after = (each.value if is_glob(pattern) else {pattern: each.value} for each in (old, new))
+    if not (isinstance(before, dict) and isinstance(after, dict)):
+        return Impact(why="the files cannot be compared", undecided=True)
+    found = {path: _of_file(facts, after.get(path)) for path, facts in before.items()}
+    return _worst([each._replace(why=f"{path} {each.why}") for path, each in found.items() if each.why])
+
+
+def _of_file(old: Any, new: Any) -> Impact:
+    if not isinstance(new, dict):
+        return Impact(True, "removed")
+    if not isinstance(old, dict) or "type" not in old:  # a link that led nowhere
+        return Impact()
+    if old["type"] != new.get("type"):
+        return Impact(True, f"is now a {new.get('type', 'link to nothing')}")
+    lost = [each for each in _ACCESS if old.get(each) and new.get(each) is False]
+    if lost:
+        return Impact(True, f"is no longer {' or '.join(lost)}")
+    is_user_known = all(each in old and each in new for each in _ACCESS)
+    if not is_user_known and any(old.get(each) != new.get(each) for each in ("mode", "uid", "gid")):
+        return Impact(why="has other permissions, and its user is not known", undecided=True)
+    return Impact()
 
 
 def _of_new_value(row: Family, old: Finding, new: Finding) -> Impact:

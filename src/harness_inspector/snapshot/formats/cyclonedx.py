@@ -12,6 +12,7 @@ from harness_inspector.snapshot.fingerprint import require_intact
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.versions.schemes import split_package_version
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.model import SEVERAL, Finding, observed
 from harness_probes.system.details import SystemPackageDetails
 
@@ -77,11 +78,11 @@ def _copies(row: families.Family, snapshot: Snapshot) -> dict[tuple[str, str], t
     """Each name and version once, with the environments that have it."""
     found: dict[tuple[str, str], tuple[Finding, list[str]]] = {}
     for name, finding in snapshot.members(row).items():
-        for version in finding.versions:
+        for version in finding.versions if name not in finding.read(Details).aliases else ():
             found[name, version] = finding, []
     for path, place in snapshot.members(row.listed_in or "").items():
         for name, versions in place.value.items() if isinstance(place.value, dict) else ():
-            for version in str(versions).split(SEVERAL):
+            for version in str(versions).split(SEVERAL) if name not in place.read(Details).aliases else ():
                 found.setdefault((name, version), (observed(row + name, version), []))[1].append(path)
     return found
 

@@ -249,8 +249,9 @@ def aliases(snapshot: Snapshot, row: Family) -> Iterator[tuple[str, str, str]]:
             if connector := re.fullmatch(r"claude[._]ai[ _](.+)", name):
                 yield from ((each, name, _MUCH_LIKE) for each in {connector[1], connector[1].casefold()})
             continue
-        usual = snapshot.read(row + name, SkillDetails).location.rpartition("/")[0]
-        for path in filter(None, (usual, *_places(row, name, snapshot))):
+        details = snapshot.read(row + name, SkillDetails)
+        usual = details.location.rpartition("/")[0]
+        for path in filter(None, (usual, *details.otherFolders, *_places(row, name, snapshot))):
             folder = path.rpartition("/")[2]
             yield folder, name, f"whose folder is {folder}"
 

@@ -1,0 +1,72 @@
+"""What one npm package's package.json says, and whether the code that it names is there."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+from typing import Any, Iterator, NamedTuple
+
+from harness_probes import names
+from harness_probes.hosts.passive import Host
+
+# What node tries after the path that `main` gives.
+_ENDINGS = ("", ".js", ".json", ".node", "/index.js", "/index.json", "/index.node")
+
+
+class Package(NamedTuple):
+    version: str | None = None
+    name: str = ""  # its own, which differs from its folder's after `npm install ALIAS@npm:NAME`
+    manifest: Any = None
+
+
+def read_package(host: Host, folder: str) -> Package:
+    try:
+        manifest = json.loads(host.read(f"{folder}/package.json") or b"")
+        version, name = manifest.get("version"), manifest.get("name")
+    except (OSError, ValueError, AttributeError, RecursionError):
+        return Package()
+    try:
+        name = names.npm_package(name) if isinstance(name, str) else ""
+    except ValueError:
+        name = ""
+    return Package(version if isinstance(version, str) else None, name, manifest)
+
+
+def lacks_its_code(host: Host, folder: str, manifest: dict[str, Any]) -> bool:
+    """A package of types or data names no code, and so lacks none."""
+
+    def is_there(entry: str) -> bool:
+        path = posixpath.normpath(f"{folder}/{entry}")
+        return any(host.is_visible(path + each) and host.is_file(path + each) for each in _ENDINGS)
+
+    try:
+        host.names(folder)
+    except OSError:
+        return False
+    # Debian moves a package's commands to /usr/bin.
+    commands = list(_paths(manifest.get("bin"))) if "node_modules" in folder else []
+    if commands:
+        # `npm init` writes a `main` that many a command never had.
+        return not all(map(is_there, commands))
+    exports = manifest.get("exports")
+    if isinstance(exports, dict) and any(key.startswith(".") for key in exports):
+        entries = list(_paths(exports.get(".")))
+    else:
+        entries = list(_paths(exports))
+    if not exports:
+        files = manifest.get("files")
+        is_listed = isinstance(files, list) and "index.js" in files
+        entries = [*_paths(manifest.get("main")), "index"] if manifest.get("main") or is_listed else []
+    return bool(entries) and not any(map(is_there, entries))
+
+
+def _paths(field: Any) -> Iterator[str]:
+    pending = [field]
+    while pending:
+        each = pending.pop()
+        if isinstance(each, (dict, list)):
+            pending += each.values() if isinstance(each, dict) else each
+        elif (
+            isinstance(each, str) and each.isprintable() and not each.endswith((".d.ts", ".d.mts", ".d.cts"))
+        ):
+            yield each
