@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from importlib import import_module
-from typing import NamedTuple, Sequence
+from typing import Iterable, NamedTuple
 
 from harness_probes.encoding import well_formed
 from harness_probes.hosts.live import LiveHost
@@ -37,7 +37,7 @@ class _Stop(NamedTuple):
     reason: str
 
 
-def collect(host: Host, probes: Sequence[Probe] = PROBES) -> Collection:
+def collect(host: Host, probes: Iterable[Probe] = PROBES) -> Collection:
     records = []
     findings: dict[str, Finding] = {}
     for probe in (each for each in probes if each.applies(host) and each.is_asked(host.request)):

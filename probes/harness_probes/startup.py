@@ -17,13 +17,36 @@ def spare_the_collector() -> None:
     atexit.register(gc.freeze)
 
 
-def forgive_a_closed_output() -> None:
-    """Python would complain at exit if the reader of `--help | head -1` has gone."""
+class _Messages:
+    """Standard error. A message that nobody can read must not change the outcome."""
+
+    def __init__(self, stream: object) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> object:
+        found = getattr(self._stream, name)
+
+        def forgiving(*arguments: str) -> object:
+            try:
+                return found(*arguments)
+            except OSError:
+                return 0
+
+        return forgiving if name in ("write", "flush") else found
+
+
+def forgive_closed_streams() -> None:
+    """One that was closed from the start acts as the null device, which also keeps files off its descriptor."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8", errors="replace"))  # noqa: SIM115
+    sys.stderr = _Messages(sys.stderr)
 
     def flush() -> None:
+        """Python would complain at exit if the reader of `--help | head -1` has gone."""
         try:
             sys.stdout.flush()
-        except (OSError, AttributeError):
+        except OSError:
             sys.stdout = None
 
     atexit.register(flush)

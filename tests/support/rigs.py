@@ -7,11 +7,26 @@ import subprocess
 import sys
 from pathlib import Path
 
+import tomllib
+from packaging.requirements import Requirement
+
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared" / "data"
 TWIN = ROOT / ".rigs" / "twin"
 DEBIAN = ROOT / ".rigs" / "debian"
 PARTS = ROOT / ".rigs" / "parts"
+WINDOWS = ROOT / ".rigs" / "windows"
+WINDOWS_PYTHON = WINDOWS / "drive_c" / "Python312"
+WINDOWS_LIBRARIES = WINDOWS / "libraries"
+WINE_ENV = {
+    "WINEPREFIX": str(WINDOWS),
+    "WINEDEBUG": "-all",
+    # Wine would fetch .NET and a browser, and add menu entries. Its WMI crashes Python's `platform`.
+    "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,wbemprox=",
+    "HOME": str(WINDOWS),
+    "LANG": "C.UTF-8",
+    "PATH": "/usr/bin:/bin",
+}
 ARE_REQUIRED = bool(os.environ.get("REQUIRE_RIGS"))
 
 
@@ -168,8 +183,38 @@ def build_parts():
     return None
 
 
+def wine(*arguments):
+    """Wine's own services outlive the command, and would hold a pipe open."""
+    quiet = subprocess.DEVNULL
+    command = [shutil.which("wine"), *arguments]
+    subprocess.run(command, env=WINE_ENV, stdin=quiet, stdout=quiet, stderr=quiet, check=True)
+
+
+def build_windows():
+    """A Wine prefix with a Windows Python, and the Windows builds of the product's dependencies."""
+    if not shutil.which("wine") or not shutil.which("micromamba"):
+        return "it needs wine and micromamba"
+    WINDOWS.mkdir()
+    wine("winecfg", "-v", "win10")
+    make_conda(WINDOWS_PYTHON, "python=3.12", "--platform", "win-64")
+    # On Linux, micromamba puts pure Python packages where Linux would have them.
+    misplaced = WINDOWS_PYTHON / "lib"
+    shutil.copytree(
+        misplaced / "python3.12/site-packages", WINDOWS_PYTHON / "Lib/site-packages", dirs_exist_ok=True
+    )
+    shutil.rmtree(misplaced)
+    # pip judges markers by this machine, whatever --platform says, so it would leave colorama out.
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    wanted = ["colorama", *(f"{each.name}{each.specifier}" for each in map(Requirement, declared))]
+    for_windows = "--platform win_amd64 --python-version 3.12 --only-binary :all: --no-compile"
+    pip(sys.executable, "install", "--target", WINDOWS_LIBRARIES, *for_windows.split(), *wanted)
+    wine(WINDOWS_PYTHON / "python.exe", "-m", "compileall", "-q", WINDOWS_LIBRARIES, WINDOWS_PYTHON / "Lib")
+    return None
+
+
 if __name__ == "__main__":
-    for rig, build in ((TWIN, build_twin), (DEBIAN, build_debian), (PARTS, build_parts)):
+    builders = {TWIN: build_twin, DEBIAN: build_debian, PARTS: build_parts, WINDOWS: build_windows}
+    for rig, build in builders.items():
         if not is_built(rig):
             shutil.rmtree(rig, ignore_errors=True)
             rig.parent.mkdir(exist_ok=True)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import os
-import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple, NoReturn
 
 from harness_inspector import notices
+from harness_inspector.commands.interrupts import interruptible
 from harness_inspector.document.ci_logs import inert
 from harness_inspector.document.model import Document, printable_lines
 from harness_inspector.errors import InputError
@@ -30,6 +32,20 @@ def _tell(message: str) -> None:
     print(inert("\n".join(printable_lines(message))), file=sys.stderr)
 
 
+def _listen() -> None:
+    notices.listeners[:] = [_tell]
+    if sys.stderr.isatty():
+        from harness_inspector.commands.progress import ProgressLine
+
+        line = ProgressLine()
+
+        def tell_above(message: str) -> None:
+            with line.wiped():
+                _tell(message)
+
+        notices.listeners[:], notices.watchers[:] = [tell_above], [line.watch]
+
+
 def show_plainly(document: Document) -> None:
     from harness_inspector.document import text
 
@@ -40,16 +56,16 @@ def finish(command: Callable[[], Result], show: Callable[[Document], None] = sho
     """Run a command, print its result and exit. No failure ends in a traceback, or in exit 1."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    # CI stops a job with SIGTERM. Treating it as Ctrl-C removes temp files and containers.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    notices.listeners[:] = [_tell]
+    _listen()
     try:
-        result = command()
-        _print(result.output, show)
+        with interruptible():
+            result = command()
+            _print(result.output, show)
         if result.for_the_runner:
             # Runners read both streams, and standard output may be a file's content.
             is_a_file = isinstance(result.output, str) and result.output
-            print(result.for_the_runner, end="", file=sys.stderr if is_a_file else sys.stdout)
+            with _writing_output():
+                print(result.for_the_runner, end="", file=sys.stderr if is_a_file else sys.stdout)
         sys.exit(result.exit_code)
     except KeyboardInterrupt as interruption:
         _tell(explained(interruption))
@@ -73,13 +89,20 @@ def explained(error: BaseException) -> str:
 
 
 def _print(output: Document | str, show: Callable[[Document], None]) -> None:
-    try:
+    with _writing_output():
         if isinstance(output, str):
             # A file's content is UTF-8 whatever the console's code page is.
             sys.stdout.buffer.write(encode(inert(output)))
         else:
             show(output)
+
+
+@contextmanager
+def _writing_output() -> Iterator[None]:
+    """A reader that has left, as `head` does, is no failure. Windows reports that as EINVAL."""
+    try:
+        yield
         sys.stdout.flush()
     except OSError as error:
-        if not isinstance(error, BrokenPipeError):
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
             raise InputError(f"Cannot write to standard output: {error.strerror}.") from None

@@ -10,6 +10,7 @@ from harness_inspector.commands.options import ANY_SNAPSHOT, OwnCatalog, Store
 from harness_inspector.commands.output import Output
 from harness_inspector.declaration import Option
 from harness_inspector.fit import judging, reading, sources, upload, verdicts, views
+from harness_inspector.notices import working
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.store.folder import DEFAULT_STORE
 
@@ -56,11 +57,17 @@ def assess(
     platform: str | None,
 ) -> list[verdicts.Fit]:
     """With no saved snapshot, it captures one that looks into what these projects need."""
-    readings = [reading.read(project) for path in paths for project in sources.open_path(path)]
+    with working("Reading the files") as step:
+        readings = [
+            reading.read(project, step.advance) for path in paths for project in sources.open_path(path)
+        ]
     seen = {name: open_or_take(each, options, DEFAULT_STORE) for name, each in saved.items()}
     if not seen:
         needs = [need for each in readings for need in each.needs]
         seen["now"] = take(options._replace(questions=judging.questions_about(needs, options.active_safe)))
-    return [
-        fit for name, each in seen.items() for fit in verdicts.assess(readings, name, each, known, platform)
-    ]
+    with working("Judging the fit"):
+        return [
+            fit
+            for name, each in seen.items()
+            for fit in verdicts.assess(readings, name, each, known, platform)
+        ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -56,8 +56,8 @@ class Reading(NamedTuple):
         return [need for each in self.sources.values() for need in each.needs]
 
 
-def read(project: Project) -> Reading:
-    return Reading(project, _Reader(project).sources())
+def read(project: Project, on_file: Callable[[], None] = lambda: None) -> Reading:
+    return Reading(project, _Reader(project).sources(on_file))
 
 
 class _Reader:
@@ -68,7 +68,7 @@ class _Reader:
         for file in project.files:
             self._by_name.setdefault(posixpath.basename(file).lower(), []).append(file)
 
-    def sources(self) -> dict[str, Source]:
+    def sources(self, on_file: Callable[[], None]) -> dict[str, Source]:
         """Of the Markdown, only what SKILL.md leads to is read."""
         project, found = self._project, {}
         pending = [
@@ -79,6 +79,7 @@ class _Reader:
         queued = set(pending)
         for file in pending:  # it grows as files name others
             source = self._source(file)
+            on_file()
             if source:
                 found[file] = source
                 fresh = dict.fromkeys(each for each, _ in source.uses if each not in queued)

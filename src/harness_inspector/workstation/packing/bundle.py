@@ -43,6 +43,12 @@ if sys.version_info < (3, 10):
     sys.stderr.write("Error: This skill needs Python 3.10 or later, and this is " + sys.version.split()[0] + ".\\n")
     sys.exit(2)
 
+import _signal
+
+# Until a command runs, Ctrl-C ends the process with no traceback.
+if _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler:
+    _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
+
 {loader}
 
 SKILL = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))

@@ -52,4 +52,4 @@ def install(files_of: "Callable[[str], Mapping[str, str]]") -> None:
 
     startup.SEARCH_PATH = _GIVEN_PATH[startup.HAS_SCRIPT_FOLDER :]
     startup.spare_the_collector()
-    startup.forgive_a_closed_output()
+    startup.forgive_closed_streams()

@@ -10,7 +10,7 @@ from typing import Any
 from harness_inspector.capture.target import Target
 from harness_inspector.errors import InputError, shown
 from harness_inspector.files.reading import parse_json
-from harness_inspector.notices import note
+from harness_inspector.notices import note, working
 from harness_inspector.workstation.targets.engine import Engine
 from harness_inspector.workstation.targets.interpreter import NoAnswer, ask
 from harness_inspector.workstation.targets.root import (
@@ -82,21 +82,26 @@ class _Image:
         """Any Python in the image can do it. With none that starts, the image is exported."""
         for python in ("python3", "python"):
             try:
-                found = self._ask([python, "-I", "-S"], _TO_READ_FILES, request._replace(image=self._config))
+                with working("Reading the image's files"):
+                    found = self._ask(
+                        [python, "-I", "-S"], _TO_READ_FILES, request._replace(image=self._config)
+                    )
             except NoAnswer:
                 continue
             self._has_run = True
             return found
         with tempfile.TemporaryDirectory(prefix="harness-inspector-") as folder:
             tarball = os.path.join(folder, "root.tar")
-            self._engine.export(self._name, tarball)
+            with working("Exporting the image"):
+                self._engine.export(self._name, tarball)
             return read_root(tarball, request, self._config)
 
     def _run_probes(self, python: InterpreterDetails, request: Request) -> Collection:
         executable, *added = python.launch
         choice = Choice(executable, python.chosenBy, added, python.since, python.doubt)
         request = request._replace(choice=choice, skipped=[*request.skipped, *_FROM_FILES])
-        return self._ask([executable], [], request)
+        with working("Running the probes in the image"):
+            return self._ask([executable], [], request)
 
     def _ask(self, python: list[str], options: list[str], request: Request) -> Collection:
         declared = self._config.get("Env") or ()

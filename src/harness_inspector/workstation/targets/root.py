@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from harness_inspector import notices
 from harness_inspector.capture.target import Target, home_as_tilde
 from harness_inspector.errors import InputError, shown
+from harness_inspector.notices import working
 from harness_probes import families
 from harness_probes.hosts.directory import DirectoryHost, FileTreeHost
 from harness_probes.hosts.passive import Host
 from harness_probes.python.details import InterpreterDetails
+from harness_probes.registry import PROBES
 from harness_probes.request import Request
 from harness_probes.runner import Collection, collect
 
@@ -26,7 +27,7 @@ _FILES_SAMPLED = 50
 
 def root_target(path: str, python: str | None = None, selectors: Mapping[str, str] | None = None) -> Target:
     """`selectors` are the `platform` and `tag` that pick one of an archive's images."""
-    if path == "-" and (sys.stdin is None or sys.stdin.isatty()):
+    if path == "-" and sys.stdin.isatty():
         raise InputError("--root - reads an archive from standard input, and none is piped in.")
     if path != "-" and not os.path.isdir(path) and not os.path.isfile(path):
         raise InputError(f"--root {shown(path)}: there is no such folder or file.")
@@ -35,7 +36,7 @@ def root_target(path: str, python: str | None = None, selectors: Mapping[str, st
 
     def collect_root(request: Request) -> Collection:
         with _opened(path, request._replace(python_on_disk=python), None, selectors or {}) as (host, id):
-            found = collect(host)
+            found = _inspect(host)
         if id:
             description["id"] = id
         require_named_python(found, python)
@@ -68,7 +69,12 @@ def check_system(name: str, system: object) -> None:
 def read_root(path: str, request: Request, config: Any = None) -> Collection:
     """`config` is that of the image which the root came from, if it is known."""
     with _opened(path, request, config, {}) as (host, _):
-        return collect(host)
+        return _inspect(host)
+
+
+def _inspect(host: Host) -> Collection:
+    with working("Running the probes") as step:
+        return collect(host, step.through(PROBES))
 
 
 @contextmanager
@@ -120,9 +126,10 @@ def _open_archive(
     from harness_inspector.workstation.targets.archive.opening import Archive
     from harness_inspector.workstation.targets.archive.sources import Corrupt
 
-    with _progress(os.path.getsize(path) if os.path.isfile(path) else None) as advance:
+    size = os.path.getsize(path) if os.path.isfile(path) else None
+    with working("Reading the archive", size, in_bytes=True) as step:
         try:
-            archive = Archive(path, request, open_files, advance)
+            archive = Archive(path, request, open_files, step.reach)
             host: FileTreeHost = archive.files
             image = archive.image(selectors) if config is None else None
             if image:
@@ -133,19 +140,3 @@ def _open_archive(
         except Corrupt as error:
             raise InputError(f"Cannot read {_name(path)}: {error}.") from None
     return host, image.id if image else None
-
-
-@contextmanager
-def _progress(size: int | None) -> Iterator[Callable[[int], None]]:
-    if not (notices.listeners and sys.stderr.isatty()):
-        yield lambda offset: None
-        return
-    from rich.console import Console
-    from rich.progress import DownloadColumn, Progress
-
-    with Progress(
-        *Progress.get_default_columns()[:2], DownloadColumn(), console=Console(stderr=True), transient=True
-    ) as bar:
-        bar.add_task("Reading the archive", total=size)
-        (task,) = bar.tasks
-        yield lambda offset: setattr(task, "completed", offset)
