@@ -192,10 +192,15 @@ def wine(*arguments):
 
 def build_windows():
     """A Wine prefix with a Windows Python, and the Windows builds of the product's dependencies."""
-    if not shutil.which("wine") or not shutil.which("micromamba"):
-        return "it needs wine and micromamba"
+    if not all(map(shutil.which, ("wine", "micromamba", "ld"))):
+        return "it needs wine, micromamba and binutils"
     WINDOWS.mkdir()
     wine("winecfg", "-v", "win10")
+    # Rust code, such as pydantic's, gets random bytes from a library that Wine 8 lacks. An older one does the same.
+    exports = WINDOWS / "bcryptprimitives.def"
+    exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
+    library = WINDOWS / "drive_c/windows/system32/bcryptprimitives.dll"
+    subprocess.run(["ld", "-m", "i386pep", "--shared", "--entry", "0", "-o", library, exports], check=True)
     make_conda(WINDOWS_PYTHON, "python=3.12", "--platform", "win-64")
     # On Linux, micromamba puts pure Python packages where Linux would have them.
     misplaced = WINDOWS_PYTHON / "lib"

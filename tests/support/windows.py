@@ -23,7 +23,7 @@ def running():
     with subprocess.Popen(
         [need("wine"), "cmd"], env=rigs.WINE_ENV, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
     ):
-        rigs.wine("cmd", "/c", "exit")
+        rigs.wine(PYTHON, "-c", "import platform; platform.uname()")  # this starts the last of them
         yield
 
 

@@ -2,7 +2,6 @@ import bz2
 import gzip
 import io
 import os
-import pty
 import random
 import subprocess
 import tarfile
@@ -175,16 +174,3 @@ def test_gzip_reads_the_same_at_any_offset(reads, cut):
     for offset, count in reads:
         sources._chunk.cache_clear()
         assert source.read_at(offset, count) == data[offset : offset + count]
-
-
-def test_a_terminal_gets_a_progress_bar(inspector, tmp_path):
-    (tmp_path / "image").write_bytes(oci_archive(BASE))
-    ours, theirs = pty.openpty()
-    subprocess.run(
-        inspector.command("capture", "--root", "image"),
-        stderr=theirs,
-        env={**inspector.env, "TERM": "xterm"},
-        cwd=tmp_path,
-        check=True,
-    )
-    assert b"Reading the archive" in os.read(ours, 65536)

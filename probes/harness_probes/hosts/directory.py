@@ -149,6 +149,8 @@ class FileTreeHost(Host):
 
 
 class DirectoryHost(FileTreeHost):
+    keeps_modes = os.name != "nt"
+
     def __init__(self, request: Request, root: str) -> None:
         super().__init__(request)
         self._root = os.path.realpath(root).rstrip("/")

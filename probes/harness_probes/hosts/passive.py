@@ -34,6 +34,8 @@ class Host(Files):
     command: Sequence[str] = ()
     # Why no software can be proven absent here, if the files may not be those of a whole Linux system.
     doubt: str | None = None
+    # False if the files' modes and owners are made up by the system that reads them.
+    keeps_modes = True
     # Scales every probe's time limit, for hosts whose reads are slow.
     patience: float = 1
 
@@ -63,6 +65,10 @@ class Host(Files):
     @property
     def windows(self) -> bool:
         return self.process is not None and self.process.system == "Windows"
+
+    def unix_folders(self, *folders: str) -> list[str]:
+        """Windows would seek these on the working folder's drive, which may be a share of some Linux system."""
+        return [] if self.windows else list(folders)
 
     def path_list(self, variable: str) -> list[str]:
         entries = self.env.get(variable, "").split(";" if self.windows else ":")

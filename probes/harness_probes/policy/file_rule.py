@@ -9,9 +9,10 @@ from harness_probes import globs
 from harness_probes.details import Details
 from harness_probes.model import Finding, observed, unverified
 from harness_probes.redact import scrub
-from harness_probes.system.files import ACCESS
+from harness_probes.system.files import ACCESS, NO_MODES
 
 CONTENT_TESTS = ("contains", "not_contains", "matches", "not_matches", "sha256")
+_NEED_MODES = {"mode", "executable_by", "owner", "group"}
 _EXECUTE_BITS = {"owner": 0o100, "group": 0o010, "other": 0o001, "any": 0o111}
 _MOST_NAMED = 3
 
@@ -37,7 +38,10 @@ class FileRule:
         if self.reads_content and self._is_glob and facts.get("type") != "file":
             return False
         differences = list(self._differences(path, facts))
-        if "type" in facts and not differences and ACCESS.keys() & self.traits.keys() - facts.keys():
+        is_unsettled = "type" in facts and not differences
+        if is_unsettled and "mode" not in facts and _NEED_MODES & self.traits.keys():
+            self.cannot_tell(NO_MODES)
+        elif is_unsettled and ACCESS.keys() & self.traits.keys() - facts.keys():
             self.cannot_tell("Nothing here says who would run. Use an image archive, or --image.")
         elif self.reads_content and not differences:
             return True
@@ -87,6 +91,8 @@ class FileRule:
         wanted = traits.get("type", "file" if self.reads_content else None)
         if wanted not in (None, "link", facts["type"]) or (self.reads_content and facts["type"] != "file"):
             yield f"a {facts['type']}"
+        if "mode" not in facts:
+            return
         mode = facts["mode"]
         lacks_a_bit = "executable_by" in traits and not int(mode, 8) & _EXECUTE_BITS[traits["executable_by"]]
         if traits.get("mode", mode) != mode or lacks_a_bit:

@@ -16,6 +16,7 @@ from harness_probes.redact import scrub
 from harness_probes.system.file_search import search, tree_of
 
 ACCESS = {"readable": READ, "writable": WRITE, "executable": RUN}
+NO_MODES = "A folder on Windows shows no Linux modes or owners. Give the archive itself to --root."
 _MOST_RECORDED = 10_000
 
 
@@ -33,6 +34,8 @@ def probe(host: Host) -> Findings:
             continue
         if len(paths) > _MOST_RECORDED:
             yield unverified(id, f"It matches more than the limit of {_MOST_RECORDED:,} paths. Narrow it.")
+        elif paths and not tree.keeps_modes:
+            yield unverified(id, NO_MODES)
         else:
             yield observed(
                 id, (dict(sorted(facts.items())) if is_glob(pattern) else facts.get(pattern)) or False
@@ -52,6 +55,8 @@ def facts_of(host: Host, tree: FileTreeHost, path: str | OSError) -> dict[str, A
         facts["resolved"] = scrub(tree.resolve(path))
     mode, uid, gid = tree.inode(tree.resolve(path))
     facts["type"] = "file" if stat.S_ISREG(mode) else "directory" if stat.S_ISDIR(mode) else "special file"
+    if not tree.keeps_modes:
+        return facts
     facts.update(mode=f"{stat.S_IMODE(mode):04o}", uid=uid, gid=gid)
     facts["owner"] = _names(tree, "/etc/passwd").get(str(uid), str(uid))
     facts["group"] = _names(tree, "/etc/group").get(str(gid), str(gid))

@@ -12,7 +12,7 @@ _EXTENSIONS = (".ttf", ".otf", ".ttc", ".otc", ".pfb")
 
 
 def probe(host: Host) -> Findings:
-    pending = [*_FOLDERS, *(f"{host.home}/{each}" for each in _IN_HOME if host.home)]
+    pending = [*host.unix_folders(*_FOLDERS), *(f"{host.home}/{each}" for each in _IN_HOME if host.home)]
     pending += [f"{host.slashed(host.env.get('WINDIR', 'C:/Windows'))}/Fonts"] if host.windows else []
     seen = set()
     while pending:

@@ -10,14 +10,18 @@ from harness_probes.model import Findings, observed
 
 
 def probe(host: Host) -> Findings:
-    prefixes = dict.fromkeys(["/usr", "/usr/local", *map(posixpath.dirname, host.program_folders)])
+    prefixes = dict.fromkeys(
+        [*host.unix_folders("/usr", "/usr/local"), *map(posixpath.dirname, host.program_folders)]
+    )
     folders = [
         f"{prefix}/share/{each}"
         for prefix in prefixes
         for each in ("tessdata", "tesseract/tessdata", "tesseract-ocr/tessdata")
     ]
     folders += [
-        f"/usr/share/tesseract-ocr/{version}/tessdata" for version in host.names("/usr/share/tesseract-ocr")
+        f"{folder}/{version}/tessdata"
+        for folder in host.unix_folders("/usr/share/tesseract-ocr")
+        for version in host.names(folder)
     ]
     folders += [f"{each}/tessdata" for each in host.program_folders if host.windows]
     folders += [f"{each}/{inner}" for each in host.path_list("TESSDATA_PREFIX") for inner in ("", "tessdata")]

@@ -29,6 +29,10 @@ Reader = Callable[[Host, str], Iterator[Package]]
 
 
 def probe(host: Host) -> Findings:
+    if host.windows:
+        raise NotVisible(
+            "Windows has no dpkg, apk or rpm database. Capture inside a Linux sandbox to see one."
+        )
     found_any = False
     for manager, databases in (("dpkg", _dpkg), ("apk", _apk), ("rpm", _rpm)):
         packages: list[Package] = []
