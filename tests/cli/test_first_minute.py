@@ -18,7 +18,7 @@ from tests.support.terminal import Terminal
 CTRL_C = "\x03"
 # Runs a script, and holds it still until Enter when it first imports or opens the given name.
 HOLDING = """\
-import os, runpy, sys, weakref
+import os, runpy, sys, time, weakref
 _, name, way, *sys.argv = sys.argv
 held = []
 
@@ -32,7 +32,8 @@ class Slow:
 def in_a_callback():
     kept = weakref.ref(thing := Slow(), wait)
     del thing
-    wait()
+    while True:
+        time.sleep(0.01)
 
 WAYS = {"plainly": wait, "in a class": lambda: type("Owner", (), {"slow": Slow()}), "in a callback": in_a_callback}
 
@@ -97,13 +98,13 @@ def test_closed_streams_leave_the_outcome_alone(inspector, script, closed):
     [
         ("image.tar", "capture --root image.tar", "Reading the archive: 0 of 2 MB ("),
         ("os-release", "capture --root root", "Running the probes: "),
-        ("b.py", "fit job --snapshot copilot-studio", "Reading the files: 1 ("),
+        ("second.py", "fit job --snapshot copilot-studio", "Reading the files: 1 ("),
     ],
 )
 def test_a_long_scan_shows_progress_on_a_terminal_and_wipes_it(inspector, tmp_path, name, command, line):
     write_tree(tmp_path / "root", roots.SYSTEM)
     image = oci_archive(roots.SYSTEM) + bytes(2_000_000)
-    write_tree(tmp_path, {"image.tar": image, "job/a.py": "import json", "job/b.py": ""})
+    write_tree(tmp_path, {"image.tar": image, "job/first.py": "import json", "job/second.py": ""})
     terminal = held_at(name, inspector, PROGRAM, *command.split())
     terminal.wait_for(line)
     terminal.type("\n")

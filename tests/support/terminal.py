@@ -6,9 +6,10 @@ import pty
 import select
 import subprocess
 import termios
+import time
 from contextlib import suppress
 
-_SECONDS_OF_SILENCE = 8
+_MOST_SECONDS = 240
 
 
 class Terminal:
@@ -16,7 +17,7 @@ class Terminal:
 
     def __init__(self, command, env, cwd):
         self._ours, theirs = pty.openpty()
-        self.shown = ""
+        self.shown, self._deadline = "", time.monotonic() + _MOST_SECONDS
         self.process = subprocess.Popen(
             command,
             env=env,
@@ -30,7 +31,10 @@ class Terminal:
         os.close(theirs)
 
     def _read(self):
-        assert select.select([self._ours], [], [], _SECONDS_OF_SILENCE)[0], self.shown
+        left = self._deadline - time.monotonic()
+        if left <= 0 or not select.select([self._ours], [], [], left)[0]:
+            self.process.kill()
+            raise TimeoutError(self.shown[-2000:])
         with suppress(OSError):  # the command has ended
             self.shown += os.read(self._ours, 4096).decode(errors="replace")
             return True

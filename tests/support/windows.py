@@ -37,9 +37,11 @@ def install(folder):
     """Installs a wheel of this checkout in a new venv, with the Windows pip. Gives the launcher that pip made."""
     build = [sys.executable, "-m", "build", "--wheel", "--outdir", folder, rigs.ROOT]
     subprocess.run(build, check=True, capture_output=True)
-    venv, python = folder / "harness-inspector", inspector(folder, PYTHON)
-    python("-m", "venv", "--without-pip", spelled(venv))
-    wheel = spelled(next(folder.glob("*.whl")))
-    python("-m", "pip", "--python", spelled(venv), "install", "--no-index", "--no-deps", wheel)
+    venv = folder / "harness-inspector"
+    inspector(folder, PYTHON)("-m", "venv", "--without-pip", spelled(venv))
+    # As under pipx, pip itself lies outside the venv.
+    pip = inspector(folder, venv / "Scripts/python.exe", "-m", "pip", "--disable-pip-version-check")
+    wheel, outside = spelled(next(folder.glob("*.whl"))), {"PYTHONPATH": r"C:\Python312\Lib\site-packages"}
+    pip("install", "--no-index", "--no-deps", "--no-compile", wheel, env=outside)
     shutil.copytree(rigs.WINDOWS_LIBRARIES, venv / "Lib/site-packages", dirs_exist_ok=True)
     return venv / "Scripts/harness-inspector.exe"
