@@ -42,7 +42,7 @@ def test_a_pipx_install_captures_the_users_python_and_diffs_it(on_windows, launc
 
     (launcher.parents[1] / "pipx_metadata.json").write_text("{}")
     on_windows("capture")
-    user_site = "Python/Python312/site-packages"
+    user_site = "Python312/site-packages"
     write_tree(on_windows.home, distribution("mine", "2", folder=user_site))
     on_windows("capture")
     (change,) = on_windows.json("diff", "previous", "latest", code=1)["changes"]
@@ -73,15 +73,15 @@ def test_check_reads_an_archive_as_linux_does(on_windows, inspector, tmp_path):
     packages = roots.installed("usr", "requests", "2.32") | roots.installed("usr", "six")
     write_tree(tmp_path, {"image.tar": oci_archive(roots.SYSTEM, packages), "policy.yaml": POLICY})
     command = ("check", "policy.yaml", "--root", "image.tar")
-    results = on_windows.json(*command, code=1)["results"]
-    assert results == inspector.json(*command, code=1)["results"]
+    results = on_windows.json(*command, code=1)["rules"]
+    assert results == inspector.json(*command, code=1)["rules"]
     assert sorted(each["status"] for each in results) == ["fail", "pass", "pass", "pass"]
 
 
 def test_the_modes_that_windows_makes_up_are_not_judged(on_windows, tmp_path):
     write_tree(tmp_path / "root", {name: roots.SYSTEM[name] for name in ("etc/passwd", "etc/os-release")})
     (tmp_path / "policy.yaml").write_text(POLICY.partition("\n")[2])
-    results = on_windows.json("check", "policy.yaml", "--root", "root", code=3)["results"]
+    results = on_windows.json("check", "policy.yaml", "--root", "root", code=3)["rules"]
     assert sorted(each["status"] for each in results) == ["pass", "unverified"]
     recorded = on_windows.capture("--root", "root", "--file", "/etc/passwd").lookup("system.file:/etc/passwd")
     assert recorded.status == "unverified"

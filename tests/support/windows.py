@@ -29,7 +29,7 @@ def running():
 
 def inspector(folder, *program):
     made = Inspector(folder, [need("wine"), *program])
-    made.env = {**rigs.WINE_ENV, "WINEPATH": r"C:\Python312", "APPDATA": spelled(made.home)}
+    made.env = {**rigs.WINE_ENV, "WINEPATH": r"C:\Python312", "PYTHONUSERBASE": spelled(made.home)}
     return made
 
 
