@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 
+from harness_inspector.snapshot.loading import load
 from tests.support import rigs, roots, windows
 from tests.support.archives import oci_archive
 from tests.support.cli import values
@@ -13,6 +14,7 @@ from tests.support.files import distribution, write_tree
 
 pytestmark = pytest.mark.xdist_group("windows")
 
+ONLY_PYTHON = ("--only", "python")
 POLICY = """\
 packages: {require: [requests>=2], forbid: [six]}
 files:
@@ -41,14 +43,15 @@ def test_a_pipx_install_captures_the_users_python_and_diffs_it(on_windows, launc
     assert values(own, "system.package:") == {} and "DejaVuSans.ttf" not in values(own, "system.font:")
 
     (launcher.parents[1] / "pipx_metadata.json").write_text("{}")
-    on_windows("capture")
+    on_windows("capture", *ONLY_PYTHON)
     user_site = "Python312/site-packages"
     write_tree(on_windows.home, distribution("mine", "2", folder=user_site))
-    on_windows("capture")
+    on_windows("capture", *ONLY_PYTHON)
     (change,) = on_windows.json("diff", "previous", "latest", code=1)["changes"]
     assert (change["id"], change["kind"]) == ("python.package:mine", "added")
 
-    from_disk, running = on_windows.capture(), on_windows.capture("--python", r"C:\Python312\python.exe")
+    from_disk = load(max(on_windows.folder.glob("*/*.json"), key=os.path.getmtime))
+    running = on_windows.capture(*ONLY_PYTHON, "--python", r"C:\Python312\python.exe")
     assert values(from_disk, "python.package:") == values(running, "python.package:")
     assert {"pip", "mine"} <= values(running, "python.package:").keys()
 
