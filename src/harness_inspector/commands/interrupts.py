@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import _thread
 import signal
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
@@ -42,8 +44,12 @@ def interruptible() -> Iterator[None]:
 def _retry_interruption(unraisable: sys.UnraisableHookArgs) -> None:
     """Every import ends in a weak reference's callback, where Python would print the interruption and go on."""
     if unraisable.exc_type is KeyboardInterrupt:
-        import threading
-
-        threading.Timer(_SECONDS_BEFORE_RETRY, signal.raise_signal, [signal.SIGINT]).start()
+        # `Thread.start` waits for its thread, and so could take the second signal while still in this hook.
+        _thread.start_new_thread(_interrupt_shortly, ())
     else:
         sys.__unraisablehook__(unraisable)
+
+
+def _interrupt_shortly() -> None:
+    time.sleep(_SECONDS_BEFORE_RETRY)
+    signal.raise_signal(signal.SIGINT)
