@@ -17,7 +17,11 @@ from harness_inspector.snapshot.fingerprint import require_intact
 from harness_inspector.store.folder import DEFAULT_STORE
 from harness_probes import families
 
-EXAMPLES = ("show pandas git", "show bash --snapshot copilot-studio", "show analyzing-pdf --section Workflow")
+EXAMPLES = (
+    "show pandas git",
+    "show bash --snapshot copilot-studio",
+    "show my-skill --skills-dir . --section Workflow",
+)
 
 _NAMES = "A package, an import name, a program, a tool, a skill, a server, a task or an id."
 
@@ -28,7 +32,7 @@ def show(
     output: Output,
     names: Annotated[Sequence[str], Option("NAME", _NAMES)],
     snapshot: SavedSnapshot = None,
-    section: Annotated[str | None, Option("--section HEADING", "Print this section of a skill's text.")] = None,
+    section: Annotated[str | None, Option("--section HEADING", "Print the section of a skill that has this heading, or else those that mention it.")] = None,
     page: Annotated[int | None, Option("--page N", "Print this page of a long answer, or of a skill's whole text.")] = None,
     catalog: OwnCatalog = None,
     store: Store = DEFAULT_STORE,
