@@ -40,6 +40,7 @@ class Family(str):
     lists: Family | None  # if its value is the names and versions of that family, in one place
     worse: Worse
     purl: str | None  # the type of its package URLs
+    optional: bool  # the agent may name the owner and say nothing of this part
     long: bool  # there may be thousands, so a compact record keeps one digest of them all
 
     @property
@@ -67,10 +68,12 @@ def _row(
     lists: Family | None = None,
     purl: str | None = None,
     long: bool = False,
+    optional: bool = False,
 ) -> Family:
     row = Family(prefix)
     row.noun, row.worse, row.spelling = noun, worse, owner.spelling if owner else spelling
     row.order, row.owner, row.lists, row.purl, row.long = order, owner, lists, purl, long
+    row.optional = optional
     return row
 
 
@@ -100,6 +103,7 @@ PYTHON_IMPLEMENTATION = _row("python.implementation", "Python implementation", W
 PYTHON_STARTS = _row("python.starts", "Python's start-up")
 PYTHON_PACKAGE = _row("python.package:", "Python package", spelling=names.python_package, order="python", purl="pypi")
 PYTHON_PROBLEM = _row("python.problem:", "package problem", Worse.ARRIVAL, owner=PYTHON_PACKAGE)
+PYTHON_SOURCE = _row("python.source:", "package source", Worse.NEVER, owner=PYTHON_PACKAGE)
 PYTHON_PROOF = _row("python.proof:", "library proof", owner=PYTHON_PACKAGE)
 PYTHON_MODULES = _row("python.modules", "loose Python modules")
 LEFT_OUT = _row("python.left-out:", "missing standard module", Worse.ARRIVAL, long=True)
@@ -136,13 +140,16 @@ TOOL_SCHEMA = _row("tool.schema:", "tool schema", Worse.NARROWING, owner=TOOL)
 TOOL_DESCRIPTION = _row("tool.description:", "tool description", Worse.NEVER, owner=TOOL)
 TOOL_OUTPUT = _row("tool.output:", "tool output schema", Worse.WIDENING, owner=TOOL)
 TOOL_ANNOTATIONS = _row("tool.annotations:", "tool annotation", Worse.LESS_SAFE, owner=TOOL)
+TOOL_SETTINGS = _row("tool.settings:", "tool setting", Worse.NEVER, owner=TOOL, optional=True)
 SKILL = _row("skill:", "skill")
 SKILL_INSTRUCTIONS = _row("skill.instructions:", "skill text", Worse.NEVER, owner=SKILL)
+SKILL_DESCRIPTION = _row("skill.description:", "skill description", Worse.NEVER, owner=SKILL, optional=True)
 SKILL_FILES = _row("skill.files:", "skill file", Worse.NEVER, owner=SKILL)
 SKILL_PROBLEM = _row("skill.problem:", "skill problem", Worse.FAULT, owner=SKILL)
 SKILL_PLACES = _row("skill.places:", "skill folder", Worse.NEVER, owner=SKILL, long=True)
 MCP_SERVER = _row("mcp.server:", "MCP server")
 MCP_CONFIG = _row("mcp.config:", "MCP configuration", Worse.NEVER, owner=MCP_SERVER)
+MCP_CONNECTION = _row("mcp.connection:", "MCP connection", Worse.NEVER, owner=MCP_SERVER, optional=True)
 MCP_PROBLEM = _row("mcp.problem:", "MCP server problem", Worse.FAULT, owner=MCP_SERVER)
 MCP_PLACES = _row("mcp.places:", "MCP settings file", Worse.NEVER, owner=MCP_SERVER, long=True)
 MCP_TOOL = _row("mcp.tool:", "MCP tool", spelling=names.mcp_tool)
@@ -150,6 +157,7 @@ MCP_SCHEMA = _row("mcp.schema:", "MCP tool schema", Worse.NARROWING, owner=MCP_T
 MCP_DESCRIPTION = _row("mcp.description:", "MCP tool description", Worse.NEVER, owner=MCP_TOOL)
 MCP_OUTPUT = _row("mcp.output:", "MCP tool output schema", Worse.WIDENING, owner=MCP_TOOL)
 MCP_ANNOTATIONS = _row("mcp.annotations:", "MCP tool annotation", Worse.LESS_SAFE, owner=MCP_TOOL)
+MCP_SETTINGS = _row("mcp.settings:", "MCP tool setting", Worse.NEVER, owner=MCP_TOOL, optional=True)
 HARNESS = _row("agent.harness:", "harness sign", Worse.NEVER, names.one_of(_HARNESSES))
 
 SYSTEM_PACKAGE = _row("system.package:", "system package", spelling=names.system_package, order=BY_MANAGER, purl=BY_MANAGER, long=True)

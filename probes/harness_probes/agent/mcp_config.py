@@ -64,7 +64,7 @@ def allowed_fields(entry: dict[str, Any]) -> dict[str, Any]:
         "transport": _TRANSPORTS.get(str(entry.get("type")), implied),
         **(launch_fields(command, entry.get("args")) if command else {}),
         **({"cwd": plain_path(str(entry["cwd"]))} if command and entry.get("cwd") else {}),
-        **(_address(url) if url else {}),
+        **(address(url) if url else {}),
         **{key: value for key, value in optional.items() if value},
         **_switches(entry),
         **(
@@ -80,7 +80,7 @@ def withheld_fields(fields: dict[str, Any]) -> list[str]:
     return [key for key, each in fields.items() if each is None or (isinstance(each, list) and None in each)]
 
 
-def _address(url: Any) -> dict[str, Any]:
+def address(url: Any) -> dict[str, Any]:
     # What follows a placeholder may be its default value.
     match = isinstance(url, str) and re.match(r"(?i)(https?|wss?)://[^/${]*(?:/|$)", url)
     if not match or not hostname(url):
@@ -88,8 +88,8 @@ def _address(url: Any) -> dict[str, Any]:
     fields: dict[str, Any] = {"host": hostname(url)}
     if match[1].lower() in ("http", "ws"):
         fields["unencrypted"] = True
-    address, _, query = url.partition("#")[0].partition("?")
-    path = "".join(address.partition("://")[2].partition("/")[1:]).rstrip("/")
+    located, _, query = url.partition("#")[0].partition("?")
+    path = "".join(located.partition("://")[2].partition("/")[1:]).rstrip("/")
     if path:
         fields["path"] = path if re.fullmatch(_PLAIN_PATH, path) else None
     if query:

@@ -8,7 +8,7 @@ from typing import Any, Iterator
 
 from harness_probes import families
 from harness_probes.agent.details import ServerDetails
-from harness_probes.agent.mcp_config import LAUNCH_KEYS, allowed_fields
+from harness_probes.agent.mcp_config import LAUNCH_KEYS, allowed_fields, withheld_fields
 from harness_probes.agent.mcp_files import FILES, MORE_FILES
 from harness_probes.agent.mcp_servers import Unreadable, parse
 from harness_probes.hosts.files import FILE_LIMIT
@@ -28,7 +28,7 @@ _WAYS_TO_REACH = ("command", "url", "httpUrl", "serverUrl")
 
 def probe(host: Host) -> Findings:
     yield from survey(host).gaps
-    files: dict[str, set[str]] = {}
+    files: dict[str, dict[str, list[dict[str, Any]]]] = {}
     runs: dict[str, set[str]] = {}
     paths = [
         each for each in survey(host).settings_files if _is_named_so(each) or not _IN_A_PACKAGE.search(each)
@@ -36,17 +36,23 @@ def probe(host: Host) -> Findings:
     for path in host.in_reading_order(paths):
         try:
             for name, entry in _servers_in(host, path):
-                files.setdefault(scrub(name), set()).add(scrub(path))
                 fields = allowed_fields(entry)
+                entries = files.setdefault(scrub(name), {}).setdefault(scrub(path), [])
+                if fields not in entries:
+                    entries.append(fields)
                 runs.setdefault(scrub(name), set()).update(filter(None, map(fields.get, LAUNCH_KEYS)))
         except OSError as error:
             yield host.unreadable(error)
         except Unreadable as error:
             yield Gap(f"{path} may configure MCP servers, and {error}")
     for name, found in files.items():
-        yield observed(
-            families.MCP_PLACES + name, sorted(found), details=ServerDetails(runs=sorted(runs[name]))
-        )
+        withheld = {
+            f"{key} in {path}" for path in found for each in found[path] for key in withheld_fields(each)
+        }
+        # One file may configure a name several times, such as once for each project.
+        value = {path: each if each[1:] else each[0] for path, each in sorted(found.items())}
+        details = ServerDetails(runs=sorted(runs[name]), withheld=sorted(withheld))
+        yield observed(families.MCP_PLACES + name, value, details=details)
 
 
 def _is_named_so(path: str) -> bool:

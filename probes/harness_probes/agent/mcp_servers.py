@@ -11,6 +11,7 @@ from harness_probes.agent import reported
 from harness_probes.agent.details import ServerDetails
 from harness_probes.agent.mcp_files import CLAUDE_SETTINGS, CLAUDE_STATE, FILES, MAY_BE_A_BARE_MAP, MORE_FILES
 from harness_probes.agent.places import Location, expand, locate, project_folders, project_place
+from harness_probes.agent.tools import part_finding
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Finding, Findings, Gap, observed
 from harness_probes.redact import scrub
@@ -70,6 +71,8 @@ def probe(host: Host) -> Findings:
         )
         if entries:
             yield _configuration(name, entries, on_disk)
+        if "settings" in told.get(name, {}):
+            yield part_finding(families.MCP_CONNECTION + name, "settings", told[name])
         id = families.MCP_PROBLEM + name
         if failure:
             yield reported.problem(id, on_disk, "not-connected", f"The agent says: {failure}.", True)

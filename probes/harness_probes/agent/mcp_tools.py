@@ -9,4 +9,4 @@ from harness_probes.model import Findings
 
 
 def probe(host: Host) -> Findings:
-    return tool_findings(host, "mcpTools", families.MCP_TOOL, MCP_PARTS)
+    return tool_findings(host, "mcpTools", families.MCP_TOOL, MCP_PARTS, families.MCP_SETTINGS)

@@ -11,6 +11,7 @@ from harness_probes.agent.details import SkillDetails
 from harness_probes.agent.places import MANAGED_CLAUDE, MANAGED_OPENCODE, Location, expand, locate
 from harness_probes.agent.skill_folder import NOT_CONTENT, Skill, files_finding
 from harness_probes.agent.skill_switches import is_switched_off
+from harness_probes.agent.tools import part_finding
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, Gap, not_visible, observed
 
@@ -103,6 +104,8 @@ def probe(host: Host) -> Findings:
     for name in (each for each in told if "failure" in told[each]):
         note = f"The agent says: {told[name]['failure']}."
         yield reported.problem(families.SKILL_PROBLEM + name, [], "not-loaded", note, True)
+    for name in (each for each in told if "description" in told[each]):
+        yield part_finding(families.SKILL_DESCRIPTION + name, "description", told[name])
     for name in told.keys() - by_name.keys():
         details = SkillDetails(
             seenIn=[reported.AGENT], **{key: each for key, each in told[name].items() if key != "failure"}

@@ -30,10 +30,10 @@ MCP_PARTS = Parts(
 
 
 def probe(host: Host) -> Findings:
-    return tool_findings(host, "tools", families.TOOL, TOOL_PARTS)
+    return tool_findings(host, "tools", families.TOOL, TOOL_PARTS, families.TOOL_SETTINGS)
 
 
-def tool_findings(host: Host, kind: str, family: str, parts: Parts) -> Findings:
+def tool_findings(host: Host, kind: str, family: str, parts: Parts, settings: str) -> Findings:
     for name, fields in reported.items(host, kind).items():
         details = ToolDetails(
             seenIn=[reported.AGENT],
@@ -47,13 +47,15 @@ def tool_findings(host: Host, kind: str, family: str, parts: Parts) -> Findings:
         given = {"annotations": {}, **fields} if in_full else fields
         for part, prefix in parts._asdict().items():
             if part != "output" or part in given or not in_full:
-                yield _part(prefix + name, part, given)
+                yield part_finding(prefix + name, part, given)
+        if "settings" in fields:
+            yield part_finding(settings + name, "settings", fields)
     yield from reported.conclude(host, kind, [])
 
 
-def _part(id: str, part: str, fields: Mapping[str, Any]) -> Finding:
+def part_finding(id: str, part: str, fields: Mapping[str, Any]) -> Finding:
     if part in fields.get("conflicts", ()):
-        reason = f"Two tools of this name were reported, each with its own {part}. Give one of each name."
+        reason = f"Two of this name were reported, each with its own {part}. Give one of each name."
         return unverified(id, reason, "agent-reported")
     if part in fields:
         withheld = fields.get("withheldFrom", {}).get(part)

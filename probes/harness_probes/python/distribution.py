@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from typing import Any
 
 from harness_probes import families
 from harness_probes.encoding import well_formed
@@ -46,11 +47,21 @@ def is_metadata(entry: str) -> bool:
     return entry.lower().endswith((".dist-info", ".egg-info")) or entry == "EGG-INFO"
 
 
+def _frozen_url(direct: dict[str, Any]) -> str:
+    url = str(direct.get("url", ""))
+    if "vcs_info" in direct:
+        return f"{direct['vcs_info'].get('vcs')}+{url}@{direct['vcs_info'].get('commit_id')}"
+    archive = direct.get("archive_info", {})
+    checksum = archive.get("hashes", {}).get("sha256")
+    return f"{url}#sha256={checksum}" if checksum else f"{url}#{archive.get('hash', '')}"
+
+
 class Distribution:
     def __init__(self, host: Host, folder: Folder, entry: str, is_zipped: bool) -> None:
         self.folder, self.entry = folder, entry
         self.is_zipped = is_zipped
         self.details = PackageDetails()
+        self.source_url = ""  # as `pip freeze` writes it; it may hold a token
         self.problems: dict[str, str] = {}
         self.host = host
         self.info = f"{folder.path}/{entry}"
@@ -131,11 +142,12 @@ class Distribution:
             direct = json.loads(data) if data else {}
             if not direct.get("dir_info", {}).get("editable"):
                 self.details.notFromIndex = bool(direct)
+                self.source_url = _frozen_url(direct)
                 return None
             from urllib.parse import unquote
 
             path = unquote("/" + direct["url"].partition("://")[2].partition("/")[2])
-        except (ValueError, AttributeError, KeyError):
+        except (ValueError, AttributeError, KeyError, TypeError):
             self.problems["bad-metadata"] = f"direct_url.json in {self.entry} is malformed."
             return None
         return path[1:] if self.host.windows else path

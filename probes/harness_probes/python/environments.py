@@ -13,6 +13,7 @@ from harness_probes.python.details import EnvironmentDetails
 from harness_probes.python.distribution import Distribution, read_folder
 from harness_probes.python.locate import locate
 from harness_probes.python.modules import loose_modules
+from harness_probes.python.sources import source_finding
 from harness_probes.survey import SITE_FOLDERS, survey
 
 _SITE_IN_A_PREFIX = re.compile(r"(.*?)/(?:lib(?:64)?/(?:python|pypy)[^/]*|Lib)/(?:site|dist)-packages")
@@ -55,8 +56,18 @@ def _environment(host: Host, prefix: str, folders: list[str], is_main: bool) -> 
         if others:
             imports[name] = others
     if versions or loose:
+        # Only the main environment's packages have a finding for their source.
+        unrecorded = (
+            []
+            if is_main
+            else [each.name for each in distributions if source_finding(each.name, each.source_url)]
+        )
         details = EnvironmentDetails(
-            kind=_kind(host, prefix, folders), main=is_main, imports=imports, unpackaged=sorted(loose)
+            kind=_kind(host, prefix, folders),
+            main=is_main,
+            imports=imports,
+            unpackaged=sorted(loose),
+            withheld=[f"the source of {name}" for name in sorted(unrecorded)],
         )
         yield observed(
             families.PYTHON_ENVIRONMENT + prefix,

@@ -14,6 +14,7 @@ from harness_probes.python.distribution import Distribution, is_metadata, read_f
 from harness_probes.python.installation import Installation, as_its_user
 from harness_probes.python.locate import locate
 from harness_probes.python.modules import module_findings
+from harness_probes.python.sources import source_finding
 from harness_probes.python.usability import problems_of
 
 
@@ -116,6 +117,8 @@ def _findings(host: Host, name: str, candidates: list[Distribution], linked: boo
         yield unverified(id, f"{winner.entry} gives no version. Reinstall the package.", details=details)
     else:
         yield observed(id, winner.version, details=details)
+    if source := source_finding(name, winner.source_url):
+        yield source
     if problems:
         yield _problem(host, name, problems)
 

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+from harness_inspector.catalog.dependencies import first_unmet
 from harness_inspector.files.resources import resource
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
@@ -114,6 +115,13 @@ def _named(kind: str, name: str, snapshot: Snapshot) -> Need:
         return Need(kind, name, "missing", why=", which is broken" if finding else "")
     if finding.status != "observed":
         return Need(kind, name, "unknown", why=finding.reason or "")
+    if not kind and (unmet := first_unmet(snapshot, name)):
+        other = snapshot.lookup(families.PYTHON_PACKAGE + unmet)
+        if other and other.id not in snapshot.by_id:
+            return Need(kind, name, "unknown", why=f"It needs {unmet}. {other.reason}")
+        return Need(
+            kind, name, "missing", why=f", whose dependency {unmet} is {'broken' if other else 'absent'}"
+        )
     return Need(kind, name, "installed", "" if kind else str(finding.value))
 
 

@@ -14,9 +14,11 @@ from harness_inspector.errors import InputError, shown
 from harness_inspector.notices import note
 from harness_inspector.reports.formats import Renditions
 from harness_inspector.reports.snapshot_report import summary
+from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.store import folder, news, references
 
 EXAMPLES = ("capture", "capture --python .venv/bin/python --out snapshot.json --out report.md")
+_MOST_WITHHELD_NAMED = 5
 
 
 # fmt: off
@@ -53,18 +55,35 @@ def capture(
         taken.label = label or taken.label
     renditions = Renditions(taken, known)
     contents = {path: renditions.render(format) for path, format in named.items()}
-    same = news.unchanged_since(store, taken) if store and if_changed else None
+    same = news.unchanged_since(store, taken, may_be_older=snapshot is not None) if store and if_changed else None
     written = (file_existing if snapshot else file_new)(store, renditions, stored) if store and not same else []
     for path, content in contents.items():
         if path != "-":
             write_file(path, content, force)
             written.append(path)
     if same:
-        message = f"No change since {shown(same)}, so nothing was filed."
+        message = _no_change(same, taken)
         if not named:
             return Result(message + "\n")
         note(message)
     return Result(contents["-"] if "-" in named else summary(renditions.snapshot, written))
+
+
+def _no_change(since: str, taken: Snapshot) -> str:
+    """Both captures saw the same, so they have the same gaps."""
+    from harness_inspector.diff.coverage import not_compared
+    from harness_inspector.reports.diff_report import not_compared_in_words
+
+    unread = sorted({each for each in not_compared(taken, taken, ()) if not each.is_usual})
+    if not unread:
+        return f"No change since {shown(since)}, so nothing was filed."
+    lines = [
+        f"No change since {shown(since)} in what was compared, so nothing was filed.",
+        f"Not compared: {not_compared_in_words(unread)}.",
+    ]
+    withheld = [each for each in unread if taken.value(each.id) is not None]
+    lines += [f"{each.id}: {each.reason}" for each in withheld[:_MOST_WITHHELD_NAMED]]
+    return "\n".join(lines)
 
 
 def _format_for(path: str) -> str:

@@ -9,6 +9,11 @@ from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.families import Worse
 
+_READ_TWICE = {
+    families.SKILL_PLACES: (families.SKILL_INSTRUCTIONS, families.SKILL_FILES),
+    families.MCP_PLACES: (families.MCP_CONFIG,),
+}
+
 
 def folded(changes: list[Change], new: Snapshot) -> list[Change]:
     by_id = {each.id: each for each in changes}
@@ -19,6 +24,8 @@ def folded(changes: list[Change], new: Snapshot) -> list[Change]:
         owner = by_id.get(row.owner + change.id[len(row) :]) if row.owner else None
         if owner and _goes_with(change, owner):
             parts.setdefault(owner.id, []).append(change)
+        elif twin := _seen_in_a_known_place(change, by_id):
+            parts.setdefault(twin, []).append(change)
         elif row.lists and change.is_real and _is_main(change):
             kept += _beyond_the_main_list(change, row.lists, by_id, new)
         else:
@@ -34,6 +41,15 @@ def _goes_with(part: Change, owner: Change) -> bool:
         return part.kind == "changed" and row.worse is Worse.NEVER and follows
     hides_harm = part.impact.breaking and not owner.impact.breaking and row.worse is not Worse.FAULT
     return (part.kind == owner.kind or (owner.is_real and not part.is_real)) and not hides_harm
+
+
+def _seen_in_a_known_place(change: Change, by_id: dict[str, Change]) -> str | None:
+    """The id that already tells of this change, where the only copy lies in a harness's own folder."""
+    row, (old, new) = families.of(change.id), change.values
+    if row in _READ_TWICE and isinstance(old, dict) and isinstance(new, dict) and len({*old, *new}) == 1:
+        ids = (each + change.id[len(row) :] for each in _READ_TWICE[row])
+        return next((id for id in ids if id in by_id and by_id[id].kind == "changed"), None)
+    return None
 
 
 def _is_main(place: Change) -> bool:

@@ -102,6 +102,9 @@ def _of_version(scheme: str, old: str, new: str, minor_counts: bool = False) -> 
         direction = order(scheme, new, old)
     except ValueError:
         return Impact(why="the versions cannot be compared", undecided=True)
+    if direction and scheme == "python" and order(scheme, new.partition("+")[0], old.partition("+")[0]) == 0:
+        # Labels such as +cpu and +cu121 have an order, and it means nothing.
+        return Impact(why="another build of the same version", undecided=True)
     if direction <= 0:
         return Impact(True, "downgrade") if direction else Impact(why="the same version, spelled another way")
     # Each minor release of Python drops modules, and needs its own compiled wheels.

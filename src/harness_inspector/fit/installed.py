@@ -7,15 +7,15 @@ from fnmatch import filter as matching
 
 from packaging.requirements import Requirement
 
-from harness_inspector.catalog import library_needs
+from harness_inspector.catalog import dependencies, library_needs
 from harness_inspector.catalog.libraries import Catalog
 from harness_inspector.catalog.library_needs import LibraryNeed
 from harness_inspector.fit import access
 from harness_inspector.requirements import python
-from harness_inspector.requirements.markers import applies
-from harness_inspector.requirements.memo import once_per_snapshot
 from harness_inspector.requirements.verdict import Verdict, presence, unknown, unusable, worst
+from harness_inspector.snapshot.memo import once_per_snapshot
 from harness_inspector.snapshot.model import Snapshot
+from harness_inspector.snapshot.requirement_text import parse_requirement
 from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.names import normalise
@@ -38,37 +38,27 @@ def of_requirements(
     name: str, extras: Iterable[str], snapshot: Snapshot, catalog: Catalog
 ) -> Iterator[Verdict]:
     """What is amiss with the package and with all that it requires."""
-    pending = [(name, ""), *((name, normalise(each)) for each in sorted(extras))]
-    seen = set(pending)
-    for package, extra in pending:  # it grows as requirements are met
+    for package, extra, required in dependencies.walk(snapshot, name, extras):
         yield from _of_extra(package, extra, snapshot) if extra else _of_files(package, name, snapshot)
         owner = f"{package}[{extra}]" if extra else package
-        for requirement in _requirements(snapshot, package, extra):
-            other = normalise(requirement.name)
+        for other, _, text in required:
             finding = snapshot.lookup(_PACKAGE + other)
             if finding is None:
-                if not _has_stand_in(other, snapshot, catalog):
+                if not dependencies.has_stand_in(other, snapshot, catalog):
                     yield Verdict(
                         "fail", f"{name}, without {other}", f"{owner} needs {other}, which is absent."
                     )
             elif finding.id not in snapshot.by_id:
                 yield unknown(finding)
-            else:
-                if python.judge_version(requirement.specifier, finding).status == "fail":
-                    yield Verdict(
-                        "pass", "", f"{owner} asks for {python.shown(requirement)}, and has {finding.value}."
-                    )
-                new = {(other, normalise(each)) for each in ("", *requirement.extras)} - seen
-                pending += sorted(new)
-                seen |= new
+            elif (asked := _parsed(snapshot, text)) and python.judge_version(
+                asked.specifier, finding
+            ).status == "fail":
+                yield Verdict("pass", "", f"{owner} asks for {python.shown(asked)}, and has {finding.value}.")
 
 
 @once_per_snapshot
-def _requirements(snapshot: Snapshot, package: str, extra: str) -> list[Requirement]:
-    if snapshot.imported:
-        return [*map(Requirement, library_needs.EXTRAS.get((package, extra), "").split())]
-    declared = (each for _, each in python.requirements_of(snapshot.by_id[_PACKAGE + package]))
-    return [each for each in declared if each and applies(each.marker, snapshot, extra)]
+def _parsed(snapshot: Snapshot, text: str) -> Requirement | None:
+    return parse_requirement(text)
 
 
 def _of_files(package: str, asked: str, snapshot: Snapshot) -> Iterator[Verdict]:
@@ -90,16 +80,6 @@ def _of_extra(package: str, extra: str, snapshot: Snapshot) -> Iterator[Verdict]
             )
     elif extra not in map(normalise, snapshot.read(_PACKAGE + package, PackageDetails).extras):
         yield Verdict("pass", "", f"{package} has no extra named {extra}, which pip only warns of.")
-
-
-def _has_stand_in(name: str, snapshot: Snapshot, catalog: Catalog) -> bool:
-    """opencv-python-headless does for opencv-python, a loose module for its package, and nothing for type stubs."""
-    modules = catalog[name].imports if name in catalog else [name]
-    return (
-        name.startswith("types-")
-        or all(normalise(each) in python.providers(snapshot) for each in modules)
-        or bool(python.bare_module(name, snapshot, snapshot.families.get(families.PYTHON_MODULES, ())))
-    )
 
 
 def of_catalog(name: str, snapshot: Snapshot, was_imported: bool) -> Iterator[Verdict]:

@@ -14,8 +14,8 @@ from harness_inspector.fit.imports import Imports
 from harness_inspector.fit.need import Need
 from harness_inspector.requirements import python
 from harness_inspector.requirements.files import Line
-from harness_inspector.requirements.markers import PLATFORMS
 from harness_inspector.requirements.verdict import Verdict, presence, unknown, unusable
+from harness_inspector.snapshot.markers import PLATFORMS
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 from harness_probes.names import normalise

@@ -13,7 +13,7 @@ from packaging.markers import Marker
 from packaging.requirements import Requirement
 from packaging.utils import parse_wheel_filename
 
-from harness_inspector.requirements.parsing import parse_requirement
+from harness_inspector.snapshot.requirement_text import parse_requirement
 
 _FLAGS = ("--no-index", "--pre", "--prefer-binary", "--require-hashes", "--no-require-hashes")
 _OPTIONS_WITH_VALUE = (

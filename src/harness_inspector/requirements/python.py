@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
+from harness_inspector.catalog.dependencies import loose_module, providers
 from harness_inspector.requirements.files import Line
-from harness_inspector.requirements.markers import applies
-from harness_inspector.requirements.memo import once_per_snapshot
-from harness_inspector.requirements.parsing import parse_requirement
 from harness_inspector.requirements.verdict import Verdict, absent, judged, unknown, unusable, usable, worst
+from harness_inspector.snapshot.markers import applies
+from harness_inspector.snapshot.memo import once_per_snapshot
 from harness_inspector.snapshot.model import Snapshot
+from harness_inspector.snapshot.requirement_text import parse_requirement
 from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.model import Finding
 from harness_probes.names import normalise
-from harness_probes.python.details import EnvironmentDetails, InterpreterDetails, PackageDetails
+from harness_probes.python.details import InterpreterDetails, PackageDetails
 
 PACKAGE = families.PYTHON_PACKAGE
 _NO_REQUIREMENTS = Verdict(
@@ -53,18 +53,7 @@ def if_it_starts(verdict: Verdict, snapshot: Snapshot) -> Verdict:
 
 def bare_module(name: str, snapshot: Snapshot, places: Iterable[Finding]) -> Verdict | None:
     """An image may be slimmed by deleting the metadata, and the package's code then still imports."""
-    loose = [module for each in places for module in each.read(EnvironmentDetails).unpackaged]
-    if not loose:
-        return None
-    from harness_inspector.catalog import libraries
-
-    known = libraries.load().get(name)
-    # Such as magic for python-magic, and the namespace jaraco for jaraco-classes.
-    guesses = {re.sub(r"^py(?:thon)?-?|-py(?:thon)?$", "", name), name.partition("-")[0]}
-    names = (
-        {name, *(normalise(each.partition(".")[0]) for each in known.imports)} if known else {name, *guesses}
-    )
-    module = next((each for each in loose if normalise(each) in names), None)
+    module = loose_module(name, places)
     hint = "Its code may be there without its metadata. Keep the dist-info folders, or remove the module."
     return Verdict("unverified", f"a module named {module}, in no package", hint) if module else None
 
@@ -164,23 +153,6 @@ def is_nowhere(name: str, snapshot: Snapshot) -> bool:
 def imported_as(name: str, snapshot: Snapshot) -> list[str]:
     """The installed packages, of any environment, that have a module of this name."""
     return [each for each in providers(snapshot).get(name, ()) if each != name]
-
-
-@once_per_snapshot
-def providers(snapshot: Snapshot) -> dict[str, list[str]]:
-    """The packages that have each module."""
-    modules = [
-        (other, each.read(PackageDetails).imports) for other, each in snapshot.members(PACKAGE).items()
-    ]
-    for place in snapshot.families.get(families.PYTHON_ENVIRONMENT, ()):
-        imports = place.read(EnvironmentDetails).imports
-        modules += [(other, each) for other, each in imports.items() if isinstance(each, list)]
-    found: dict[str, dict[str, None]] = {}
-    for package, names in modules:
-        for module in map(str, names):
-            for spelling in (module, module.partition(".")[0]):
-                found.setdefault(normalise(spelling), {})[package] = None
-    return {module: list(packages) for module, packages in found.items()}
 
 
 def inconsistencies(snapshot: Snapshot) -> Iterator[tuple[str, Verdict]]:

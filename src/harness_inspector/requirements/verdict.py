@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Literal, NamedTuple
 
-from harness_inspector.requirements.memo import once_per_snapshot
+from harness_inspector.snapshot.memo import once_per_snapshot
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 from harness_probes.details import Details

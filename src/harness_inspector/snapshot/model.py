@@ -11,7 +11,7 @@ from harness_inspector.errors import InputError
 from harness_inspector.snapshot.values import fingerprints
 from harness_probes import families
 from harness_probes.details import Details
-from harness_probes.families import Family
+from harness_probes.families import Family, Worse
 from harness_probes.model import SEVERAL, Finding, ProbeRecord, Record, Status, family
 from harness_probes.python.details import PackageDetails
 from harness_probes.request import Question
@@ -21,6 +21,7 @@ COMPACT_FORMAT = "harness-inspector-compact/1"
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 
 _NEVER_LOOKED = "This snapshot does not record it. Capture again with this version of harness-inspector."
+_LEFT_UNSAID = "The agent did not give it. Add it to the list given to --tools."
 
 
 def is_digest(value: Any) -> bool:
@@ -186,7 +187,18 @@ class Snapshot:
                 status: Status = "not-visible" if probe.outcome == "not-visible" else "unverified"
                 reason = probe.reason or "Where it was seen was not searched. Capture with the same options."
                 return Finding(id, status, None, "measured", reason)
-        return None
+        return (
+            Finding(id, "not-visible", None, "agent-reported", _LEFT_UNSAID) if self._is_unsaid(id) else None
+        )
+
+    def _is_unsaid(self, id: str) -> bool:
+        """A tool that comes with its input schema is given in full. Of anything else, a part may be left out."""
+        row, name = families.of(id), id.partition(":")[2]
+        if not (row.optional and row.owner and row.owner + name in self.by_id):
+            return False
+        return all(
+            self.value(each + name) is None for each in row.owner.parts if each.worse is Worse.NARROWING
+        )
 
     def blind_spots(self, prefix: str) -> dict[str, Finding]:
         """Names that are not known though the rest of their family may be, such as pip in `pip freeze`."""

@@ -15,13 +15,17 @@ from harness_inspector.store.environments import target_of
 from harness_probes.details import Details
 
 
-def unchanged_since(store: str, snapshot: Snapshot) -> str | None:
-    """The file of the newest capture of this label and target, if it is sound and saw the same."""
+def unchanged_since(store: str, snapshot: Snapshot, may_be_older: bool = False) -> str | None:
+    """The file of the newest capture of this label and target, if it is sound and saw the same.
+
+    A snapshot that is filed under its own time is held against the newest up to that time.
+    """
     entries, _, lost = folder.listing(store)
     peers = [
         each
         for each in entries
         if each.header.label == snapshot.label and target_of(each.header) == target_of(snapshot)
+        if not may_be_older or each.header.captured_at <= snapshot.captured_at
     ]
     # A later capture that cannot be opened may be the one to compare with.
     if not peers or any(not each.dated or each.dated.place >= peers[-1].place for each in lost):

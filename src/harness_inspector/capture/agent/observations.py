@@ -25,6 +25,14 @@ _GEMINI_BUILT_INS = (
     "googleSearch googleSearchRetrieval googleMaps codeExecution urlContext computerUse fileSearch"
     " retrieval enterpriseWebSearch"
 ).split()
+# Keys that are recorded as something else, or that have no bearing on what it is or may do.
+_NOT_SETTINGS = (
+    *_SCHEMA_KEYS,
+    *_OUTPUT_KEYS,
+    *"name title description annotations execution icons cacheControl server tool".split(),
+    *"serverLabel mcpServerName mcpToolName".split(),
+)
+_SERVER_STATE = ("status", "state", "connected", "enabled", "disabled", "error")
 _FAILURES = (
     "failed",
     "error",
@@ -142,6 +150,8 @@ class _Report:
             told = _texts(fields, where, "description")
             if failure := _failure(fields):
                 told["failure"] = failure
+            if kind == "mcpServers":
+                told |= _settings({key: each for key, each in fields.items() if key not in _SERVER_STATE})
             self._merge(kind, _name(fields, "name", where), told)
 
     def _add_tool(self, fields: dict[str, Any], where: str, namespace: str = "") -> None:
@@ -149,14 +159,18 @@ class _Report:
         built_ins = [key for key in _GEMINI_BUILT_INS if key in fields]
         if built_ins or "functionDeclarations" in fields:
             for name in built_ins:
-                self._merge("tools", name, {})
+                self._merge(
+                    "tools", name, _settings(_fields(fields[name])) if isinstance(fields[name], dict) else {}
+                )
             for place, each in _entries(
                 fields.get("functionDeclarations", []), f"{where}.functionDeclarations"
             ):
                 self._add_entry("tools", each, place)
         elif kind in ("mcp", "mcp_toolset"):
             self._merge(
-                "mcpServers", _name(fields, "serverLabel" if kind == "mcp" else "mcpServerName", where), {}
+                "mcpServers",
+                _name(fields, "serverLabel" if kind == "mcp" else "mcpServerName", where),
+                _settings({**fields, "type": None}),
             )
         elif kind == "namespace":
             for place, each in _entries(fields.get("tools"), f"{where}.tools"):
@@ -184,6 +198,10 @@ class _Report:
     def _merge(self, kind: str, name: str, fields: dict[str, Any]) -> None:
         known = self.by_kind[kind]["items"].setdefault(name, {})
         for key, value in fields.items():
+            if key == "settings":
+                # Anthropic's API gives a server's URL in one list, and the choice of its tools in another.
+                value = {**value, **known.get(key, {})}
+                known[key] = {**value, **fields[key]}
             if not same_value(known.setdefault(key, value), value):
                 known.setdefault("conflicts", []).append(key)
 
@@ -247,7 +265,14 @@ def _tool_fields(fields: dict[str, Any], where: str) -> dict[str, Any]:
         and _fields(fields["execution"]).get("taskSupport") == "required"
     ):
         found["annotations"] = {**found.get("annotations", {}), "taskRequired": True}
-    return found
+    return found | _settings(fields)
+
+
+def _settings(fields: dict[str, Any]) -> dict[str, Any]:
+    found = {key: each for key, each in fields.items() if key not in _NOT_SETTINGS and each not in (None, {})}
+    if found.get("type") in ("function", "custom"):
+        del found["type"]
+    return {"settings": found} if found else {}
 
 
 def _type(value: Any) -> str:

@@ -34,4 +34,10 @@ def _fields(fields: dict[str, Any]) -> dict[str, Any]:
             kept[part], paths = allowlist.of_schema(fields[part])
             if paths:
                 withheld[part] = paths
+    if "settings" in fields:
+        from harness_inspector.capture.agent import settings
+
+        kept["settings"], names = settings.recorded(fields["settings"])
+        if names:
+            withheld["settings"] = names
     return {**kept, "withheldFrom": withheld} if withheld else kept

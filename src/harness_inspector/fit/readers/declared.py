@@ -10,7 +10,7 @@ from typing import Any
 from harness_inspector.fit.need import Need
 from harness_inspector.fit.sources import Project
 from harness_inspector.requirements import files, python
-from harness_inspector.requirements.parsing import parse_requirement, parse_specifier
+from harness_inspector.snapshot.requirement_text import parse_requirement, parse_specifier
 from harness_inspector.versions.schemes import leading_numbers
 
 _INVALID = "It is not a valid requirement or range."

@@ -132,7 +132,7 @@ def needs_of_list(text: str, at: Need) -> Iterator[Need]:
     """For `compatibility`, or a line under a heading such as "Requirements"."""
     from harness_inspector.catalog import libraries
     from harness_inspector.fit.readers.declared import requirement
-    from harness_inspector.requirements.parsing import parse_specifier
+    from harness_inspector.snapshot.requirement_text import parse_specifier
 
     for clause in re.split(r";|\.(?:\s|$)", text):
         said = as_said(at, clause)

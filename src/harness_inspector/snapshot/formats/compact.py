@@ -121,7 +121,12 @@ def _kept(snapshot: Snapshot) -> Iterator[Finding]:
         is_whole = snapshot.gap(prefix) is None
         # Part of a list has a name of its own, so that it is never held against the whole.
         if (is_whole or values) and not snapshot.is_compact:
-            details = Details(since=since or None)
+            details = Details(
+                since=since or None,
+                withheld=[
+                    name for name, each in members.items() if each.details and each.read(Details).withheld
+                ],
+            )
             yield observed(f"{prefix}*" if is_whole else f"{prefix}*part", values, details=details)
 
 

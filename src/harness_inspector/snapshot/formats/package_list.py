@@ -1,6 +1,6 @@
 """Reads what `pip freeze`, `pip list` and `uv pip list` print, claiming no more than such a list shows.
 
-A line may hold a URL with a token in it. So only names, versions and line numbers leave this module.
+A line may hold a URL with a token in it. So only names, versions, commits and line numbers leave this module.
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ from harness_probes import families
 from harness_probes.model import Finding, Outcome, ProbeRecord, observed, unverified
 from harness_probes.names import normalise
 from harness_probes.python.details import PackageDetails
+from harness_probes.python.sources import source_finding
 from harness_probes.redact import scrub
 from harness_probes.registry import PROBES
 
@@ -48,6 +49,9 @@ _NOTICE = re.compile(
     r"|Using Python \S+ environment at|Note: you may need to restart"
 )
 _SKIPPED_ONE = re.compile(r"Could not generate|Error parsing|Skipping|Ignoring(?! invalid distribution [-~])")
+# GitHub Actions and Azure Pipelines time each line, and `gh run view --log` puts the job and step first.
+_LOG_PREFIX = re.compile(r"(?m)^(?:[^\t\n]{1,200}\t[^\t\n]{1,200}\t)?\d{4}-\d\d-\d\dT[\d:.]{8,20}Z ?")
+_ONLY_LOCAL = re.compile(r"\s(?:-l|--local)\b")
 _PROMPT = re.compile(r"(?:\(\S+\) )?(?:(?:\S+@\S+ ?\S*)?[$%#]|(?:PS )?(?:[A-Z]:\\|/)[^>]*>)")
 # Our own pins and a compiled requirements file say what to install, and not all that is there.
 _REQUIREMENTS_FILE = re.compile(r"# (?:Rebuild with: |via\b)|#.*\b(?:truncated|omitted)\b|# ?\.\.\.")
@@ -55,6 +59,7 @@ _REQUIREMENTS_FILE = re.compile(r"# (?:Rebuild with: |via\b)|#.*\b(?:truncated|o
 _NEVER_LISTED = ("argparse", "wsgiref")  # pip takes them for the standard library
 _NOT_FROZEN = ("pip", "setuptools", "wheel", "distribute")
 _ONLY_PACKAGES = "A package list shows only Python packages. Capture with harness-inspector to see the rest."
+_NO_SOURCES = "A package list may not say which commit a package came from."
 _MOST_LINES_NAMED = 5
 
 
@@ -62,11 +67,13 @@ _MOST_LINES_NAMED = 5
 class _Reading:
     command: str = "pip freeze"
     packages: dict[str, Finding] = field(default_factory=dict)
+    sources: dict[str, Finding] = field(default_factory=dict)
     unpinned: dict[str, int] = field(default_factory=dict)  # the line of each name
     commented_out: dict[str, int] = field(default_factory=dict)
     foreign: list[int] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # why any package may be missing from the list
     header: str = ""
+    has_rows: bool = False  # its header or its command says that columns follow
 
     def add(self, name: str, version: str | None, why: str = "", **details: Any) -> None:
         """The package is installed. Without a version, `why` says why that is not known."""
@@ -77,11 +84,16 @@ class _Reading:
             observed(id, version, "imported", known) if version else unverified(id, why, "imported", known)
         )
 
+    def add_source(self, name: str, url: str) -> None:
+        if finding := source_finding(normalise(name), url, "imported"):
+            self.sources[finding.id] = finding
+
 
 def parse(content: bytes, name: str, saved_at: str) -> Snapshot | None:
     """None if it is no package list."""
     text = content.decode(json.detect_encoding(content), "replace").replace("\ufeff", "")
     text = re.sub(r"\x1b\[[0-9;]*m", "", re.sub(r"\r+\n?", "\n", text))
+    text = _LOG_PREFIX.sub("", text)
     reading = _Reading()
     _read_lines(_without_json(text, reading), reading)
     if len(reading.foreign) > len(reading.packages) + len(reading.unpinned):
@@ -106,7 +118,7 @@ def parse(content: bytes, name: str, saved_at: str) -> Snapshot | None:
         {"name": reading.command, "version": ""},
         {"kind": "a package list"},
         list(_probes(reading)),
-        reading.packages.values(),
+        [*reading.packages.values(), *reading.sources.values()],
         imported={"format": FORMAT, "credit": "imported and dated by its file"},
     )
 
@@ -151,7 +163,7 @@ def _read_lines(text: str, reading: _Reading) -> None:
         elif not (_read_package(line, above, reading) or _read_remark(line, number, reading)):
             match = _UNPINNED.fullmatch(line)
             # A word by itself may as well be a token, or stand for lines that were cut out.
-            if match and scrub(match[1]) == match[1] and len(match[1]) < 32 and not reading.header:
+            if match and scrub(match[1]) == match[1] and len(match[1]) < 32 and not reading.has_rows:
                 reading.unpinned[normalise(match[1])] = number
             else:
                 reading.foreign.append(number)
@@ -167,7 +179,7 @@ def _read_unfinished(line: str, number: int, reading: _Reading) -> None:
     if (
         match := _PIN.fullmatch(line)
         or _FROM_URL.fullmatch(line)
-        or (reading.header and _ROW.fullmatch(line))
+        or (reading.has_rows and _ROW.fullmatch(line))
     ):
         reading.add(match[1], None, why)
     elif re.search("[<>~]", line) and (match := _UNPINNED.fullmatch(line)):
@@ -182,13 +194,14 @@ def _read_package(line: str, above: str, reading: _Reading) -> bool:
         version = wheel[2] if wheel and normalise(wheel[1]) == normalise(match[1]) else None
         why = "The list gives its source and no version. Save `pip list` instead."
         reading.add(match[1], version, why, notFromIndex=True)
+        reading.add_source(match[1], match[2].split()[0])
     elif line.startswith("-e ") and (match := _EDITABLE_ABOVE.fullmatch(above)):
         reading.add(match[1], match[2], editable=True)
     elif match := _EGG.fullmatch(line):
         why = "The list gives no version of an editable package. Save `pip list` instead."
         reading.add(match[1], None, why, editable=True)
-    elif reading.header and (match := _ROW.fullmatch(line)):
-        is_aligned = match.start(2) == reading.header.index("Version")
+    elif reading.has_rows and (match := _ROW.fullmatch(line)):
+        is_aligned = match.start(2) == reading.header.find("Version")
         has_room = not match[3] or not reading.header.endswith("Version")
         # A paste may lose the alignment, but "Showing 50 more" is no package.
         if not (has_room and (is_aligned or "." in match[2])):
@@ -203,12 +216,19 @@ def _read_package(line: str, above: str, reading: _Reading) -> bool:
 def _read_remark(line: str, number: int, reading: _Reading) -> bool:
     """Whether it is one of the lines that come with a list. Some show that the list is not whole."""
     if match := _HEADER.fullmatch(line):
-        reading.command, reading.header = "pip list", line
+        reading.command, reading.header, reading.has_rows = "pip list", line, True
         is_whole = "Latest" not in line
     elif _NOTICE.match(line):
         is_whole = not _SKIPPED_ONE.search(line)
     elif match := _COMMAND.fullmatch(line):
         is_whole = bool(_HARMLESS_OPTIONS.fullmatch(match[1]))
+        if _ONLY_LOCAL.search(match[1]):
+            reading.doubts.append(
+                f"Line {number} has --local, which hides what a venv gets from the system's Python."
+                " Save the list without it."
+            )
+        # A filter such as grep takes the header away.
+        reading.has_rows = reading.has_rows or bool(re.search(r" list\b.*\|", line))
     elif line.startswith("#"):
         if match := _COMMENTED_OUT.match(line):
             reading.commented_out[normalise(match[1])] = number
@@ -222,12 +242,18 @@ def _read_remark(line: str, number: int, reading: _Reading) -> bool:
 
 def _probes(reading: _Reading) -> Iterator[ProbeRecord]:
     for probe in PROBES:
-        if rest := [cover for cover in probe.covers if cover != families.PYTHON_PACKAGE]:
+        if rest := [
+            cover for cover in probe.covers if cover not in (families.PYTHON_PACKAGE, families.PYTHON_SOURCE)
+        ]:
             yield ProbeRecord(probe.id, probe.version, probe.safety, "skipped", rest, _ONLY_PACKAGES)
     version = next(probe.version for probe in PROBES if families.PYTHON_PACKAGE in probe.covers)
     doubt = " ".join(dict.fromkeys(reading.doubts)) or None
     outcome: Outcome = "partial" if doubt else "complete"
     yield ProbeRecord(FORMAT, version, "passive", outcome, [families.PYTHON_PACKAGE], doubt)
+    # `pip list --format=freeze` writes a plain pin even for a package from a repository.
+    yield ProbeRecord(
+        f"{FORMAT}.sources", version, "passive", "partial", [families.PYTHON_SOURCE], _NO_SOURCES
+    )
 
     # A list of pins that has pip in it came from `pip freeze --all`, `pip list` or uv.
     hides_installers = (

@@ -8,8 +8,8 @@ from packaging.specifiers import SpecifierSet
 
 from harness_inspector.requirements import python
 from harness_inspector.requirements.files import Line
-from harness_inspector.requirements.markers import applies
 from harness_inspector.requirements.verdict import Verdict, unknown
+from harness_inspector.snapshot.markers import applies
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.workstation.policy.locks.judging import selection
 from harness_inspector.workstation.policy.locks.model import Lock

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from harness_inspector.catalog import libraries
 from harness_inspector.requirements import python
-from harness_inspector.requirements.memo import once_per_snapshot
 from harness_inspector.requirements.verdict import Verdict, mcp_tools, server_and_tool, unknown
+from harness_inspector.snapshot.memo import once_per_snapshot
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families, names
 from harness_probes.agent.details import ServerDetails, SkillDetails
@@ -103,7 +103,7 @@ def copies_of(row: Family, name: str, snapshot: Snapshot) -> list[Copy]:
 
 def _places(row: Family, name: str, snapshot: Snapshot) -> list[str]:
     paths = snapshot.value(_ON_DISK[row] + name) if row in _ON_DISK else None
-    return [*map(str, paths)] if isinstance(paths, list) else []
+    return [*map(str, paths)] if isinstance(paths, (dict, list)) else []
 
 
 def _is_decided_on_disk(row: Family, snapshot: Snapshot) -> bool:

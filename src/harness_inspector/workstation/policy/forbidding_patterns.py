@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from harness_inspector.requirements import python
-from harness_inspector.requirements.memo import once_per_snapshot
+from harness_inspector.catalog.dependencies import providers
 from harness_inspector.requirements.verdict import Verdict
+from harness_inspector.snapshot.memo import once_per_snapshot
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.workstation.policy import forbidding
 from harness_inspector.workstation.policy.name_patterns import matcher
@@ -75,7 +75,7 @@ def _other_meanings(snapshot: Snapshot, row: Family) -> list[tuple[str, str]]:
 
 
 def _modules(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
-    for module, packages in python.providers(snapshot).items():
+    for module, packages in providers(snapshot).items():
         yield from ((module, f"{each}, which is imported as {module}") for each in packages)
     for kind in (families.PYTHON_MODULES, families.PYTHON_ENVIRONMENT):
         for place in snapshot.families.get(kind, ()):

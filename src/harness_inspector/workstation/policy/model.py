@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from packaging.specifiers import SpecifierSet
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from harness_inspector.requirements.parsing import parse_requirement, parse_specifier
+from harness_inspector.snapshot.requirement_text import parse_requirement, parse_specifier
 from harness_inspector.versions.ranges import parse_range
 from harness_inspector.workstation.policy import name_patterns
 from harness_inspector.workstation.policy.conda_ranges import parse_conda_range

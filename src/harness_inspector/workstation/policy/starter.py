@@ -13,10 +13,10 @@ from pydantic import ValidationError
 from harness_inspector.errors import InputError
 from harness_inspector.reports.system import notable_programs
 from harness_inspector.requirements import python
-from harness_inspector.requirements.markers import applies
-from harness_inspector.requirements.parsing import parse_requirement
 from harness_inspector.requirements.verdict import presence
+from harness_inspector.snapshot.markers import applies
 from harness_inspector.snapshot.model import Snapshot
+from harness_inspector.snapshot.requirement_text import parse_requirement
 from harness_inspector.workstation.policy.model import Names
 from harness_probes import families
 from harness_probes.names import normalise

@@ -3,9 +3,10 @@
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from harness_inspector.requirements import markers, python
-from harness_inspector.requirements.memo import once_per_snapshot
+from harness_inspector.requirements import python
 from harness_inspector.requirements.verdict import Verdict
+from harness_inspector.snapshot import markers
+from harness_inspector.snapshot.memo import once_per_snapshot
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.workstation.policy.locks.conditions import Setting, any_of, holds
 from harness_inspector.workstation.policy.locks.model import Lock, Selection
