@@ -40,7 +40,7 @@ SHAPES = {
         "model": "m",
         "tools": [{"type": "function", "function": {**TOOL, "parameters": SCHEMA}}],
     },
-    "openai-responses": [{"type": "function", **TOOL, "parameters": SCHEMA, "strict": True}],
+    "openai-responses": [{"type": "function", **TOOL, "parameters": SCHEMA, "strict": None}],
     "anthropic": [{"type": "custom", **TOOL, "input_schema": SCHEMA}],
     "gemini": {"tools": [{"functionDeclarations": [{**TOOL, "parameters": GEMINI_SCHEMA}]}]},
     "gemini-python": {

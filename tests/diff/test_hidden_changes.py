@@ -4,11 +4,16 @@ import json
 import os
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from packaging.markers import Marker
 
 from harness_inspector.catalog import tasks
+from harness_inspector.catalog.dependencies import first_unmet
 from harness_inspector.diff.compare import compare
 from harness_inspector.errors import shown
 from harness_inspector.snapshot.formats import compact, native, package_list
+from harness_inspector.snapshot.markers import applies
 from harness_probes.model import observed
 from harness_probes.python.details import PackageDetails
 from tests.support.snapshots import make
@@ -203,3 +208,17 @@ def test_a_reference_is_shown_and_a_login_is_not():
     for reference in ("prod@7d", "stores/prod@previous", "prod@2027-01-04"):
         assert shown(reference) == reference
     assert SECRET not in shown(f"user:{SECRET}@host")
+
+
+@given(
+    st.sampled_from(["python_version < '3.12'", "python_full_version<'3.9'", "python_version < '3.13'"])
+    | st.sampled_from(["sys_platform == 'win32'", "platform_system == 'Windows'", "os_name == 'posix'"]),
+    st.sampled_from(["{}", "{} and extra == 'a'", "{} or extra == 'a'", "({0} or {0}) and extra == 'a'"]),
+    st.sampled_from(["3.8.1", "3.9.0", "3.12.1", "3.13.0"]),
+    st.sampled_from(["Linux", "Windows"]),
+)
+def test_the_quick_reading_of_markers_agrees_with_packaging(term, form, version, system):
+    marker = form.format(term)
+    package = observed("python.package:a", "1", details=PackageDetails(requires=[f"lxml; {marker}"]))
+    snapshot = make({"python.runtime": version, "runtime.os": system, package.id: package})
+    assert (first_unmet(snapshot, "a") == "lxml") == applies(Marker(marker), snapshot)

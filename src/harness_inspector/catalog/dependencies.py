@@ -18,6 +18,10 @@ from harness_probes.python.details import EnvironmentDetails, PackageDetails
 _PACKAGE = families.PYTHON_PACKAGE
 _NAME_AND_EXTRAS = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[([^\]]*)\])?")
 _ONLY_FOR_AN_EXTRA = re.compile(r"""(?:(?:\([^()]*\)|(?:(?! or )[^()])*) and )?extra ?== ?["'][\w.-]+["']""")
+_FOR_OLDER_PYTHONS = re.compile(r"""python(?:_full)?_version ?< ?["']3\.(\d{1,3})["']""")
+_FOR_ANOTHER_SYSTEM = re.compile(
+    r"""(?:sys_platform|platform_system) ?== ?["'](?:win32|Windows|emscripten)["']"""
+)
 
 
 class Dependency(NamedTuple):
@@ -74,9 +78,19 @@ def _declared(snapshot: Snapshot, package: str, extra: str) -> list[Dependency]:
     return [
         Dependency(normalise(match[1]), [*map(normalise, re.findall(r"[\w.-]+", match[2] or ""))], text)
         for text in texts
-        if extra or not _ONLY_FOR_AN_EXTRA.fullmatch(text.partition(";")[2].strip())
+        if not _is_plainly_false(text.partition(";")[2].strip(), snapshot, extra)
         if (match := _NAME_AND_EXTRAS.match(text))
     ]
+
+
+def _is_plainly_false(marker: str, snapshot: Snapshot, extra: str) -> bool:
+    """The commonest markers, which spare most reports the 25 ms that packaging's parser costs."""
+    if match := _FOR_OLDER_PYTHONS.fullmatch(marker):
+        version = re.match(r"3\.(\d{1,3})\b", str(snapshot.value(families.PYTHON)))
+        return bool(version and int(version[1]) >= int(match[1]))
+    if _FOR_ANOTHER_SYSTEM.fullmatch(marker):
+        return bool(snapshot.value(families.OS) == "Linux")
+    return not extra and bool(_ONLY_FOR_AN_EXTRA.fullmatch(marker))
 
 
 @once_per_snapshot

@@ -30,7 +30,7 @@ _NOT_SETTINGS = (
     *_SCHEMA_KEYS,
     *_OUTPUT_KEYS,
     *"name title description annotations execution icons cacheControl server tool".split(),
-    *"serverLabel mcpServerName mcpToolName".split(),
+    *"serverLabel mcpServerName mcpToolName namespacedName".split(),
 )
 _SERVER_STATE = ("status", "state", "connected", "enabled", "disabled", "error")
 _FAILURES = (

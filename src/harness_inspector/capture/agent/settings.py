@@ -17,7 +17,7 @@ _KEPT = (
     "type requireApproval allowedTools allowedCallers toolConfiguration defaultConfig configs connectorId"
     " maxUses maxContentTokens maxCharacters maxNumResults searchContextSize filters citations environment"
     " displayWidthPx displayHeightPx displayWidth displayHeight displayNumber model quality size"
-    " serverDescription"
+    " serverDescription _meta"
 ).split()
 
 
