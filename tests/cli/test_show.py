@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.support import studio
+from tests.support import roots, studio
 from tests.support.files import write_tree
 
 STUDIO = ("--snapshot", "copilot-studio")
@@ -49,6 +49,9 @@ def test_a_module_is_present_just_when_it_imports(inspector, twin):
         ("read a QR code", "unknown", "The nearest: Make QR codes"),
         ("convert PDF to Excel", "unknown", "No task"),
         ("command timeout", "unknown", "No task"),
+        ("Excel library", "present", "openpyxl"),
+        ("Power Point", "present", "python-pptx"),
+        ("Libre Office", "unknown", "The program soffice"),
         ("git", "unknown", "say to the agent"),
         ("pdf-magic", "unknown", "Not looked at: programs"),
         ("tool.schema:bash", "unknown", "Not looked at"),
@@ -116,6 +119,19 @@ def test_a_skill_by_outline_section_and_page(inspector, tmp_path):
     assert all("".join(pages).count(f"Do thing {n}.") == 60 for n in range(60))
     assert "has 4 pages" in inspector.error(*big, "--page", 5)
     assert "that mentions 'Nope'" in inspector.error(*big, "--section", "Nope")
+
+
+def test_a_fonts_name_is_no_proof_of_what_it_can_draw(inspector, tmp_path):
+    write_tree(tmp_path / "root", {**roots.SYSTEM, "usr/share/fonts/LiberationSans-Bold.ttf": ""})
+    assert statuses(
+        inspector, "Liberation Sans", "Verdana font", "Arial", "Greek font", "--root", "root"
+    ) == {
+        "Liberation Sans": "present",
+        "Verdana font": "absent",
+        "Arial": "absent",
+        "Greek font": "unknown",
+    }
+    assert "Liberation Sans is there" in inspector("show", "Arial", "--root", "root", code=1).stdout
 
 
 def test_a_version_of_python_is_that_version(inspector):

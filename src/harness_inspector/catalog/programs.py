@@ -63,4 +63,5 @@ def meant_by(name: str) -> list[str]:
     known.update(*INSTALLERS.values())
     if name == "chrome":
         return ["google-chrome", "chrome", *BROUGHT_BY["chromium"]]
+    name = name.replace(" ", "")  # Libre Office
     return BROUGHT_BY.get(name) or ([name] if name in known else [])
