@@ -105,8 +105,8 @@ def document(
 
 
 def _not_covered(query: str) -> list[str]:
-    matched = search.matching_tasks(query, tasks.load())
-    return min((search.left_over(query, task) for task in matched), key=len, default=[])
+    left = [search.left_over(query, task) for task in search.matching_tasks(query, tasks.load())]
+    return [word for word in left[0] if all(word in each for each in left)] if left else []
 
 
 def _titles() -> list[str]:

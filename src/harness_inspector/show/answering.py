@@ -28,6 +28,13 @@ TASK, MODULE, LIST, FACT = "task", "Python module", "list", "fact"
 _BEST_FIRST: Sequence[Status] = ("present", "unknown", "unusable", "absent")
 _OF_VERDICT: dict[str, Status] = {"pass": "present", "fail": "unusable", "unverified": "unknown"}
 _OF_ABILITY: dict[str, Status] = {"unknown": "unknown", "failed": "unusable", "missing": "absent"}
+_TOLD_BY_VALUE = (
+    families.PYTHON,
+    families.MEMORY,
+    families.MEMORY_LIMIT,
+    families.CPU_LIMIT,
+    families.PROCESS_LIMIT,
+)
 _PLAINER = {families.ROOT_USER: "runs as root", families.HTTPS: "reaches the internet by HTTPS"}
 _TOOLS_OWN_WORDS = ("view", "create", "edit", "read", "write", "skill", "task", "fetch", "search", "shell")
 
@@ -75,6 +82,7 @@ def answer(ask: Ask, snapshot: Snapshot, catalog: Catalog) -> Answer:
     # The likeliest kinds decide, and the answer names the others that were not looked at.
     may_be_meant = [] if things else resemblance.may_be_meant(ask, snapshot)
     is_a_question = ask.is_of_any_kind and " " in ask.name and not ask.is_known_software
+    is_a_question = is_a_question or resemblance.is_a_kind_of_font(ask)
     status = "unknown" if unseen or may_be_meant or is_a_question else "absent"
     if not ask.is_known_software:
         unseen += [kind for kind in ask.kinds if snapshot.gap(kind)]
@@ -213,7 +221,7 @@ def _fact(id: str, snapshot: Snapshot) -> Thing:
         return Thing("unknown" if finding else "absent", FACT, name, id)
     fault = snapshot.fault(finding.id) if row is families.PYTHON else None
     status = "absent" if finding.value is False else "unusable" if fault else "present"
-    note = fault or ("" if row is families.PYTHON else brief(details_in_words(finding.details), 600))
+    note = fault or ("" if row in _TOLD_BY_VALUE else brief(details_in_words(finding.details), 600))
     # Some findings, such as the disk's, are all in their details.
     value, note = (note, "") if row is families.DISK else (brief(finding.value, 600), note)
     return Thing(status, FACT, name, finding.id, value, note)

@@ -95,7 +95,8 @@ def understand(text: str, catalog: Catalog) -> Ask:
     try:
         names.any_text(text)
     except ValueError as error:
-        raise InputError(f"The name {shown(text)!r} {error}.") from None
+        start = re.match(r"[\w.-]{0,40}", text)
+        raise InputError(f"The name that starts with {shown(start[0] if start else '')!r} {error}.") from None
     if python := re.fullmatch(r"(?i)python(?: (\d[\d.]*))?", text):
         return Ask(text, python[1] or "", ids=[families.PYTHON])
     if facts := _facts(text):
@@ -114,7 +115,9 @@ def understand(text: str, catalog: Catalog) -> Ask:
         ask = ask._replace(programs=programs.meant_by(name.lower()))
     if families.FONT in ask.kinds and key(name) in FONTS_ALIKE:
         return ask._replace(kinds=[families.FONT], is_of_any_kind=False)
-    return ask if kinds else ask._replace(tasks=_tasks(text, ask.is_known_software))
+    # "An Excel library" is any that does the task.
+    may_be_a_task = ask.kinds[0] in (families.PYTHON_PACKAGE, families.PROGRAM) and not ask.is_an_id
+    return ask._replace(tasks=_tasks(name, ask.is_known_software)) if may_be_a_task else ask
 
 
 def _facts(text: str) -> Sequence[str]:
@@ -139,6 +142,7 @@ def _name_and_kinds(text: str) -> tuple[str, Sequence[Family]]:
     for end in (-1, 0):
         if len(words) > 1 and words[end].lower() in _BY_WORD and words[0] != "command":
             others = [word for word in words if word.lower() not in (*_BY_WORD, "python")]
+            others = others or [word for word in words if word.lower() == "python"]
             if others:
                 return " ".join(others), _BY_WORD[words[end].lower()]
     return text, ()
@@ -150,7 +154,11 @@ def _tasks(text: str, is_software: bool) -> list[tasks.Task]:
     is_in_words = " " in text or text.isalpha()
     if named or is_software or not is_in_words:
         return named
-    return [task for task in search.matching_tasks(text, tasks.load()) if not search.left_over(text, task)]
+    for words in (text, text.replace(" ", "")):  # Power Point
+        named = named or [
+            task for task in search.matching_tasks(words, tasks.load()) if not search.left_over(words, task)
+        ]
+    return named
 
 
 def probes_for(asks: Sequence[Ask]) -> list[str]:

@@ -13,6 +13,11 @@ from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 
 _FORMATS = {"excel": "xlsx", "word": "docx", "powerpoint": "pptx"}
+_KINDS_OF_FONT = (
+    "arabic armenian asian bengali chinese cjk cyrillic devanagari emoji farsi french georgian german greek hebrew hindi"
+    " japanese korean latin persian polish russian spanish tamil thai turkish ukrainian unicode urdu vietnamese"
+    " barcode bold condensed handwriting italic math mono monospace monospaced sans sans-serif script serif symbol"
+)
 _SHORTEST_PART = 4
 _MOST_FONTS, _MOST_NAMED, _MOST_LISTED = 20, 8, 40
 
@@ -33,6 +38,13 @@ def containing(name: str, names: Iterable[str]) -> list[str]:
     return [each for each in names if words.search(each)]
 
 
+def is_a_kind_of_font(ask: Ask) -> bool:
+    """Only the names of font files are read, and those need not say which scripts or style a font has."""
+    return families.FONT in ask.kinds[:1] and bool(
+        set(ask.name.lower().split()) <= set(_KINDS_OF_FONT.split())
+    )
+
+
 def may_be_meant(ask: Ask, snapshot: Snapshot) -> list[str]:
     if ask.is_known_software or ask.is_an_id:
         return []
@@ -51,6 +63,8 @@ def hint(ask: Ask, meant: Sequence[str], snapshot: Snapshot) -> str:
     if ask.is_known_software:
         wanted = [*ask.packages, *ask.providers, *(f"program:{each}" for each in ask.programs)]
         return next(filter(None, (tasks.instead_of(each, snapshot) for each in wanted)), "")
+    if is_a_kind_of_font(ask):
+        return "Only the names of font files are known, and not what each can draw. To list them, show fonts."
     if (alike := FONTS_ALIKE.get(key(ask.name))) and fonts(alike, snapshot):
         return f"{alike} is there, which has the same measures."
     if ask.is_of_any_kind and " " in ask.name:
