@@ -13,6 +13,7 @@ from harness_inspector.reports.advice import is_from_an_agent
 from harness_inspector.reports.summary import edit_warning, key_facts
 from harness_inspector.reports.wording import findings_table, some_ids, what_and_when
 from harness_inspector.snapshot.fingerprint import short
+from harness_inspector.snapshot.memo import once_per_snapshot
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import is_host
 from harness_probes import families
@@ -28,7 +29,7 @@ _SOURCES = (
 
 
 def report(snapshot: Snapshot, catalog: Catalog) -> Document:
-    can_do = [tasks.assess(task, snapshot) for task in tasks.load()]
+    can_do = _abilities(snapshot)
     claimed = [row for part in (packages, tools, skills, system, environments) for row in part.FAMILIES]
     sandbox, host = _unclaimed(snapshot, [*claimed, families.LEFT_OUT])
     causes = unknowns.causes_of(snapshot)
@@ -55,7 +56,7 @@ def summary(snapshot: Snapshot, files: Sequence[str]) -> Document:
     """Enough to describe the harness from, with no other file open."""
     failed = [probe for probe in snapshot.probes if probe.outcome == "failed"]
     rows = [*key_facts(snapshot).rows, *_named(snapshot)]
-    rows += abilities.in_brief([tasks.assess(task, snapshot) for task in tasks.load()])
+    rows += abilities.in_brief(_abilities(snapshot))
     rows += abilities.proofs(snapshot)
     rows += [("Failed", [Code(probe.id), f": {probe.reason:.250}"]) for probe in failed[:2]]
     rows += unknowns.in_brief(unknowns.causes_of(snapshot))
@@ -65,6 +66,11 @@ def summary(snapshot: Snapshot, files: Sequence[str]) -> Document:
         ("Next", _next(snapshot, files)),
     ]
     return Document(_TITLE, [*edit_warning(snapshot), Facts(rows)])
+
+
+@once_per_snapshot
+def _abilities(snapshot: Snapshot) -> list[tasks.Ability]:
+    return [tasks.assess(task, snapshot) for task in tasks.load()]
 
 
 def _named(snapshot: Snapshot) -> list[tuple[str, Line]]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from harness_inspector.document.model import Block, Line, Paragraph, Scope, Table, counted, row
 from harness_inspector.reports.advice import ONLY_IN_IMAGES, explained
 from harness_inspector.reports.wording import MOST_IDS, UNKNOWN, all_of
+from harness_inspector.snapshot.memo import once_per_snapshot
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import is_host
 from harness_probes import families
@@ -52,6 +53,7 @@ def by_reason(snapshot: Snapshot) -> dict[tuple[str, str], list[str]]:
     return grouped
 
 
+@once_per_snapshot
 def causes_of(snapshot: Snapshot) -> list[Cause]:
     """What is unknown, gathered under each piece of advice. What a reader would miss comes first."""
     advice: dict[tuple[str, str | None], list[str]] = {}
