@@ -103,7 +103,26 @@ def test_the_quick_frontmatter_reader_agrees_with_yaml(texts):
     assert fields is None or fields == _yaml_fields(text) == yaml.safe_load(text)
 
 
-@pytest.mark.parametrize(("description", "loads_yaml"), [("Reads C# at a:b.", False), ("'Quoted.'", True)])
+_LINE_STARTS = ("", " ", "  ", "  ", "   ", "\t")
+_LINES = ("a: b", "a: c", "c: d #e", "d: true", "metadata:", "metadata: x", "name: n", "- e", "f", "")
+
+
+@given(st.lists(st.tuples(st.sampled_from(_LINE_STARTS), st.sampled_from(_LINES)).map("".join), max_size=3))
+@example(["  a: b", "  name: n"])
+@example(["  a: b", "  a: c"])
+@example(["  a: b", "   name: n"])
+@example(["  a: b", " name: n"])
+@example(["  a: b", "metadata:", "  a: c"])
+def test_the_quick_frontmatter_reader_agrees_with_yaml_on_metadata(lines):
+    text = "\n".join(["name: a", "metadata:", *lines, ""])
+    fields = _plain_fields(text)
+    assert fields is None or fields == _yaml_fields(text) == yaml.safe_load(text)
+
+
+@pytest.mark.parametrize(
+    ("description", "loads_yaml"),
+    [("Reads C# at a:b.", False), ("Reads.\nmetadata:\n  author: A team", False), ("'Quoted.'", True)],
+)
 def test_the_quick_frontmatter_reader_spares_loading_yaml(inspector, tmp_path, description, loads_yaml):
     write_tree(tmp_path, {"s/a/SKILL.md": skill("a", extra=f"description: {description}")})
     assert ("yaml" in inspector.imports("capture", "--only", "agent", "--skills-dir", "s")) == loads_yaml

@@ -114,7 +114,7 @@ def test_a_notebook_cell_that_does_not_parse_costs_only_itself():
         {"cell_type": "code", "source": [each]}
         for each in ("%pip install x\nimport torch", "(", "%%bash\nls")
     ]
-    found = list(needs_of_python_file(project({"n.ipynb": json.dumps({"cells": cells})}), "n.ipynb"))
+    found = list(needs_of_python_file(json.dumps({"cells": cells}).encode(), "n.ipynb"))
     assert [each.subject for each in found if each.kind == "inline shell"] == ["pip install x", "ls"]
     assert [each.name for each in found if each.kind in ("import", "unread")] == ["does not parse", "torch"]
 

@@ -94,6 +94,11 @@ def _end_of_nesting(text: str, at: int, depth: int) -> int:
     raise ValueError(f"a {opener} is never closed")
 
 
+def is_literal(word: str) -> bool:
+    """Whether it has nothing to expand."""
+    return bool(_PLAIN.fullmatch(word)) and not word.startswith("~")
+
+
 def expanded(word: str, variable: Callable[[str], str], output: Callable[[str], str]) -> str:
     """The word without its quotes. `output` gives what a script in `$(...)` would print."""
     home = variable("HOME") if word == "~" or word.startswith("~/") else None

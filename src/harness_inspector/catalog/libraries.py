@@ -41,12 +41,15 @@ Catalog = dict[str, Library]
 
 
 def load(users_file: str | None = None) -> Catalog:
-    catalog = {
-        name: Library(**entry) for name, entry in json.loads(resource("catalog/libraries.json")).items()
-    }
+    catalog = dict(_ours())
     if users_file is not None:
         _add_users(catalog, users_file)
     return catalog
+
+
+@cache
+def _ours() -> Catalog:
+    return {name: Library(**entry) for name, entry in json.loads(resource("catalog/libraries.json")).items()}
 
 
 @cache

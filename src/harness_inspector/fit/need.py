@@ -54,7 +54,12 @@ class Need(NamedTuple):
 
     def within(self, outer: Need) -> Need:
         """As a need of code that stands inside other code, with its lines counted from there."""
-        return self._replace(
+        return Need(
+            kind=self.kind,
+            name=self.name,
+            file=self.file,
+            subject=self.subject,
+            is_installed_by_it=self.is_installed_by_it,
             line=outer.line + max(self.line - 1, 0),
             excuse=surest(outer.excuse, self.excuse),
             doubt=outer.doubt or self.doubt,

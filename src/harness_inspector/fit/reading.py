@@ -118,10 +118,10 @@ class _Reader:
         is_script, found = self._needs_of(file)
         if found is None:
             return None
-        source = Source([], [], is_script)
+        source, is_advice = Source([], [], is_script), _is_markdown(file)
         try:
             for need in self._expanded(found):
-                self._add(source, fences.as_advice(need) if _is_markdown(file) else need)
+                self._add(source, fences.as_advice(need) if is_advice else need)
         except (ValueError, RecursionError) as error:
             source.needs.append(
                 Need("unread", posixpath.basename(file), file, 1, f"{str(error).rstrip('.')}.")
@@ -159,8 +159,9 @@ class _Reader:
 
     def _of_text(self, file: str, language: str) -> Iterator[Need]:
         if language in (".py", ".pyw", ".ipynb"):
-            yield from needs_of_python_file(self._project, file)
-            yield from _paths_of_its_author(self._project.read(file), file)
+            source = self._project.read(file)
+            yield from needs_of_python_file(source, file)
+            yield from _paths_of_its_author(source, file)
             return
         if self._project.size(file) > _LARGEST_TEXT:
             raise ValueError(f"It is larger than the limit of {_LARGEST_TEXT // MIB} MiB")
@@ -252,7 +253,7 @@ class _Reader:
         )
         name = posixpath.basename(path)
         for end in ("", ".js", ".ts", ".mjs", "/index.js"):
-            candidates = self._by_name.get(posixpath.basename(name + end), ())
+            candidates = self._by_name.get((name + end).rpartition("/")[2], ())
             found = [
                 each
                 for each in candidates

@@ -78,7 +78,7 @@ def _is_zip(path: str) -> bool:
 
 
 def _read_file(path: str) -> bytes:
-    if os.path.exists(path) and not os.path.isfile(path):
+    if not os.path.isfile(path) and os.path.exists(path):
         raise InputError(f"Cannot read {path}: it is not a regular file.")
     return read_bytes(path, _FILE_LIMIT)
 
@@ -90,11 +90,12 @@ def _walk(root: str) -> list[str]:
     found: list[str] = []
     for folder, subfolders, names in os.walk(root, onerror=refuse, followlinks=True):
         # Skills may share a folder through links, so only one that leads back up is not entered.
-        real = os.path.realpath(folder)
         leads_up = (
             os.path.islink(folder)
             and folder != root
-            and f"{os.path.realpath(os.path.dirname(folder))}{os.sep}".startswith(os.path.join(real, ""))
+            and f"{os.path.realpath(os.path.dirname(folder))}{os.sep}".startswith(
+                os.path.join(os.path.realpath(folder), "")
+            )
         )
         is_environment = "pyvenv.cfg" in names or leads_up
         subfolders[:] = [] if is_environment else sorted(set(subfolders) - set(NOT_CONTENT))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from harness_inspector.catalog.libraries import Catalog
@@ -90,7 +91,11 @@ def _assess(reading: Reading, judge: Judge, sandbox: str, platform: str | None) 
         if file in guessed:
             items += (_doubted(each, _GUESSED) for each in own)
         elif file in excuses:
-            items += [each._replace(excuse=surest(each.excuse, excuses[file])) for each in own]
+            items += (
+                [each._replace(excuse=surest(each.excuse, excuses[file])) for each in own]
+                if excuses[file]
+                else own
+            )
         else:
             items += (_doubted(each, _UNNAMED) for each in own)
     if not any(map(_is_counted_code, items)):
@@ -132,6 +137,7 @@ def _excuses(reading: Reading, uses: _Uses) -> dict[str, str]:
     """Why each file does not count, or "" if it does. A script that nothing leads to is left out."""
     project, sources = reading.project, reading.sources
 
+    @cache
     def by_its_place(file: str) -> str:
         path = posixpath.relpath(file, project.name)
         if project.is_one_file:

@@ -21,6 +21,7 @@ _PROSE_KEYS = (*_LONGEST, "license", "allowed-tools", "when_to_use", "argument-h
 _NOT_RECORDED = "(not recorded)"
 # A line that any YAML reader takes as a key with plain text. Using PyYAML adds a quarter to a capture.
 _PLAIN_LINE = r"([a-z][a-z-]*): (?!(?i:true|false|null)$)([A-Za-z](?:[^:#]|:(?=\S)|(?<=\S)#)*)"
+_LAST_METADATA = r"\nmetadata:((\n +)\S.*(?:\2\S.*)*)\n*\Z"  # with its lines evenly indented
 
 
 def read_frontmatter(skill: Finding, instructions: Finding | None) -> None:
@@ -77,6 +78,15 @@ def _if_harmless(name: str, value: Any) -> Any:
 
 
 def _plain_fields(text: str) -> dict[str, Any] | None:
+    nested = re.search(_LAST_METADATA, text)
+    if not nested:
+        return _plain_lines(text)
+    fields = _plain_lines(text[: nested.start()])
+    metadata = _plain_lines(nested[1].replace(nested[2], "\n"))
+    return {**fields, "metadata": metadata} if fields and metadata and "metadata" not in fields else None
+
+
+def _plain_lines(text: str) -> dict[str, Any] | None:
     matches = [
         line.isprintable() and re.fullmatch(_PLAIN_LINE, line.rstrip(" "))
         for line in text.split("\n")

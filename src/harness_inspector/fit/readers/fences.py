@@ -26,15 +26,24 @@ _IMPORT = re.compile(
     r"(?m)^[ \t]*(?:import [\w.]+(?: as \w+)?(?:, ?[\w.]+(?: as \w+)?)*|from [\w.]+ import (?:\([^()]{0,2000}\)|[\w*]+(?: as \w+)?(?:, ?\w+(?: as \w+)?)*))(?=[ \t]*(?:[#;]|$))"
 )
 # Without one of these, a fence needs nothing but its imports, and the rest of it need not be parsed.
-_DOES_MORE = re.compile(
-    r"except\b|subprocess|os\.(?:system|popen|environ|getenv)|requests\.|httpx|urllib|aiohttp|sys\.p|import_module|Client\(|OpenAI\(|Anthropic\(|\.(?:to|read|write)_(?:markdown|parquet|excel|feather|image|html|xml)|clustermap|download"
-    r"|\.xls\b|kde\b|\.density\(|\.corr\(|trendline|BeautifulSoup\(|EmailStr|renderPM|usetex|woff2"
+# A plain word, or a pattern with a fixed start, is found much faster than one of many alternatives.
+_DOES_MORE = (
+    "subprocess os.system os.popen os.environ os.getenv requests. httpx urllib aiohttp sys.p import_module Client( OpenAI("
+    " Anthropic( clustermap download trendline BeautifulSoup( EmailStr renderPM usetex woff2"
+).split()
+_DOES_MORE_PATTERNS = (
+    re.compile(r"except\b"),
+    re.compile(r"kde\b"),
+    re.compile(
+        r"\.(?:(?:to|read|write)_(?:markdown|parquet|excel|feather|image|html|xml)|xls\b|density\(|corr\()"
+    ),
 )
 _PLACEHOLDER = re.compile(
     r"<[A-Za-z][\w ./|:,'-]{0,80}>(?:\.\.\.)?|\{\{[^{}\n]{0,80}\}\}|(?<!\$)\{[A-Za-z_]{1,40}\}"
 )
 _ASSIGNED = re.compile(r"""(?m)^(?:export )?(\w+)=["']?([\w$~./{} -]{1,200}?)["']?[ \t]*(?:#.*)?$""")
 _IN_A_VARIABLE = re.compile(r"""(?m)(^[ \t]{0,40}|\$ |[|;&] |\$\()"?\$\{?([A-Z][A-Z\d_]*)\}?"?(?= +\S)""")
+_HELP = re.compile(r"(?i)(?:usage|options|arguments|output):")
 _MAY_BE_TEXT = "The fence does not parse, so this may be no command."
 _MADE_UP = re.compile(
     r"(?i)(?:my|your|some|example|custom)(?:[_.-]|\b|app|module|package|project|lib)|(?:app|src|utils|models|config|foo|package|module)(?:\.|$)"
@@ -89,7 +98,7 @@ def _of_python(code: str, at: Need) -> Iterator[Need]:
         re.finditer(r"(?m)^[ \t]*(?:!|%(?=pip|conda))(\w.*)", code) if "!" in code or "%" in code else ()
     ):
         yield from needs_of_line(found[1], at._replace(line=at.line + code.count("\n", 0, found.start())))
-    if _DOES_MORE.search(code):
+    if any(each in code for each in _DOES_MORE) or any(each.search(code) for each in _DOES_MORE_PATTERNS):
         source = re.sub(r"(?m)^([ \t]*)[!%].*", r"\1pass", code)
         yield at._replace(kind="inline python", name="a fence", subject=textwrap.dedent(source))
         return
@@ -132,7 +141,7 @@ def _of_shell(code: str, at: Need) -> Iterator[Need]:
             for line, more in zip(lines, goes_on, strict=False)
         ]
     usage = next(
-        (at for at, each in enumerate(lines) if re.match(r"(?i)(?:usage|options|arguments|output):", each)),
+        (at for at, each in enumerate(lines) if _HELP.match(each)),
         None,
     )
     lines = lines[:usage] or [""]
@@ -184,7 +193,7 @@ def needs_of_line(line: str, at: Need) -> Iterator[Need]:
 
 
 def _tidied(script: str) -> str:
-    script = re.sub(r"(?<=\s)\[(?:-|<|[\w-]+(?=[]|]))[^\n]{0,500}?\](?=\s|$)", "", script)
+    script = re.sub(r"\[(?<=\s\[)(?:-|<|[\w-]+(?=[]|]))[^\n]{0,500}?\](?=\s|$)", "", script)
     return re.sub(r"\\[ \t]+(?:#.*)?$", r"\\", _PLACEHOLDER.sub("${placeholder}", script), flags=re.MULTILINE)
 
 

@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 import textwrap
 from collections.abc import Iterator
+from functools import lru_cache
 
 from harness_inspector.fit.need import CALLED_OPTIONAL, Need, surest
 from harness_inspector.fit.readers import fences, prose
 from harness_probes.agent.skill_text import split_frontmatter, with_line_feeds
 
 _FENCE = re.compile(r"([ \t>]*)(?:[-*] |\d+\. )?(`{3,}|~{3,})\s*\{?\.?([\w+#-]*)[^`]*$")
-_MARKS = re.compile("```|~~~")
-_WORTH_READING = re.compile(r"`[a-zA-Z7]|\.[mpsbcjtirRy]|pip3? install")
+_MARKS, _BACKTICKS = re.compile("```|~~~"), re.compile("```")
+_MAY_BE_CODE, _MAY_BE_A_FILE = re.compile("`[a-zA-Z7]"), re.compile(r"\.[mpsbcjtirRy]")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _LISTS_NEEDS = re.compile(
     r"(?i)\W*(?:(?:system|software|python|external|runtime|required) )?(?:requirements|prerequisites|dependencies|packages|libraries)\W*$"
 )
 _ENDING = re.compile(r"\.(?:md|py|sh|bash|[cm]?[jt]s|ps1|ipynb|rb|R|pl)\b")
 _PATH = re.compile(rf"(?<![\w./-])[\w./-]{{1,200}}{_ENDING.pattern}")
+_SPAN = re.compile(r"`([^`]+)`")
 _TO_RUN = re.compile(
     r"(?i)\b(?:runs?|running|execute|invoke|call|compile|convert|render|uses?|using|with)\b[^.`,;(]{0,30}$"
 )
@@ -46,11 +47,14 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
     headings: list[tuple[int, str]] = []
     is_a_list, is_main_page = False, file.lower().endswith("skill.md")
     held: dict[str, str] = {}  # the shell variables that earlier fences have set
+    marks = _MARKS if "~~~" in body else _BACKTICKS  # a fixed text is found much faster
     while position < len(body):
-        fence = _next_fence(body, position)
+        fence = _next_fence(marks, body, position)
         lines = body[position : fence.start() if fence else None].split("\n")
         for offset, line in enumerate(lines):
-            if line[:1] == "#" and (heading := _HEADING.match(line)):
+            if not line:
+                continue
+            if line[0] == "#" and (heading := _HEADING.match(line)):
                 level = len(heading[1])
                 # The title is of the whole skill, and excuses nothing.
                 headings = (
@@ -59,22 +63,21 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
                     else []
                 )
                 is_a_list = bool(_LISTS_NEEDS.match(heading[2][:200]))
-                yield from _mentions(line, at._replace(line=number + offset))
-                continue
-            if not line:
+                yield from _mentions(line, file, number + offset)
                 continue
             if offset > 1 and not lines[offset - 1] and line.startswith(_INDENTS):
-                here = at._replace(line=number + offset)
-                yield from _of_block("", _indented(lines, offset), here, headings, [lines[offset - 2]])
+                yield from _of_block(
+                    "", _indented(lines, offset), file, number + offset, headings, [lines[offset - 2]]
+                )
             if is_main_page:
                 yield from _of_libraries(line[:_LONGEST_LINE], file, number + offset, headings)
-            if is_a_list or _WORTH_READING.search(line):
+            if is_a_list or _is_worth_reading(line):
                 yield from _of_sentence(
-                    line[:_LONGEST_LINE], at._replace(line=number + offset), headings, is_a_list
+                    line[:_LONGEST_LINE], Need("file", "", file, number + offset), headings, is_a_list
                 )
         if not fence:
             return
-        end = re.compile(rf"\n[ \t>]*{fence[2]}{fence[2][0]}*[ \t]*(?=\n|\Z)").search(body, fence.end())
+        end = _closing(fence[2]).search(body, fence.end())
         code = body[fence.end() + 1 : end.start() if end else None]
         code = (
             textwrap.dedent(re.sub(r"(?m)^[ \t]*> ?", "", code) if ">" in fence[1] else code)
@@ -82,21 +85,22 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
             else code
         )
         code = fences.with_programs_named(fence[3].lower(), code, held)
-        yield from _of_block(fence[3].lower(), code, at._replace(line=number + len(lines)), headings, lines)
+        yield from _of_block(fence[3].lower(), code, file, number + len(lines), headings, lines)
         after = end.end() if end else len(body)
         number, position = number + body.count("\n", position, after), after
 
 
 def _of_block(
-    language: str, code: str, at: Need, headings: list[tuple[int, str]], before: list[str]
+    language: str, code: str, file: str, number: int, headings: list[tuple[int, str]], before: list[str]
 ) -> Iterator[Need]:
-    start = at._replace(line=1)
-    needs = [*fences.needs_of_fence(language, code, start)]
-    needs += _mentions(code, start) if language not in ("markdown", "md") else ()
+    needs = [*fences.needs_of_fence(language, code, Need("file", "", file, 1))]
+    needs += _mentions(code, file, 1) if language not in ("markdown", "md") else ()
     if needs:
         lead_in = next((each for each in reversed(before) if each.strip()), "")
         said = prose.as_said(
-            at, *(each for _, each in headings), "" if lead_in[:1] == "#" else lead_in[-300:]
+            Need("file", "", file, number),
+            *(each for _, each in headings),
+            "" if lead_in[:1] == "#" else lead_in[-300:],
         )
         yield from (each.within(said) for each in needs)
 
@@ -136,13 +140,27 @@ def _is_unfamiliar_command(span: str, before: str) -> bool:
     return bool(_MUST_RUN.search(before) or (_HAS_AN_OPTION.search(span) and _MUST_USE.search(before)))
 
 
-def _next_fence(body: str, position: int) -> re.Match[str] | None:
-    while marks := _MARKS.search(body, position):
-        start, end = body.rfind("\n", 0, marks.start()) + 1, body.find("\n", marks.end())
+@lru_cache
+def _closing(marks: str) -> re.Pattern[str]:
+    return re.compile(rf"\n[ \t>]*{marks}{marks[0]}*[ \t]*(?=\n|\Z)")
+
+
+def _next_fence(marks: re.Pattern[str], body: str, position: int) -> re.Match[str] | None:
+    while found := marks.search(body, position):
+        start, end = body.rfind("\n", 0, found.start()) + 1, body.find("\n", found.end())
         position = len(body) if end < 0 else end
         if position - start < _LONGEST_LINE and (fence := _FENCE.fullmatch(body, start, position)):
             return fence
     return None
+
+
+def _is_worth_reading(line: str) -> bool:
+    return bool(
+        ("`" in line and _MAY_BE_CODE.search(line))
+        or ("." in line and _MAY_BE_A_FILE.search(line))
+        or "pip install" in line
+        or "pip3 install" in line
+    )
 
 
 def _of_sentence(line: str, at: Need, headings: list[tuple[int, str]], is_a_list: bool) -> Iterator[Need]:
@@ -153,9 +171,9 @@ def _of_sentence(line: str, at: Need, headings: list[tuple[int, str]], is_a_list
         before = line[: found.start()]
         is_run = _is_told_to_run(found[0], before[-80:])
         yield said(before, line[found.end() :])._replace(name=found[0], subject=is_run)
-    for found in re.finditer(r"`([^`]+)`", line):
+    for found in _SPAN.finditer(line):
         (first, *rest), before = found[1].split() or [""], line[: found.start()]
-        if posixpath.basename(first) in prose.PROGRAMS and (rest or _TO_RUN.search(before[-60:])):
+        if first.rpartition("/")[2] in prose.PROGRAMS and (rest or _TO_RUN.search(before[-60:])):
             need = said(before, line[found.end() :])
             if not (
                 _TO_RUN.search(before[-60:])
@@ -181,6 +199,7 @@ def _of_sentence(line: str, at: Need, headings: list[tuple[int, str]], is_a_list
         yield from prose.needs_of_list(thing, said("", line))
 
 
-def _mentions(text: str, at: Need) -> Iterator[Need]:
-    for name in dict.fromkeys(_PATH.findall(text) if _ENDING.search(text) else ()):
-        yield at._replace(name=name, subject=False)
+def _mentions(text: str, file: str, line: int) -> list[Need]:
+    if not _ENDING.search(text):
+        return []
+    return [Need("file", name, file, line, False) for name in dict.fromkeys(_PATH.findall(text))]

@@ -6,6 +6,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -97,6 +98,12 @@ class Outline:
         self.settings: list[Place] = []  # where an attribute or an item is given a constant
         self._count = 0
         self._walk(body, None, self.module, (), "")
+
+    def release(self) -> None:
+        """Scopes and places refer to each other, which would keep every script's tree in memory."""
+        for scope in chain([self.module], *self.functions.values()):
+            scope.bindings.clear()
+            scope.returns.clear()
 
     def name_of(self, node: ast.AST) -> str:
         return dotted(node, self.aliases)

@@ -33,21 +33,24 @@ _PRODUCTS = {
 }
 
 _NOT_THE_CODE = r"(?! (?:param|arg|flag|field|input|setting|option|config|colum|section|metadata))"
+# These six are for text in lower case, which is searched several times as fast as with (?i).
 _OPTIONAL = re.compile(
-    rf"(?i)\boptional(?:ly)?\b{_NOT_THE_CODE}|\balternative(?:ly|s)?\b|\bfall ?back|troubleshoot|not required|(?:proceed|continue|works?) without|\bcross-check|\bmaintainers?\b"
-    r"|\b(?:if|when|where) (?:[\w`.+-]+ ){0,3}(?:available|installed|present|preferred)\b|if you (?:have|prefer)|^\W*or\b"
+    rf"\b(?:optional(?:ly)?\b{_NOT_THE_CODE}|alternative(?:ly|s)?\b|fall ?back|cross-check|maintainers?\b"
+    r"|(?:if|when|where) (?:[\w`.+-]+ ){0,3}(?:available|installed|present|preferred)\b)"
+    r"|troubleshoot|not required|proceed without|continue without|works? without|if you (?:have|prefer)|^\W*or\b"
 )
 _WRONG = re.compile(
-    r"(?i)\u274c|\b(?:do not|don't|never|avoid|instead of|rather than)\b(?! (?:forget|skip|omit|miss|hesitate))[^.;:]{0,40}[:`]?\W*$|^\W*(?:wrong|bad|incorrect)\b|\b(?:e\.g\.|for example|such as),? (?:via |with )?$"
+    r"\u274c|\b(?:(?:do not|don't|never|avoid|instead of|rather than)\b(?! (?:forget|skip|omit|miss|hesitate))[^.;:]{0,40}[:`]?\W*$"
+    r"|(?:e\.g\.|for example|such as),? (?:via |with )?$)|^\W*(?:wrong|bad|incorrect)\b"
 )
 _OUTPUT = re.compile(
-    r"(?i)\b(?:(?:example|expected|sample|typical) (?:output|result|response|error)s?|prints|you(?:'ll| will| should) see)\b|^\W*(?:output|result|error)s?\W*$"
+    r"\b(?:(?:example|expected|sample|typical) (?:output|result|response|error)s?|prints|you(?:'ll| will| should) see)\b|^\W*(?:output|result|error)s?\W*$"
 )
-_ELSEWHERE = re.compile(r"(?i)\b(?:macos|mac|os x|homebrew|windows)\b")
-_HERE_TOO = re.compile(r"(?i)linux|ubuntu|debian|unix|all platforms")
+_ELSEWHERE = re.compile(r"\b(?:macos|mac|os x|homebrew|windows)\b")
+_HERE_TOO = re.compile(r"linux|ubuntu|debian|unix|all platforms")
 _OF_THE_USER = re.compile(
-    r"(?i)\b(?:your|user's|their) (?:own )?(?:project|app|application|codebase|repo|repository|machine|computer|pipeline)\b"
-    r"|\badd (?:this|these|the following)\b.{0,40}\bto\b|\b(?:tell|ask|instruct) the user to\b"
+    r"\b(?:(?:your|user's|their) (?:own )?(?:project|app|application|codebase|repo|repository|machine|computer|pipeline)"
+    r"|add (?:this|these|the following)\b.{0,40}\bto|(?:tell|ask|instruct) the user to)\b"
     # One entry of a list by language is for a project in that language.
     r"|^\W*(?:rust|go|java|jvm|ruby|php|elixir|swift|js/ts|c\+\+|\.net)\W*$"
 )
@@ -59,8 +62,10 @@ _TOOL = re.compile(
     r"\b(Web(?:Fetch|Search)|web_(?:fetch|search))\b|\b[Cc]all `?([a-z]+(?:_[a-z]+){2,6})\b(?![(.]\w)"
 )
 _KEY = re.compile(r"\b[A-Z][A-Z0-9]{0,30}(?:_[A-Z0-9]{1,30}){0,4}_(?:KEY|TOKEN|SECRET)\b")
+_NAMED_IN_WORDS = ("Playwright", "LibreOffice", "FFmpeg", "Pandoc", "Docker", "ImageMagick")
+_SIGNS_IN_WORDS = (*_NAMED_IN_WORDS, "ebhook", "generation", "eb search", "the web", "https://")
 _IN_WORDS = re.compile(
-    r"\b(?:(?:with|using|via|[Uu]se) (?P<program>Playwright|LibreOffice|FFmpeg|Pandoc|Docker|ImageMagick)"
+    rf"\b(?:(?:with|using|via|[Uu]se) (?P<program>{'|'.join(_NAMED_IN_WORDS)})"
     r"|(?:[Pp]osts?|[Ss]ends?|POST) [^.\n]{0,60}?(?P<hook>[Ww]ebhook)|(?P<images>[Ii]mage[- ]generation)"
     r"|(?P<web>[Ww]eb search|[Ss]earch the web|(?:[Ss]ubmit|[Ff]etch|[Dd]ownload|[Ss]elect|[Nn]avigate|[Aa]ccess|[Gg]o to) [^.\n]{0,50}https://))"
 )
@@ -70,13 +75,15 @@ _NO_NETWORK = r"(?i)\b(?:no|without|not|never|offline)\b"
 
 def as_said(need: Need, *texts: str) -> Need:
     """The need, with whatever excuse or doubt these headings, sentences or comments give it."""
-    for said in filter(None, map(_said_by, texts)):
-        need = need if need.excuse else need._replace(**said)
+    for text in texts:
+        if not need.excuse and (said := _said_by(text)):
+            need = need._replace(**said)
     return need
 
 
 @lru_cache(maxsize=4096)  # a heading stands over many needs
 def _said_by(text: str) -> dict[str, Any]:
+    text = text.lower()
     if _OPTIONAL.search(text):
         return {"excuse": CALLED_OPTIONAL}
     if _WRONG.search(text) or _OUTPUT.search(text):
@@ -88,7 +95,7 @@ def _said_by(text: str) -> dict[str, Any]:
 
 def is_advised_against(before: str) -> bool:
     """Whether the words that lead up to a command, in its own sentence, say that it is not to be run."""
-    return bool(_WRONG.search(before))
+    return bool(_WRONG.search(before.lower()))
 
 
 def libraries_to_use(line: str) -> Iterator[tuple[str, int]]:
@@ -116,6 +123,18 @@ def _modules() -> dict[tuple[str, bool], str]:
     return found
 
 
+def _in_lines_with(signs: tuple[str, ...], pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """The matches of a slow pattern that spans no lines, and cannot match without one of these signs."""
+    lines = set()
+    for sign in signs:
+        end = 0
+        while (at := text.find(sign, end)) >= 0:
+            end = text.find("\n", at) + 1 or len(text)
+            lines.add((text.rfind("\n", 0, at) + 1, end))
+    for start, end in sorted(lines):
+        yield from pattern.finditer(text, start, end)
+
+
 def to_supply(text: str, file: str) -> Iterator[Need]:
     """The keys, tools and MCP servers that it names, each where it is first named."""
     for kind, pattern, signs in (
@@ -124,7 +143,7 @@ def to_supply(text: str, file: str) -> Iterator[Need]:
         ("server", _TOOL, ("Web", "web_", "all ") if file.endswith("SKILL.md") else ()),
     ):
         seen: set[str] = set()
-        for found in pattern.finditer(text) if any(each in text for each in signs) else ():
+        for found in _in_lines_with(signs, pattern, text):
             name = found[found.lastindex or 0]
             if name not in seen and not name.startswith(("YOUR_", "MY_")) and len(seen) < 50:
                 seen.add(name)
@@ -135,7 +154,7 @@ def to_supply(text: str, file: str) -> Iterator[Need]:
 def needs_in_words(text: str, file: str) -> Iterator[Need]:
     """What SKILL.md says to work with, in words alone."""
     seen = set()
-    for found in _IN_WORDS.finditer(text):
+    for found in _in_lines_with(_SIGNS_IN_WORDS, _IN_WORDS, text):
         kind = found.lastgroup
         name = found[kind or 0].lower()
         if name not in seen:

@@ -30,10 +30,10 @@ def needs_of_declarations(project: Project, file: str) -> Iterator[Need] | None:
     return declared.needs_of_requirements(project, file)
 
 
-def needs_of_python_file(project: Project, file: str) -> Iterator[Need]:
+def needs_of_python_file(source: bytes, file: str) -> Iterator[Need]:
     """A script, a module or a notebook."""
     if file.lower().endswith(".ipynb"):
         from harness_inspector.fit.readers.notebook import needs_of_notebook
 
-        return needs_of_notebook(decode_file(project.read(file)), file)
-    return needs_of_python(project.read(file), file)
+        return needs_of_notebook(decode_file(source), file)
+    return needs_of_python(source, file)

@@ -78,6 +78,7 @@ class Script:
         yield from self._variables()
         if self._values.is_exhausted:
             yield Need("unread", "the rest of it", self._file, 1, "It computes too many commands to follow.")
+        self._outline.release()
 
     def _calls_of(self, names: Collection[str]) -> list[tuple[str, Call]]:
         outline = self._outline

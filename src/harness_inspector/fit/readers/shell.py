@@ -10,7 +10,7 @@ from harness_inspector.fit.need import Need
 from harness_inspector.fit.readers.command import PYTHON, needs_of_command
 from harness_probes.shell.syntax import Branch, Case, Command, For, Function, Group, Node, parse
 from harness_probes.shell.tracing import is_assignment
-from harness_probes.shell.words import UNKNOWN, expanded
+from harness_probes.shell.words import UNKNOWN, expanded, is_literal
 
 _HERE_DOCUMENT = re.compile(r"""(?m)^([^\n#<]{0,500})<<-?[ \t]*["']?(\w+)["']?(.*)\n""")
 _OTHER_PLATFORM = re.compile(r"(?i)darwin|mingw|msys|cygwin")
@@ -26,7 +26,7 @@ def needs_of_shell(script: str, file: str, is_advice: bool = False) -> Iterator[
         needs.append(
             at._replace(kind="variable", name=found[1], line=script.count("\n", 0, found.start()) + 1)
         )
-    return iter([*needs, *_here_documents(script, at)])
+    return iter([*needs, *(_here_documents(script, at) if "<<" in script else ())])
 
 
 def _here_documents(script: str, at: Need) -> Iterator[Need]:
@@ -99,6 +99,9 @@ class _Reader:
             yield from needs_of_command(words, at, self._is_advice)
 
     def _expanded(self, word: str, inner: list[Need], at: Need) -> list[str]:
+        if is_literal(word):
+            return [word]
+
         def output(script: str) -> str:
             if script.startswith("("):  # arithmetic
                 return UNKNOWN
