@@ -10,7 +10,7 @@ from harness_probes.redact import REDACTED, scrub
 
 
 def with_line_feeds(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def without_credentials(text: str) -> str:

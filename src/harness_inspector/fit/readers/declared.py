@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from harness_inspector.fit.need import Need
@@ -22,8 +23,11 @@ def needs_of_requirements(project: Project, file: str) -> Iterator[Need]:
         yield Need("requirement", name, line.file, line.number, line)
 
 
+_parsed = lru_cache(maxsize=4096)(parse_requirement)  # pages repeat their install lines
+
+
 def requirement(text: str, file: str, line: int) -> Need:
-    parsed = parse_requirement(text)
+    parsed = _parsed(text)
     if parsed is None:
         return Need("unread", "a dependency", file, line, _INVALID)
     return Need("requirement", python.shown(parsed), file, line, files.Line(file, line, parsed))

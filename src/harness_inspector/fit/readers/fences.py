@@ -43,6 +43,7 @@ _PLACEHOLDER = re.compile(
 )
 _ASSIGNED = re.compile(r"""(?m)^(?:export )?(\w+)=["']?([\w$~./{} -]{1,200}?)["']?[ \t]*(?:#.*)?$""")
 _IN_A_VARIABLE = re.compile(r"""(?m)(^[ \t]{0,40}|\$ |[|;&] |\$\()"?\$\{?([A-Z][A-Z\d_]*)\}?"?(?= +\S)""")
+_NOT_A_NAME = re.compile(r"#.*| as \w+|[(),]")
 _HELP = re.compile(r"(?i)(?:usage|options|arguments|output):")
 _MAY_BE_TEXT = "The fence does not parse, so this may be no command."
 _MADE_UP = re.compile(
@@ -98,7 +99,7 @@ def _of_python(code: str, at: Need) -> Iterator[Need]:
         re.finditer(r"(?m)^[ \t]*(?:!|%(?=pip|conda))(\w.*)", code) if "!" in code or "%" in code else ()
     ):
         yield from needs_of_line(found[1], at._replace(line=at.line + code.count("\n", 0, found.start())))
-    if any(each in code for each in _DOES_MORE) or any(each.search(code) for each in _DOES_MORE_PATTERNS):
+    if any(map(code.__contains__, _DOES_MORE)) or any(each.search(code) for each in _DOES_MORE_PATTERNS):
         source = re.sub(r"(?m)^([ \t]*)[!%].*", r"\1pass", code)
         yield at._replace(kind="inline python", name="a fence", subject=textwrap.dedent(source))
         return
@@ -108,12 +109,13 @@ def _of_python(code: str, at: Need) -> Iterator[Need]:
 def imports_in(code: str, at: Need) -> Iterator[Need]:
     for found in _IMPORT.finditer(code) if "import" in code else ():
         line = at.line + code.count("\n", 0, found.start())
-        _, *words = re.sub(r"#.*| as \w+|[(),]", " ", found[0]).split()
+        _, *words = _NOT_A_NAME.sub(" ", found[0]).split()
         # The first name stands for the others, which are most often classes and functions.
         names = (
             [f"{words[0]}.{each}".removesuffix(".*") for each in words[2:3]] if "import" in words else words
         )
-        yield from (at._replace(kind="import", name=each, line=line, subject=None) for each in names)
+        for name in names:
+            yield at._replace(kind="import", name=name, line=line, subject=None)
 
 
 def is_made_up(name: str) -> bool:

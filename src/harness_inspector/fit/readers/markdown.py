@@ -44,7 +44,7 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
     yield from prose.to_supply(text, file)
     yield from prose.needs_in_words(text, file) if file.endswith("SKILL.md") else ()
     number, position = text.count("\n", 0, len(text) - len(body)) + 1, 0
-    headings: list[tuple[int, str]] = []
+    headings: dict[int, str] = {}  # by level
     is_a_list, is_main_page = False, file.lower().endswith("skill.md")
     held: dict[str, str] = {}  # the shell variables that earlier fences have set
     marks = _MARKS if "~~~" in body else _BACKTICKS  # a fixed text is found much faster
@@ -56,12 +56,9 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
                 continue
             if line[0] == "#" and (heading := _HEADING.match(line)):
                 level = len(heading[1])
-                # The title is of the whole skill, and excuses nothing.
-                headings = (
-                    [*(each for each in headings if each[0] < level), (level, heading[2][:200])]
-                    if level > 1
-                    else []
-                )
+                headings = {above: each for above, each in headings.items() if above < level}
+                if level > 1:  # the title is of the whole skill, and excuses nothing
+                    headings[level] = heading[2][:200]
                 is_a_list = bool(_LISTS_NEEDS.match(heading[2][:200]))
                 yield from _mentions(line, file, number + offset)
                 continue
@@ -91,18 +88,19 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
 
 
 def _of_block(
-    language: str, code: str, file: str, number: int, headings: list[tuple[int, str]], before: list[str]
-) -> Iterator[Need]:
+    language: str, code: str, file: str, number: int, headings: dict[int, str], before: list[str]
+) -> list[Need]:
     needs = [*fences.needs_of_fence(language, code, Need("file", "", file, 1))]
     needs += _mentions(code, file, 1) if language not in ("markdown", "md") else ()
     if needs:
-        lead_in = next((each for each in reversed(before) if each.strip()), "")
+        lead_in = next(filter(str.strip, reversed(before)), "")
         said = prose.as_said(
             Need("file", "", file, number),
-            *(each for _, each in headings),
+            *headings.values(),
             "" if lead_in[:1] == "#" else lead_in[-300:],
         )
-        yield from (each.within(said) for each in needs)
+        return [each.within(said) for each in needs]
+    return []
 
 
 def _indented(lines: list[str], start: int) -> str:
@@ -114,19 +112,19 @@ def _indented(lines: list[str], start: int) -> str:
     return "" if re.match(r"[-*+] |\d+\. ", code) else code
 
 
-def _of_libraries(line: str, file: str, number: int, headings: list[tuple[int, str]]) -> Iterator[Need]:
+def _of_libraries(line: str, file: str, number: int, headings: dict[int, str]) -> Iterator[Need]:
     spaced = f" {line}"
     for module, start in prose.libraries_to_use(spaced):
         need = Need("import", module, file, number, doubt="Only a sentence names it.")
         yield _as_said(need, headings, spaced[:start], spaced[start:])
 
 
-def _as_said(at: Need, headings: list[tuple[int, str]], before: str, after: str) -> Need:
-    sentence = re.split(r"(?<!e\.g)[.!?] ", before)[-1]
+def _as_said(at: Need, headings: dict[int, str], before: str, after: str) -> Need:
+    sentence = re.split(r"[.!?](?<!e\.g.) ", before)[-1]
     if prose.is_advised_against(sentence):
         return at._replace(excuse="an example")
     rest = re.split(r"[.!?] ", after)[0].replace(" or ", " ")
-    return prose.as_said(at, *(each for _, each in headings), sentence, rest)
+    return prose.as_said(at, *headings.values(), sentence, rest)
 
 
 def _is_told_to_run(path: str, before: str) -> bool:
@@ -163,7 +161,7 @@ def _is_worth_reading(line: str) -> bool:
     )
 
 
-def _of_sentence(line: str, at: Need, headings: list[tuple[int, str]], is_a_list: bool) -> Iterator[Need]:
+def _of_sentence(line: str, at: Need, headings: dict[int, str], is_a_list: bool) -> Iterator[Need]:
     def said(before: str, after: str = "") -> Need:
         return _as_said(at, headings, before, after)
 

@@ -7,7 +7,7 @@ import copy
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 from harness_inspector.catalog.library_needs import CALLS_WITH_NEEDS, SETTING, USES_WITH_NEEDS
@@ -53,6 +53,12 @@ def _what_runs(data: Any) -> str:
     return " ".join(words[:4]) if calls.RUNS_ITS_ARGUMENTS.fullmatch(words[0]) else words[0]
 
 
+@cache
+def _ends(name: str) -> tuple[str, str]:
+    """The top-level module of a known call, if it has one, and the last part of its name."""
+    return name.partition(".")[0] if "." in name else "", name.rpartition(".")[2]
+
+
 class Script:
     def __init__(self, body: list[ast.stmt], file: str) -> None:
         self._file = file
@@ -82,11 +88,7 @@ class Script:
 
     def _calls_of(self, names: Collection[str]) -> list[tuple[str, Call]]:
         outline = self._outline
-        last = {
-            each.rpartition(".")[2]
-            for each in names
-            if each.partition(".")[0] in outline.imported or "." not in each
-        }
+        last = {name for top, name in map(_ends, names) if not top or top in outline.imported}
         last |= {alias for alias, name in outline.aliases.items() if name in names}
         named = (
             (outline.name_of(call.node.func), call)
