@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 import textwrap
 from collections.abc import Iterator
+from functools import lru_cache
 
 from harness_inspector.fit.need import CALLED_OPTIONAL, Need, surest
 from harness_inspector.fit.readers import fences, prose
 from harness_probes.agent.skill_text import split_frontmatter, with_line_feeds
 
 _FENCE = re.compile(r"([ \t>]*)(?:[-*] |\d+\. )?(`{3,}|~{3,})\s*\{?\.?([\w+#-]*)[^`]*$")
-_MARKS = re.compile("```|~~~")
-_WORTH_READING = re.compile(r"`[a-zA-Z7]|\.[mpsbcjtirRy]|pip3? install")
+_MARKS, _BACKTICKS = re.compile("```|~~~"), re.compile("```")
+_MAY_BE_CODE, _MAY_BE_A_FILE = re.compile("`[a-zA-Z7]"), re.compile(r"\.[mpsbcjtirRy]")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _LISTS_NEEDS = re.compile(
     r"(?i)\W*(?:(?:system|software|python|external|runtime|required) )?(?:requirements|prerequisites|dependencies|packages|libraries)\W*$"
 )
 _ENDING = re.compile(r"\.(?:md|py|sh|bash|[cm]?[jt]s|ps1|ipynb|rb|R|pl)\b")
 _PATH = re.compile(rf"(?<![\w./-])[\w./-]{{1,200}}{_ENDING.pattern}")
+_SPAN = re.compile(r"`([^`]+)`")
 _TO_RUN = re.compile(
     r"(?i)\b(?:runs?|running|execute|invoke|call|compile|convert|render|uses?|using|with)\b[^.`,;(]{0,30}$"
 )
@@ -43,38 +44,37 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
     yield from prose.to_supply(text, file)
     yield from prose.needs_in_words(text, file) if file.endswith("SKILL.md") else ()
     number, position = text.count("\n", 0, len(text) - len(body)) + 1, 0
-    headings: list[tuple[int, str]] = []
+    headings: dict[int, str] = {}  # by level
     is_a_list, is_main_page = False, file.lower().endswith("skill.md")
     held: dict[str, str] = {}  # the shell variables that earlier fences have set
+    marks = _MARKS if "~~~" in body else _BACKTICKS  # a fixed text is found much faster
     while position < len(body):
-        fence = _next_fence(body, position)
+        fence = _next_fence(marks, body, position)
         lines = body[position : fence.start() if fence else None].split("\n")
         for offset, line in enumerate(lines):
-            if line[:1] == "#" and (heading := _HEADING.match(line)):
-                level = len(heading[1])
-                # The title is of the whole skill, and excuses nothing.
-                headings = (
-                    [*(each for each in headings if each[0] < level), (level, heading[2][:200])]
-                    if level > 1
-                    else []
-                )
-                is_a_list = bool(_LISTS_NEEDS.match(heading[2][:200]))
-                yield from _mentions(line, at._replace(line=number + offset))
-                continue
             if not line:
                 continue
+            if line[0] == "#" and (heading := _HEADING.match(line)):
+                level = len(heading[1])
+                headings = {above: each for above, each in headings.items() if above < level}
+                if level > 1:  # the title is of the whole skill, and excuses nothing
+                    headings[level] = heading[2][:200]
+                is_a_list = bool(_LISTS_NEEDS.match(heading[2][:200]))
+                yield from _mentions(line, file, number + offset)
+                continue
             if offset > 1 and not lines[offset - 1] and line.startswith(_INDENTS):
-                here = at._replace(line=number + offset)
-                yield from _of_block("", _indented(lines, offset), here, headings, [lines[offset - 2]])
+                yield from _of_block(
+                    "", _indented(lines, offset), file, number + offset, headings, [lines[offset - 2]]
+                )
             if is_main_page:
                 yield from _of_libraries(line[:_LONGEST_LINE], file, number + offset, headings)
-            if is_a_list or _WORTH_READING.search(line):
+            if is_a_list or _is_worth_reading(line):
                 yield from _of_sentence(
-                    line[:_LONGEST_LINE], at._replace(line=number + offset), headings, is_a_list
+                    line[:_LONGEST_LINE], Need("file", "", file, number + offset), headings, is_a_list
                 )
         if not fence:
             return
-        end = re.compile(rf"\n[ \t>]*{fence[2]}{fence[2][0]}*[ \t]*(?=\n|\Z)").search(body, fence.end())
+        end = _closing(fence[2]).search(body, fence.end())
         code = body[fence.end() + 1 : end.start() if end else None]
         code = (
             textwrap.dedent(re.sub(r"(?m)^[ \t]*> ?", "", code) if ">" in fence[1] else code)
@@ -82,23 +82,25 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
             else code
         )
         code = fences.with_programs_named(fence[3].lower(), code, held)
-        yield from _of_block(fence[3].lower(), code, at._replace(line=number + len(lines)), headings, lines)
+        yield from _of_block(fence[3].lower(), code, file, number + len(lines), headings, lines)
         after = end.end() if end else len(body)
         number, position = number + body.count("\n", position, after), after
 
 
 def _of_block(
-    language: str, code: str, at: Need, headings: list[tuple[int, str]], before: list[str]
-) -> Iterator[Need]:
-    start = at._replace(line=1)
-    needs = [*fences.needs_of_fence(language, code, start)]
-    needs += _mentions(code, start) if language not in ("markdown", "md") else ()
+    language: str, code: str, file: str, number: int, headings: dict[int, str], before: list[str]
+) -> list[Need]:
+    needs = [*fences.needs_of_fence(language, code, Need("file", "", file, 1))]
+    needs += _mentions(code, file, 1) if language not in ("markdown", "md") else ()
     if needs:
-        lead_in = next((each for each in reversed(before) if each.strip()), "")
+        lead_in = next(filter(str.strip, reversed(before)), "")
         said = prose.as_said(
-            at, *(each for _, each in headings), "" if lead_in[:1] == "#" else lead_in[-300:]
+            Need("file", "", file, number),
+            *headings.values(),
+            "" if lead_in[:1] == "#" else lead_in[-300:],
         )
-        yield from (each.within(said) for each in needs)
+        return [each.within(said) for each in needs]
+    return []
 
 
 def _indented(lines: list[str], start: int) -> str:
@@ -110,19 +112,19 @@ def _indented(lines: list[str], start: int) -> str:
     return "" if re.match(r"[-*+] |\d+\. ", code) else code
 
 
-def _of_libraries(line: str, file: str, number: int, headings: list[tuple[int, str]]) -> Iterator[Need]:
+def _of_libraries(line: str, file: str, number: int, headings: dict[int, str]) -> Iterator[Need]:
     spaced = f" {line}"
     for module, start in prose.libraries_to_use(spaced):
         need = Need("import", module, file, number, doubt="Only a sentence names it.")
         yield _as_said(need, headings, spaced[:start], spaced[start:])
 
 
-def _as_said(at: Need, headings: list[tuple[int, str]], before: str, after: str) -> Need:
-    sentence = re.split(r"(?<!e\.g)[.!?] ", before)[-1]
+def _as_said(at: Need, headings: dict[int, str], before: str, after: str) -> Need:
+    sentence = re.split(r"[.!?](?<!e\.g.) ", before)[-1]
     if prose.is_advised_against(sentence):
         return at._replace(excuse="an example")
     rest = re.split(r"[.!?] ", after)[0].replace(" or ", " ")
-    return prose.as_said(at, *(each for _, each in headings), sentence, rest)
+    return prose.as_said(at, *headings.values(), sentence, rest)
 
 
 def _is_told_to_run(path: str, before: str) -> bool:
@@ -136,16 +138,30 @@ def _is_unfamiliar_command(span: str, before: str) -> bool:
     return bool(_MUST_RUN.search(before) or (_HAS_AN_OPTION.search(span) and _MUST_USE.search(before)))
 
 
-def _next_fence(body: str, position: int) -> re.Match[str] | None:
-    while marks := _MARKS.search(body, position):
-        start, end = body.rfind("\n", 0, marks.start()) + 1, body.find("\n", marks.end())
+@lru_cache
+def _closing(marks: str) -> re.Pattern[str]:
+    return re.compile(rf"\n[ \t>]*{marks}{marks[0]}*[ \t]*(?=\n|\Z)")
+
+
+def _next_fence(marks: re.Pattern[str], body: str, position: int) -> re.Match[str] | None:
+    while found := marks.search(body, position):
+        start, end = body.rfind("\n", 0, found.start()) + 1, body.find("\n", found.end())
         position = len(body) if end < 0 else end
         if position - start < _LONGEST_LINE and (fence := _FENCE.fullmatch(body, start, position)):
             return fence
     return None
 
 
-def _of_sentence(line: str, at: Need, headings: list[tuple[int, str]], is_a_list: bool) -> Iterator[Need]:
+def _is_worth_reading(line: str) -> bool:
+    return bool(
+        ("`" in line and _MAY_BE_CODE.search(line))
+        or ("." in line and _MAY_BE_A_FILE.search(line))
+        or "pip install" in line
+        or "pip3 install" in line
+    )
+
+
+def _of_sentence(line: str, at: Need, headings: dict[int, str], is_a_list: bool) -> Iterator[Need]:
     def said(before: str, after: str = "") -> Need:
         return _as_said(at, headings, before, after)
 
@@ -153,9 +169,9 @@ def _of_sentence(line: str, at: Need, headings: list[tuple[int, str]], is_a_list
         before = line[: found.start()]
         is_run = _is_told_to_run(found[0], before[-80:])
         yield said(before, line[found.end() :])._replace(name=found[0], subject=is_run)
-    for found in re.finditer(r"`([^`]+)`", line):
+    for found in _SPAN.finditer(line):
         (first, *rest), before = found[1].split() or [""], line[: found.start()]
-        if posixpath.basename(first) in prose.PROGRAMS and (rest or _TO_RUN.search(before[-60:])):
+        if first.rpartition("/")[2] in prose.PROGRAMS and (rest or _TO_RUN.search(before[-60:])):
             need = said(before, line[found.end() :])
             if not (
                 _TO_RUN.search(before[-60:])
@@ -181,6 +197,7 @@ def _of_sentence(line: str, at: Need, headings: list[tuple[int, str]], is_a_list
         yield from prose.needs_of_list(thing, said("", line))
 
 
-def _mentions(text: str, at: Need) -> Iterator[Need]:
-    for name in dict.fromkeys(_PATH.findall(text) if _ENDING.search(text) else ()):
-        yield at._replace(name=name, subject=False)
+def _mentions(text: str, file: str, line: int) -> list[Need]:
+    if not _ENDING.search(text):
+        return []
+    return [Need("file", name, file, line, False) for name in dict.fromkeys(_PATH.findall(text))]
