@@ -196,5 +196,5 @@ def test_the_page_folds_each_diff_and_collapses_quiet_runs(inspector, tmp_path):
 def test_the_page_of_a_long_history_stays_small_and_its_commands_work(inspector, tmp_path):
     fill(tmp_path / "prod", *(having(*(f"p{n % 2}-{k}" for k in range(40))) for n in range(1000)))
     page = inspector("history", "prod", "--format", "html").stdout
-    assert page.count("<details>") == 999 and len(page) < 2_500_000
+    assert page.count("<details") == 999 and len(page) < 2_500_000
     assert "p0-0" in inspector(*re.findall(r"<code>(diff .*?)</code>", page)[-1].split(), code=1).stdout
