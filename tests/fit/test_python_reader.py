@@ -67,6 +67,10 @@ def test_what_is_started(code, expected):
         ("try: print(requests.get(url))\nexcept Exception as e: print(e)", "needed"),
         ("try: requests.get(url)\nexcept OSError: use_cache()", "optional"),
         ("s = requests.Session()\ns.get(url)", "needed"),
+        (
+            "def read():\n try: import fitz; return fitz.open(p)\n except ImportError: return 'unread'\nprint(read())",
+            "doubtful",
+        ),
     ],
 )
 def test_a_caught_failure_is_optional_only_if_the_script_goes_on(code, expected):

@@ -12,7 +12,7 @@ from harness_probes.shell.tracing import is_assignment
 from harness_probes.shell.words import UNKNOWN
 
 BUILT_INS = frozenset(
-    ": [ [[ alias break builtin cd continue declare disown echo eval exit export false fg getopts hash history jobs kill let"
+    ": [ [[ alias break builtin cd compgen complete compopt continue declare disown echo eval exit export false fg getopts hash history jobs kill let"
     " local mapfile popd printf pushd pwd read readarray readonly return set shift shopt test trap true type typeset"
     " ulimit umask unalias unset wait which deactivate".split()
 )

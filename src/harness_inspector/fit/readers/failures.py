@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from enum import IntEnum
 from functools import cached_property
 from typing import Any
@@ -190,7 +190,7 @@ class Failures:
                 return max(at_least, self._of_flags(known, scope, depth))
             elif self._learn(node, known):
                 continue
-            has_worked = has_worked or self._works(node)
+            has_worked = has_worked or self._works(node, known)
         at_least = max(at_least, self._of_flags(known, scope, depth))
         if has_worked or (is_probe and scope.function is None):
             return at_least
@@ -350,11 +350,16 @@ class Failures:
                 )
         return True
 
-    def _works(self, node: ast.stmt) -> bool:
+    def _works(self, node: ast.stmt, known: Container[str] = ()) -> bool:
+        """A call whose result is known is the one that gave up, so it is no work."""
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
             return True
         return any(
             isinstance(each, (ast.Import, ast.ImportFrom))
-            or (isinstance(each, ast.Call) and not _ONLY_REPORTS.fullmatch(self._outline.name_of(each.func)))
+            or (
+                isinstance(each, ast.Call)
+                and not _ONLY_REPORTS.fullmatch(name := self._outline.name_of(each.func))
+                and f"{name}()" not in known
+            )
             for each in ast.walk(node)
         )

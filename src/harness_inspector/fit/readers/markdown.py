@@ -188,7 +188,10 @@ def _of_sentence(line: str, at: Need, headings: dict[int, str], is_a_list: bool)
             doubt = "It may be a command of another tool's, and no program."
             yield from fences.needs_of_line(found[1], said(before, line[found.end() :])._replace(doubt=doubt))
     if "pip install" in line and (
-        bare := re.search(r"(?<![`\w])pip3? install [\w.\[\]=<>-]*[\w\]]", re.sub("`[^`]*`", "", line))
+        bare := re.search(
+            r"(?<![`\w])pip3? install (?!(?:vs|or|and|to|for|in|is|with|on|from|of)\b)[\w.\[\]=<>-]*[\w\]]",
+            re.sub("`[^`]*`", "", line),
+        )
     ):
         yield from fences.needs_of_line(bare[0], said(line))
     if is_a_list and re.match(r"\s*(?:[-*+|]|\d+\.)\s", line) and "install" not in line:
