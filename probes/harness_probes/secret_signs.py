@@ -22,6 +22,12 @@ _AMBIGUOUS = (
     "key keys apikeys tokens secrets passwords creds auth authentication bearer pass pw pin otp pat jwt sas sig"
     " signature cookie cookies session dsn salt"
 )
+# Flags such as --requirepass, --rootpw and --masterauth, and the ordinary words that end as they do.
+_JOINED_ON = ("pass", "pw", "auth", "key", "creds", "phrase")
+_ORDINARY = (
+    "bypass compass encompass surpass trespass overpass underpass highpass lowpass bandpass multipass oauth noauth"
+    " monkey donkey turkey hockey jockey hotkey turnkey whiskey sankey sortkey pubkey publickey paraphrase rephrase keyphrase"
+)
 _SECRET_KEYS = (
     "api access account app auth client consumer encryption functions licence license master private secret"
     " service shared signing subscription"
@@ -48,7 +54,7 @@ def secrecy(name: str) -> Secrecy:
     signs = [
         index
         for index, (before, word) in enumerate(zip(["", *words], words))
-        if (word.endswith(_SECRET_ENDINGS) or word in _AMBIGUOUS.split())
+        if (word.endswith(_SECRET_ENDINGS) or word in _AMBIGUOUS.split() or _is_joined_on(word))
         and before not in _HARMLESS_BEFORE.split()
     ]
     if not signs:
@@ -66,6 +72,10 @@ def secrecy(name: str) -> Secrecy:
     if " " not in name and any(word in ("password", "secret", "apikey") for word in words):
         return Secrecy.LIKELY
     return Secrecy.POSSIBLE
+
+
+def _is_joined_on(word: str) -> bool:
+    return word.endswith(_JOINED_ON) and word not in _ORDINARY.split() and word != "phrase"
 
 
 def is_plain(text: str) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from harness_inspector.capture.agent import allowlist
 from harness_inspector.capture.agent.schema import normalise
+from harness_probes.image import settings
 from tests.support.files import write_tree
 
 
@@ -157,3 +158,14 @@ def test_a_withheld_value_does_not_survive_in_the_text_beside_it(inspector, tmp_
         "--only", "agent", "--tools", "-", "--skills-dir", ".", "--skill-text", stdin=tools
     )
     assert "Password (default:" in repr(snapshot) and "CANARY" not in repr(snapshot)
+
+
+@pytest.mark.parametrize("flag", ["--requirepass", "--masterauth", "--storepass", "--rootpw", "--sslkey"])
+def test_a_plain_word_after_a_flag_that_ends_as_a_secret_is_withheld(flag):
+    assert settings.recorded(["serve", flag, "pelican", "--bypass", "cache"]) == [
+        "serve",
+        flag,
+        None,
+        "--bypass",
+        "cache",
+    ]

@@ -222,3 +222,12 @@ def test_the_quick_reading_of_markers_agrees_with_packaging(term, form, version,
     package = observed("python.package:a", "1", details=PackageDetails(requires=[f"lxml; {marker}"]))
     snapshot = make({"python.runtime": version, "runtime.os": system, package.id: package})
     assert (first_unmet(snapshot, "a") == "lxml") == applies(Marker(marker), snapshot)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["-e git+https://a.test/gl@{:.40}#egg=gl", "gl @ https://a.test/gl-1.0-py3-none-any.whl#sha256={}"],
+)
+def test_a_list_shows_an_editables_commit_and_a_wheels_checksum(line):
+    old, new = (listed(f"a==1\n{line.format(digit * 64)}\n") for digit in "12")
+    assert changed(old, new) == [("python.source:gl", "changed")]

@@ -15,11 +15,13 @@ _CHECKSUM = re.compile(r"[#&]sha256=([0-9a-f]{64})(?:&|$)")
 def source_finding(name: str, url: str, source: Source = "measured") -> Finding | None:
     """`url` is as `pip freeze` writes it. It may hold a token, so only a commit or a checksum is kept.
 
-    None for a wheel, which its version names, and for a local folder or file.
+    None for a wheel with no checksum, and for a local folder or file, which each build of an image makes anew.
     """
     if _REPOSITORY.match(url):
         kind, match = "commit", _COMMIT.search(url)
-    elif url.startswith(("http:", "https:")) and not re.split("[?#]", url)[0].endswith(".whl"):
+    elif url.startswith(("http:", "https:")) and (
+        _CHECKSUM.search(url) or not re.split("[?#]", url)[0].endswith(".whl")
+    ):
         kind, match = "archive", _CHECKSUM.search(url)
     else:
         return None

@@ -200,6 +200,7 @@ def _read_package(line: str, above: str, reading: _Reading) -> bool:
     elif match := _EGG.fullmatch(line):
         why = "The list gives no version of an editable package. Save `pip list` instead."
         reading.add(match[1], None, why, editable=True)
+        reading.add_source(match[1], line.split()[1])
     elif reading.has_rows and (match := _ROW.fullmatch(line)):
         is_aligned = match.start(2) == reading.header.find("Version")
         has_room = not match[3] or not reading.header.endswith("Version")
