@@ -18,9 +18,7 @@ def statuses(inspector, *arguments, **options):
 
 
 def test_a_module_is_present_just_when_it_imports(inspector, twin):
-    names = (
-        "PIL cv2 docx pptx yaml bs4 fitz sklearn torch dateutil json tomllib distutils winreg google.protobuf"
-    )
+    names = "PIL cv2 docx pptx yaml bs4 fitz sklearn torch dateutil json tomllib distutils winreg google google.protobuf"
     script = "import importlib.util as u, sys; print(*[n for n in sys.argv[1:] if u.find_spec(n)])"
     real = subprocess.run([twin, "-c", script, *names.split()], capture_output=True, text=True, check=True)
     found = statuses(inspector, *names.split(), "--python", twin)
@@ -52,6 +50,7 @@ def test_a_module_is_present_just_when_it_imports(inspector, twin):
         ("Excel library", "present", "openpyxl"),
         ("Power Point", "present", "python-pptx"),
         ("Libre Office", "unknown", "The program soffice"),
+        ("Mat plot lib", "present", "matplotlib"),
         ("git", "unknown", "say to the agent"),
         ("pdf-magic", "unknown", "Not looked at: programs"),
         ("tool.schema:bash", "unknown", "Not looked at"),
@@ -74,11 +73,12 @@ def test_a_namesake_of_another_kind_is_not_the_thing(inspector, tmp_path):
 
 
 def test_a_tool_is_not_known_until_the_agent_gives_its_list(inspector):
-    assert statuses(inspector, "KnowledgeSearch", "slack server", "tools", "nosuchlib") == {
+    assert statuses(inspector, "KnowledgeSearch", "slack server", "tools", "nosuchlib", "Outlook") == {
         "KnowledgeSearch": "unknown",
         "slack server": "unknown",
         "tools": "unknown",
         "nosuchlib": "absent",
+        "Outlook": "unknown",
     }
     assert "Not looked at: tools" in inspector("show", "nosuchlib", code=1).stdout
     listed = {

@@ -9,6 +9,7 @@ from harness_inspector.catalog import libraries
 from harness_inspector.fit import sources
 from harness_inspector.fit.judging import TO_SUPPLY, WARNING, Judge
 from harness_inspector.fit.need import Need
+from harness_inspector.fit.readers.shell import needs_of_shell
 from harness_inspector.fit.upload import upload_needs
 from harness_inspector.requirements.files import Line
 from harness_probes.model import observed
@@ -166,3 +167,17 @@ def test_real_imports_never_reach_the_skill(inspector, tmp_path, bare_python):
     found = failures(inspector, tmp_path, bare_python, "import good, bad", *options, **how)
     assert found == {"bad": "ModuleNotFoundError: No module named 'own'"}
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "kinds"),
+    [
+        ("npm create site@latest", ["program", "network"]),
+        ("npm outdated", ["program", "network"]),
+        ("npm init -y", ["program"]),
+        ("((PASS++))", []),
+        ("g++ a.cc", ["program"]),
+    ],
+)
+def test_what_a_shell_line_needs(line, kinds):
+    assert [each.kind for each in needs_of_shell(line, "a.sh")] == kinds

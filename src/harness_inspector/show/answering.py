@@ -35,7 +35,13 @@ _TOLD_BY_VALUE = (
     families.CPU_LIMIT,
     families.PROCESS_LIMIT,
 )
+_ONLY_TASKS = "No package or program of that name was found, so it was read as a task."
 _PLAINER = {families.ROOT_USER: "runs as root", families.HTTPS: "reaches the internet by HTTPS"}
+# An agent reaches these through its tools.
+_SERVICES = (
+    "confluence dataverse dropbox dynamics github gmail hubspot jira notion onedrive outlook planner powerautomate powerbi"
+    " salesforce sap servicenow sharepoint slack stripe teams workday zendesk"
+)
 _TOOLS_OWN_WORDS = ("view", "create", "edit", "read", "write", "skill", "task", "fetch", "search", "shell")
 
 
@@ -69,7 +75,12 @@ def answer(ask: Ask, snapshot: Snapshot, catalog: Catalog) -> Answer:
     imported = list(_imported(ask, own, snapshot, catalog)) if families.PYTHON_PACKAGE in ask.kinds else []
     if ask.tasks and not own and not imported:
         abilities = [_task(each, snapshot) for each in ask.tasks]
-        return Answer(ask.text, max((each.status for each in abilities), key=_BEST_FIRST.index), abilities)
+        return Answer(
+            ask.text,
+            max((each.status for each in abilities), key=_BEST_FIRST.index),
+            abilities,
+            hint=_ONLY_TASKS,
+        )
     expected = list(_expected(ask, [*own, *imported], snapshot))
     things = [*own, *imported, *expected] or _by_a_part(ask, snapshot)
     things += [_task(each, snapshot) for each in ask.tasks]
@@ -110,6 +121,8 @@ def _likely_kinds(ask: Ask) -> Sequence[Family]:
         return ask.kinds[:1]
     if ask.is_known_software:
         return ()
+    if key(ask.name) in _SERVICES.split():
+        return (families.TOOL, families.MCP_SERVER)
     is_like_a_tool = re.search(r"[a-z][A-Z]|[_/:]", ask.name) or ask.name.lower() in _TOOLS_OWN_WORDS
     return (families.PYTHON_PACKAGE, families.PROGRAM, *([families.TOOL] if is_like_a_tool else []))
 
@@ -180,7 +193,9 @@ def _imported(ask: Ask, own: Sequence[Thing], snapshot: Snapshot, catalog: Catal
 
 
 def _is_within(asked: str, module: str) -> bool:
-    return f"{asked.lower()}.".startswith(f"{module.lower()}.")
+    """Either way round: google.protobuf makes `import google` work."""
+    shorter, longer = sorted((f"{asked.lower()}.", f"{module.lower()}."), key=len)
+    return longer.startswith(shorter)
 
 
 def _expected(ask: Ask, found: Sequence[Thing], snapshot: Snapshot) -> Iterator[Thing]:

@@ -101,7 +101,8 @@ def understand(text: str, catalog: Catalog) -> Ask:
         return Ask(text, python[1] or "", ids=[families.PYTHON])
     if facts := _facts(text):
         return Ask(text, ids=facts)
-    name, kinds = _name_and_kinds(text)
+    kinds: Sequence[Family]
+    name, kinds = (text, ()) if key(text) in map(key, catalog) else _name_and_kinds(text)
     if kinds and kinds[0] not in (*SOFTWARE, *AGENTS):
         return Ask(text, ids=[kinds[0] + name])
     name = {key(each): usual for each, usual in _KNOWN_AS.items()}.get(key(name), name)

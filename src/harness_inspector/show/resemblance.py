@@ -54,7 +54,13 @@ def may_be_meant(ask: Ask, snapshot: Snapshot) -> list[str]:
         *(name for kind in kinds for name in snapshot.members(kind)),
         *(each for each in modules if each[0] != "_"),
     ]
-    return containing(ask.name, there)
+    # Postgres is short for postgresql.
+    longer = (
+        snapshot.members(families.SYSTEM_PACKAGE)
+        if ask.is_of_any_kind and len(ask.name) > _SHORTEST_PART
+        else ()
+    )
+    return [*containing(ask.name, there), *(each for each in longer if each.startswith(ask.name.lower()))]
 
 
 def hint(ask: Ask, meant: Sequence[str], snapshot: Snapshot) -> str:
