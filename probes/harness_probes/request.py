@@ -26,6 +26,8 @@ class Request(NamedTuple):
     python_on_disk: str | None = None
     # Programs whose shared libraries are looked for even in a running sandbox, where that is not the default.
     programs: Sequence[str] = ()
+    # Python packages of which every installed file is looked at, in an image.
+    packages: Sequence[str] = ()
     # An image's configuration. With it, the probes read the container's files as if from outside.
     image: Mapping[str, Any] | None = None
     # How the running Python was picked from an image's files: the fields of `python.installation.Choice`.

@@ -25,9 +25,27 @@ def which(host: Host, name: str, folders: Sequence[str]) -> str | None:
     return next((path for path in present if not host.denies(path, RUN)), present[0] if present else None)
 
 
+@once_per_host
+def _start(host: Host, path: str) -> bytes:
+    return host.head(path, _LONGEST_FIRST_LINE) or b""
+
+
+def doubt_of_format(host: Host, path: str) -> str | None:
+    """It proves no failure: a shell tries such a file as a script, and a kernel can be taught other formats."""
+    try:
+        start = _start(host, path)
+    except OSError:
+        return None  # `obstacle` accounts for that
+    is_of_another_system = host.process and host.process.system != "Linux" and b"\0" in start
+    if start.startswith((b"#!", b"\x7fELF")) or is_of_another_system:
+        return None
+    what = "is neither a compiled program nor a script with a #! line" if start else "is empty"
+    return f"{path} {what}. Install it again."
+
+
 def interpreter_line(host: Host, path: str) -> list[str]:
     """The words after `#!`. Linux takes a carriage return there as part of the name."""
-    start = host.head(path, _LONGEST_FIRST_LINE) or b""
+    start = _start(host, path)
     if not start.startswith(b"#!"):
         return []
     line = decode(start[2:].partition(b"\n")[0])

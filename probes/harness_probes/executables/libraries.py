@@ -48,6 +48,8 @@ def loading_fault(host: Host, path: str, plug_in: str | None = None) -> str | No
     pending: list[tuple[str, Elf, tuple[str, ...]]] = [(real, program, ())]
     later = plug_in and read_elf(host, host.realpath(plug_in))
     if plug_in and later:
+        if later.is_cut_short:
+            return "it is cut short"
         pending.append((plug_in, later, _expanded(program.rpath, real)))
     for file, elf, inherited in pending:
         # RPATH holds for a library's own libraries too, and yields to RUNPATH, which only musl hands down.

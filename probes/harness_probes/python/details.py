@@ -11,6 +11,7 @@ class InterpreterDetails(Details):
     doubt: str = ""
     user: str = ""
     launch: Sequence[str] = ()  # the executable, then the folders that start its search path
+    scriptFolder: str = ""
     readFromDisk: bool = False
     searchPath: Sequence[str] = ()
 
@@ -27,6 +28,8 @@ class PackageDetails(Details):
     editable: bool = False
     notFromIndex: bool = False
     broken: bool = False
+    hiddenBy: str = ""  # why `import` would get other code
+    damage: str = ""  # in any of its files; looked for only where a policy requires the package
 
 
 class EnvironmentDetails(Details):

@@ -267,8 +267,13 @@ class _Follower(Tracer):
 
     def _python(self, executable: str, arguments: list[str], state: State) -> State:
         code = runnable.code_of(arguments, state.folder)
+        first = self._first_on_its_path(code, arguments, state)
         python = Choice(
-            executable, "", self._added_folders(code, arguments, state), handed_over=state.outcome.handed_over
+            executable,
+            "",
+            self._added_folders(first, state),
+            handed_over=state.outcome.handed_over,
+            script_folder=first if first and not state.variables.get("PYTHONSAFEPATH") else "",
         )
         fault = None
         if code and UNKNOWN not in code.name and self._is_surely_missing(code.name, state):
@@ -430,17 +435,21 @@ class _Follower(Tracer):
         # pip starts a script so when the path of its Python is long or has a space. Python code follows.
         return text.partition("\n' '''")[0] if "\n'''exec'" in text else text
 
-    def _added_folders(self, code: runnable.Code | None, arguments: list[str], state: State) -> list[str]:
+    def _first_on_its_path(self, code: runnable.Code | None, arguments: list[str], state: State) -> str:
+        """The script's folder, the working folder for -m and -c, or a zipapp."""
+        host, options = self.host, takewhile(lambda word: word.startswith("-"), arguments)
+        if not code or {"-I", "-P"} & set(options):
+            return ""
+        path = state.folder if code.is_module else host.realpath(code.name)
+        if host.is_dir(path) or (path.endswith((".pyz", ".zip")) and host.is_file(path)):
+            return path
+        return posixpath.dirname(path) if host.is_dir(posixpath.dirname(path)) else ""
+
+    def _added_folders(self, first: str, state: State) -> list[str]:
         """The script's folder if packages were installed into it, a zipapp, and a script's own PYTHONPATH."""
         host, folders = self.host, []
-        options = takewhile(lambda word: word.startswith("-"), arguments)
-        if code and not {"-I", "-P"} & set(options):
-            path = state.folder if code.is_module else host.realpath(code.name)
-            folder = path if host.is_dir(path) else posixpath.dirname(path)
-            if path.endswith((".pyz", ".zip")) and host.is_file(path):
-                folders.append(path)
-            elif any(name.endswith(".dist-info") for name in host.names(folder)):
-                folders.append(folder)
+        if first and (host.is_file(first) or any(name.endswith(".dist-info") for name in host.names(first))):
+            folders.append(first)
         if state.variables.get("PYTHONPATH") != host.env.get("PYTHONPATH"):
             folders += [state.absolute(each) for each in state.variables["PYTHONPATH"].split(":") if each]
         return folders

@@ -23,6 +23,10 @@ class Folder:
         for entry in self.entries:
             self.importable.setdefault(module_name(entry) or entry, []).append(entry)
 
+    @property
+    def is_standard(self) -> bool:
+        return "os" in self.importable or self.path.endswith(("/lib-dynload", "/DLLs"))
+
 
 class Imports(NamedTuple):
     present: list[str]
@@ -44,7 +48,7 @@ def find_imports(host: Host, folder: Folder, info: str) -> Imports:
             on_disk[entry] = True
         else:
             for member in namespace_members(record, entry):
-                on_disk[member] = _has_code(host, f"{folder.path}/{member.replace('.', '/')}")
+                on_disk[member] = has_code(host, f"{folder.path}/{member.replace('.', '/')}")
     if not entries:
         on_disk = {name: name in folder.importable for name in declared_names(host, info)}
 
@@ -70,7 +74,7 @@ def names_in_source_folder(host: Host, path: str) -> list[str]:
     return [name for name in names if name.isidentifier() and name not in INCIDENTAL]
 
 
-def _has_code(host: Host, stem: str) -> bool:
+def has_code(host: Host, stem: str) -> bool:
     if any(host.exists(stem + ending) for ending in (".py", "/__init__.py", ".pyc", "/__init__.pyc")):
         return True
     parent, _, name = stem.rpartition("/")

@@ -17,6 +17,7 @@ class Choice(NamedTuple):
     doubt: str = ""  # why the image may run another
     user: str = ""  # the one that the image's command switches to
     handed_over: Sequence[str] = ()  # the folders that the command first gives to that user
+    script_folder: str = ""  # Python looks there first, even if no package is installed in it
 
 
 class Installation(NamedTuple):

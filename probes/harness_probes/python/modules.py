@@ -61,9 +61,7 @@ def module_findings(
     host: Host, python: Installation, folders: Sequence[Folder], distributions: Iterable[Distribution]
 ) -> Iterator[Finding]:
     """Loose modules vary with the working folder of an editable install, so they are details."""
-    standard = [
-        each for each in folders if "os" in each.importable or each.path.endswith(("/lib-dynload", "/DLLs"))
-    ]
+    standard = [each for each in folders if each.is_standard]
     others = [each for each in folders if each not in standard]
     unpackaged = loose_modules(others, distributions)[:_MOST_NAMED]
     installed = {name for each in others for name in each.importable.keys() - _not_installed(host, each)}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Iterator
 
 from harness_probes import families
@@ -11,6 +12,7 @@ from harness_probes.model import Finding, Findings, Gap, observed, unverified
 from harness_probes.names import normalise
 from harness_probes.python.details import PackageDetails
 from harness_probes.python.distribution import Distribution, is_metadata, read_folder
+from harness_probes.python.imports import Folder
 from harness_probes.python.installation import Installation, as_its_user
 from harness_probes.python.locate import locate
 from harness_probes.python.modules import module_findings
@@ -47,6 +49,9 @@ def probe(host: Host) -> Findings:
             if entry.startswith("~") and is_metadata(entry):
                 note = f"{path}/{entry} was left by an interrupted pip run, and is not installed."
                 yield _problem(host, entry.partition("-")[0], {"debris": note})
+    if host.is_an_image:
+        _note_shadows(host, python, folders)
+        _note_damage(host, copies)
     linked = {
         normalise(entry.rpartition(".")[0])
         for each in folders
@@ -59,6 +64,33 @@ def probe(host: Host) -> Findings:
                 finding.details.update(vars(Details(since=2)))
             yield finding
     yield from module_findings(host, python, folders, [each for found in copies.values() for each in found])
+
+
+def _note_shadows(host: Host, python: Installation, folders: list[Folder]) -> None:
+    """The standard library hides only the backports of its own modules, which do no harm."""
+    from harness_probes.python.shadows import shadow_of
+
+    earlier, first = [], python.choice.script_folder
+    with suppress(OSError):  # Python passes over a folder that it cannot list
+        earlier += [Folder(host, first)] if first else []
+    for folder in folders:
+        others = [each for each in earlier if host.realpath(each.path) != host.realpath(folder.path)]
+        for each in read_folder(host, folder.path)[1]:
+            if shadow := shadow_of(host, each, others):
+                each.details.hiddenBy = host.tilde(shadow)
+        if not folder.is_standard:
+            earlier.append(folder)
+
+
+def _note_damage(host: Host, copies: dict[str, list[Distribution]]) -> None:
+    """It goes in the details, so that a check does not differ from a baseline that never looked."""
+    if host.request.packages:
+        from harness_probes.python.recorded_files import fault_in_its_files, with_their_needs
+
+        for name in with_their_needs(host.request.packages, copies):
+            for each in copies[name]:
+                if each.is_usable and (fault := fault_in_its_files(each)):
+                    each.details.damage = host.tilde(fault)
 
 
 def _is_newly_read(python: Installation, candidates: list[Distribution], finding: Finding) -> bool:

@@ -6,7 +6,7 @@ from stat import S_ISGID, S_ISUID
 
 from harness_probes import families
 from harness_probes.details import Details
-from harness_probes.executables.finding import Obstacle, obstacle
+from harness_probes.executables.finding import Obstacle, doubt_of_format, obstacle
 from harness_probes.hosts.files import READ, RUN
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, Gap, Searched, observed, unverified
@@ -38,6 +38,9 @@ def probe(host: Host) -> Findings:
                 yield found
             elif found[0] not in paths or host.denies(paths[found[0]], RUN):
                 paths[found[0]] = found[1]
+    if not host.windows:
+        # This comes first, since it reads the start of each file in the quickest order.
+        yield from _problems(host, {path: name for name, path in paths.items()})
     written = {folder: host.tilde(folder) for folder in folders}
     for name, path in paths.items():
         folder = path.rpartition("/")[0]
@@ -48,6 +51,8 @@ def probe(host: Host) -> Findings:
         )
         if is_surveyed(host) and (real := host.realpath(path).rpartition("/")[2]) != name:
             details.leadsTo = real
+        if not host.windows and (doubt := doubt_of_format(host, path)):
+            details.doubt = host.tilde(doubt)
         yield observed(families.PROGRAM + name, True, details=details)
         mode = host.mode(path)
         if mode & (S_ISUID | S_ISGID):
@@ -56,8 +61,6 @@ def probe(host: Host) -> Findings:
             other = real.rpartition("/")[2]
             link = ProgramDetails(linkTo=other if other != name and paths.get(other) == real else None)
             yield observed(families.SETUID + name, bits, details=link)
-    if not host.windows:
-        yield from _problems(host, {path: name for name, path in paths.items()})
 
 
 def _programs(host: Host, folder: str) -> list[tuple[str, str] | Gap]:

@@ -16,6 +16,7 @@ class SystemPackageDetails(Details):
 
 class ProgramDetails(Details):
     offPath: bool = False
+    doubt: str = ""  # why the file may be no program
     linkTo: Optional[str] = None  # another program on PATH
     preRelease: Optional[str] = None  # such as rc.1, after its version
     leadsTo: Optional[str] = None  # the name of the program that it is a link to

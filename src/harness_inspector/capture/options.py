@@ -28,6 +28,7 @@ class CaptureOptions(NamedTuple):
     # Opens a root by the options that name it. The skill bundle has no code for that.
     open_root: Callable[..., Target | None] | None = None
     programs: Sequence[str] = ()  # those that a policy requires
+    packages: Sequence[str] = ()  # likewise
     questions: Sequence[Question] = ()
 
     def refuse_with(self, instead: str) -> None:

@@ -95,6 +95,7 @@ def _request(options: CaptureOptions, target: Target) -> Request:
         options.https_target or DEFAULT_HTTPS_TARGET,
         options.prove,
         programs=options.programs,
+        packages=options.packages,
         files=sorted({*map(_glob, options.file)}),
         questions=options.questions,
         skills_dirs=[_local_folder(each) if on_this_machine else each for each in options.skills_dir],

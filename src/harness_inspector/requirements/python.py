@@ -71,9 +71,24 @@ def _state_of_its_code(name: str, snapshot: Snapshot) -> Verdict | None:
             return Verdict(
                 "unverified", f"{snapshot.value(PACKAGE + name)}, incomplete", f"{needs}{notes} Reinstall it."
             )
+        version, details = snapshot.value(PACKAGE + name), snapshot.read(PACKAGE + each, PackageDetails)
+        if details.hiddenBy:
+            return Verdict(
+                "unverified", f"{version}, shadowed", f"{needs}{details.hiddenBy} Remove that copy."
+            )
+        if details.damage:
+            return Verdict("unverified", f"{version}, incomplete", f"{needs}{details.damage} Reinstall it.")
         pending += [other for other in _installed_needs(snapshot, each) if other not in seen]
         seen.update(_installed_needs(snapshot, each))
     return None
+
+
+@once_per_snapshot
+def _has_a_package_in_doubt(snapshot: Snapshot) -> bool:
+    details = (each.read(PackageDetails) for each in snapshot.members(PACKAGE).values())
+    return families.PYTHON_PROBLEM in snapshot.families or any(
+        each.hiddenBy or each.damage for each in details
+    )
 
 
 @once_per_snapshot
@@ -89,7 +104,7 @@ def judge(requirement: Requirement, snapshot: Snapshot, seen: set[tuple[str, str
     verdict = usable(judge_installed(requirement, snapshot), snapshot, PACKAGE + name)
     if verdict.is_absent and not snapshot.fault(families.PYTHON):
         verdict = bare_module(name, snapshot, snapshot.families.get(families.PYTHON_MODULES, ())) or verdict
-    if verdict.status == "pass" and families.PYTHON_PROBLEM in snapshot.families:
+    if verdict.status == "pass" and _has_a_package_in_doubt(snapshot):
         verdict = _state_of_its_code(name, snapshot) or verdict
     if not is_nowhere(name, snapshot):
         verdict = if_it_starts(verdict, snapshot)

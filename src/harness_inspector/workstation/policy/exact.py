@@ -15,7 +15,7 @@ from harness_inspector.workstation.policy.locks.judging import selection
 from harness_inspector.workstation.policy.locks.model import Lock
 from harness_probes import families
 from harness_probes.names import normalise
-from harness_probes.python.details import EnvironmentDetails
+from harness_probes.python.details import EnvironmentDetails, PackageDetails
 
 # venv and base images put these in, and locks leave them out.
 _INSTALLERS = ("pip", "setuptools", "wheel")
@@ -99,6 +99,9 @@ def _unlisted(snapshot: Snapshot) -> Iterator[Verdict]:
         yield Verdict(
             "unverified", "not recorded", "Another tool made this list. Capture with harness-inspector."
         )
+    for name, package in snapshot.members(families.PYTHON_PACKAGE).items():
+        if shadow := package.read(PackageDetails).hiddenBy:
+            yield Verdict("unverified", f"other code in place of {name}", f"{shadow} Remove that copy.")
     modules = snapshot.read(families.PYTHON_MODULES, EnvironmentDetails)
     if loose := [each for each in modules.unpackaged if each not in modules.notInstalled]:
         hint = (

@@ -51,7 +51,12 @@ def _lock_rules(wanted: LockFile, folder: str) -> tuple[Lock, list[Rule]]:
     return lock, [
         Rule("packages.lock", partial(judging.judge_whole, lock), f"{path}:1"),
         *(
-            Rule("packages.lock", partial(judging.judge_package, lock, place), f"{path}:{line}")
+            Rule(
+                "packages.lock",
+                partial(judging.judge_package, lock, place),
+                f"{path}:{line}",
+                package=lock.packages[place].name,
+            )
             for place, line in enumerate(lines)
         ),
     ]

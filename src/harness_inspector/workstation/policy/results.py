@@ -16,6 +16,7 @@ from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.workstation.policy.rule import Rule
 from harness_probes import families
+from harness_probes.names import normalise
 from harness_probes.registry import PROBES
 
 
@@ -40,6 +41,7 @@ def asking_for(rules: Sequence[Rule], options: CaptureOptions, baseline: Snapsho
     ]
     return options._replace(
         programs=[each.program for each in rules if each.program],
+        packages=sorted({normalise(each.package) for each in rules if each.package}),
         questions=list(dict.fromkeys(question for each in rules for question in each.questions)),
         file=options.file or (files_of(baseline) if baseline else ()),
         skip=[*options.skip, *unneeded],

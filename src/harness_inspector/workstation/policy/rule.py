@@ -21,6 +21,7 @@ class Rule(NamedTuple):
     program: str = ""  # the one that it requires, which a capture then looks into
     questions: Sequence[Question] = ()
     needs_network: bool = False
+    package: str = ""  # the Python package that it requires, whose files a capture then goes through
 
 
 def rule(name: str, expected: str, judge: Judge, *questions: Question) -> Rule:

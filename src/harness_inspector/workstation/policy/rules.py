@@ -39,7 +39,7 @@ from harness_probes.details import Details
 from harness_probes.families import Family
 from harness_probes.model import Finding, observed
 from harness_probes.names import normalise
-from harness_probes.system.details import SystemPackageDetails
+from harness_probes.system.details import ProgramDetails, SystemPackageDetails
 
 _WORDS_FOR_BOOLEANS = {"yes": True, "on": True, "no": False, "off": False, "true": True, "false": False}
 
@@ -77,7 +77,8 @@ def rules_of(rules: Rules) -> Iterator[tuple[Path, Rule]]:
 def requirement_rule(line: Line) -> Rule:
     where = f"{line.file}:{line.number}"
     expected = python.shown(line.requirement) if line.requirement else where
-    return _rule("packages.requirements", expected, partial(python.judge_line, line), where)
+    rule = _rule("packages.requirements", expected, partial(python.judge_line, line), where)
+    return rule._replace(package=line.requirement.name) if line.requirement else rule
 
 
 def empty_file_rule(path: str) -> Rule:
@@ -90,19 +91,34 @@ def _listed(section: str, verb: str, text: str) -> Rule:
     if not is_required and name_patterns.is_pattern(text):
         return Rule(f"{section}.{verb}", partial(forbid_matching, row, name_patterns.spelled(row, text)))
     judge: Judge
+    package = ""
     if row is families.PROGRAM and is_required and re.search("[<>=]", text):
         return run_rules.version_rule(parse_range(text))
     if row is families.PYTHON_PACKAGE:
         requirement = Requirement(text)
-        text = python.shown(requirement)
+        text, package = python.shown(requirement), requirement.name if is_required else ""
         judge = partial(python.judge if is_required else _forbid_python, requirement)
+    elif row is families.PROGRAM and is_required:
+        judge = partial(require_program, text)
     elif row.order:
         wanted = parse_conda_range(text) if row is families.CONDA_PACKAGE else parse_range(text)
         judge = partial(_require_range if is_required else _forbid_range, row, wanted)
     else:
         judge = partial(presence, row=row, name=text) if is_required else partial(forbid_as_typed, row, text)
     rule = _rule(f"{section}.{verb}", text if is_required else f"no {text}", judge)
-    return rule._replace(program=text) if row is families.PROGRAM and is_required else rule
+    return (
+        rule._replace(program=text)
+        if row is families.PROGRAM and is_required
+        else rule._replace(package=package)
+    )
+
+
+def require_program(name: str, snapshot: Snapshot) -> Verdict:
+    verdict = presence(snapshot, families.PROGRAM, name)
+    doubt = snapshot.read(families.PROGRAM + name, ProgramDetails).doubt
+    return (
+        Verdict("unverified", "may be no program", doubt) if doubt and verdict.status == "pass" else verdict
+    )
 
 
 def _forbid_python(requirement: Requirement, snapshot: Snapshot) -> Verdict:

@@ -13,11 +13,11 @@ from pydantic import ValidationError
 from harness_inspector.errors import InputError
 from harness_inspector.reports.system import notable_programs
 from harness_inspector.requirements import python
-from harness_inspector.requirements.verdict import presence
 from harness_inspector.snapshot.markers import applies
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.requirement_text import parse_requirement
 from harness_inspector.workstation.policy.model import Names
+from harness_inspector.workstation.policy.rules import require_program
 from harness_probes import families
 from harness_probes.names import normalise
 
@@ -36,7 +36,7 @@ def starter(snapshot: Snapshot) -> str:
             "require": [
                 each
                 for each in notable_programs(snapshot)
-                if presence(snapshot, families.PROGRAM, each).status == "pass"
+                if require_program(each, snapshot).status == "pass"
             ]
         },
         "tools": {"require": _names(snapshot, families.TOOL)},

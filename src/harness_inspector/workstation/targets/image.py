@@ -99,6 +99,7 @@ class _Image:
     def _run_probes(self, python: InterpreterDetails, request: Request) -> Collection:
         executable, *added = python.launch
         choice = Choice(executable, python.chosenBy, added, python.since, python.doubt)
+        choice = choice._replace(script_folder=python.scriptFolder)
         request = request._replace(choice=choice, skipped=[*request.skipped, *_FROM_FILES])
         with working("Running the probes in the image"):
             return self._ask([executable], [], request)

@@ -1,0 +1,115 @@
+"""Packages and programs that are listed in an image, and are not what would run."""
+
+import io
+import struct
+import tarfile
+
+import pytest
+
+from tests.support.archives import docker_archive, tar
+from tests.support.files import Program
+from tests.support.roots import SYSTEM, installed
+
+SITE = "usr/lib/python3.12/site-packages"
+# One loaded segment, which is the whole file.
+LIBRARY = (
+    struct.pack("<4sBB26xQ16xH6x", b"\x7fELF", 2, 1, 64, 1) + struct.pack("<I4xQQ8xQ16x", 1, 0, 0, 9000)
+).ljust(9000, b"\0")
+COMPILED = "lib/deep/fast.cpython-312-x86_64-linux-gnu.so"
+SPARE = (
+    "lib/tests/a.json lib/docs/a.html lib/README.md lib/a.pyi lib/py.typed lib/a.c lib/a.h lib/a.pyx lib/LICENSE.APACHE"
+    " lib/__pycache__/a.cpython-312.pyc lib/ThirdPartyNotices.txt lib-1.0.dist-info/licenses/x ../../../bin/lib"
+).split()
+DATA = ["lib/cacert.pem", "lib/a-b/licenses.json", "lib/words.txt"]
+LIB = installed("usr", "lib", modules=["lib/__init__.py", COMPILED, *DATA, *SPARE])
+SLIM = {path: content for path, content in LIB.items() if not path.endswith(tuple(SPARE))}
+SLIM |= {f"{SITE}/{COMPILED}": LIBRARY, "app/main.py": ""}
+SLIM |= installed("usr", "six", modules=["six.py"]) | installed("usr", "top")
+SLIM[f"{SITE}/top-1.0.dist-info/METADATA"] = "Name: top\nVersion: 1.0\nRequires-Dist: Lib>=1\n"
+
+
+@pytest.fixture
+def check(inspector, tmp_path):
+    def check(policy, files, *options, **config):
+        (tmp_path / "image.tar").write_bytes(docker_archive(SYSTEM | files, **config))
+        found = inspector.json("check", "-", "--root", "image.tar", *options, stdin=policy, code=None)
+        return [each["status"] for each in found["rules"]], " ".join(each["hint"] for each in found["rules"])
+
+    return check
+
+
+def test_a_slimmed_package_passes(check):
+    assert check("packages: {require: [lib, top]}", SLIM, User="agent")[0] == ["pass", "pass"]
+
+
+@pytest.mark.parametrize("gone", DATA)
+def test_a_lost_data_file_is_unverified_for_what_needs_it_and_is_no_drift(check, inspector, gone):
+    files = {path: content for path, content in SLIM.items() if not path.endswith(gone)}
+    statuses, hints = check("packages: {require: [Top, six]}", files)
+    assert statuses == ["unverified", "pass"]
+    assert gone in hints
+    inspector("capture", "--root", "image.tar", "--out", "approved.json")
+    statuses, _ = check("packages: {require: [top]}", files, "--baseline", "approved.json")
+    assert statuses[:2] == ["unverified", "pass"]
+
+
+def test_requirements_files_look_as_deep(check, tmp_path):
+    (tmp_path / "r.txt").write_text("lib==1.0\n")
+    assert check("packages: {requirements: [r.txt]}", SLIM | {f"{SITE}/{COMPILED}": ""})[0] == ["unverified"]
+
+
+@pytest.mark.parametrize(("user", "status"), [("agent", "unverified"), ("root", "pass")])
+def test_a_closed_data_file(inspector, tmp_path, user, status):
+    data = bytearray(tar(SYSTEM | SLIM))
+    with tarfile.open(fileobj=io.BytesIO(data)) as archive:
+        entry = archive.getmember(next(each for each in SLIM if each.endswith("cacert.pem")))
+    entry.mode = 0o600
+    data[entry.offset : entry.offset_data] = entry.tobuf()
+    (tmp_path / "image.tar").write_bytes(docker_archive(bytes(data), User=user))
+    found = inspector.json("check", "-", "--root", "image.tar", stdin="packages: {require: [lib]}", code=None)
+    assert found["status"] == status
+
+
+@pytest.mark.parametrize("length", [0, 3, 100, 8999])
+def test_a_compiled_module_that_is_cut_short(check, length):
+    statuses, hints = check("packages: {require: [lib]}", SLIM | {f"{SITE}/{COMPILED}": LIBRARY[:length]})
+    assert (statuses, "cut short" in hints) == (["unverified"], True)
+
+
+SCRIPT = {"Cmd": ["python3", "/app/main.py"]}
+
+
+@pytest.mark.parametrize(
+    ("files", "config", "status"),
+    [
+        ({"app/six.py": "old"}, SCRIPT, "unverified"),
+        ({"app/six/__init__.py": "old"}, SCRIPT, "unverified"),
+        ({"app/six.py": "old"}, {"Cmd": ["python3", "-m", "main"], "WorkingDir": "/app"}, "unverified"),
+        ({"vendor/six.py": "old"}, {"Env": ["PYTHONPATH=/vendor"]}, "unverified"),
+        ({"app/six.py": ""}, SCRIPT, "pass"),
+        ({"app/six/notes.txt": ""}, SCRIPT, "pass"),
+        ({"app/six.py": "old"}, {"Cmd": ["python3", "-I", "/app/main.py"]}, "pass"),
+        ({"app/six.py": "old"}, SCRIPT | {"Env": ["PYTHONSAFEPATH=1"]}, "pass"),
+        ({"srv/six.py": "old"}, SCRIPT | {"WorkingDir": "/srv"}, "pass"),
+        ({"usr/lib/python3.12/six.py": "standard"}, SCRIPT, "pass"),
+    ],
+)
+def test_a_module_that_shadows_a_package(check, files, config, status):
+    statuses, _ = check("packages: {require: [top, six==1.0], exact: true}", SLIM | files, **config)
+    assert (statuses[0], set(statuses[1:])) == ("pass", {status})
+
+
+@pytest.mark.parametrize(
+    ("content", "status"),
+    [
+        (b"", "unverified"),
+        (b"<html>404</html>\n", "unverified"),
+        (b"\x1f\x8b\x08\0", "unverified"),
+        (b"#!/bin/sh\n", "pass"),
+        (LIBRARY, "pass"),
+    ],
+    ids=["empty", "page", "gzip", "script", "compiled"],
+)
+def test_a_file_that_is_no_program(check, content, status):
+    files = {"usr/bin/tool": Program(content)}
+    assert check("binaries: {require: [tool], forbid: [tool]}", files)[0] == [status, "fail"]
