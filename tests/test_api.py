@@ -16,7 +16,7 @@ from tests.support.rigs import ROOT
 
 
 def image(*programs):
-    files = {f"usr/bin/{each}": Program(b"") for each in programs}
+    files = {f"usr/bin/{each}": Program(b"\x7fELF") for each in programs}
     return archives.docker_archive({**files, "etc/os-release": "ID=debian"}, User="1000")
 
 

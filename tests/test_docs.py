@@ -32,7 +32,9 @@ def blocks(page, language):
 @pytest.fixture
 def desk(inspector, tmp_path, still_system):
     """The files that the examples speak of."""
-    image = archives.docker_archive({"usr/bin/git": Program(b""), "etc/os-release": "ID=debian"}, User="1000")
+    image = archives.docker_archive(
+        {"usr/bin/git": Program(b"\x7fELF"), "etc/os-release": "ID=debian"}, User="1000"
+    )
     files = {
         "image.tar": image,
         "my-skill/a.py": "import docx",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, Literal, Mapping, NamedTuple, Sequence
 
 DEFAULT_HTTPS_TARGET = "https://example.com/"
+EVERY_PACKAGE = "*"
 
 
 class Question(NamedTuple):
@@ -26,7 +27,7 @@ class Request(NamedTuple):
     python_on_disk: str | None = None
     # Programs whose shared libraries are looked for even in a running sandbox, where that is not the default.
     programs: Sequence[str] = ()
-    # Python packages of which every installed file is looked at, in an image.
+    # Python packages of which every installed file is looked at, in an image. One may be EVERY_PACKAGE.
     packages: Sequence[str] = ()
     # An image's configuration. With it, the probes read the container's files as if from outside.
     image: Mapping[str, Any] | None = None

@@ -18,7 +18,7 @@ LIBRARY = (
 COMPILED = "lib/deep/fast.cpython-312-x86_64-linux-gnu.so"
 SPARE = (
     "lib/tests/a.json lib/docs/a.html lib/README.md lib/a.pyi lib/py.typed lib/a.c lib/a.h lib/a.pyx lib/LICENSE.APACHE"
-    " lib/__pycache__/a.cpython-312.pyc lib/ThirdPartyNotices.txt lib-1.0.dist-info/licenses/x ../../../bin/lib"
+    " scripts-3.10/lib lib/__pycache__/a.cpython-312.pyc lib/ThirdPartyNotices.txt lib-1.0.dist-info/licenses/x ../../../bin/lib"
 ).split()
 DATA = ["lib/cacert.pem", "lib/a-b/licenses.json", "lib/words.txt"]
 LIB = installed("usr", "lib", modules=["lib/__init__.py", COMPILED, *DATA, *SPARE])
@@ -51,6 +51,13 @@ def test_a_lost_data_file_is_unverified_for_what_needs_it_and_is_no_drift(check,
     inspector("capture", "--root", "image.tar", "--out", "approved.json")
     statuses, _ = check("packages: {require: [top]}", files, "--baseline", "approved.json")
     assert statuses[:2] == ["unverified", "pass"]
+
+
+def test_a_starter_policy_leaves_out_what_would_not_pass(check, inspector):
+    files = SLIM | {f"{SITE}/{COMPILED}": "", "usr/bin/git": Program(b"")}
+    assert check("packages: {require: [top]}", files)[0] == ["unverified"]
+    policy = inspector("policy", "init", "--root", "image.tar").stdout
+    assert ("six" in policy, "top" in policy, "git" in policy) == (True, False, False)
 
 
 def test_requirements_files_look_as_deep(check, tmp_path):

@@ -350,6 +350,7 @@ def test_missing_or_foreign_code_counts_against_what_needs_it(inspector, image, 
     files = installed("usr", "a", modules=modules) | distribution(
         "user", "1", "Requires-Dist: a", folder=SITE
     )
+    files |= {path: b"\x7fELF".ljust(4096) for path in files if path.endswith(".so")}
     files.pop(f"{SITE}/{deleted}", None)
     assert [
         verdict(inspector, f"packages: {{require: [{name}]}}", image(files))[0] for name in ("a", "user")

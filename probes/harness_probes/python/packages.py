@@ -18,6 +18,7 @@ from harness_probes.python.locate import locate
 from harness_probes.python.modules import module_findings
 from harness_probes.python.sources import source_finding
 from harness_probes.python.usability import problems_of
+from harness_probes.request import EVERY_PACKAGE
 
 
 class _Shadowed(Shadowed):
@@ -87,7 +88,8 @@ def _note_damage(host: Host, copies: dict[str, list[Distribution]]) -> None:
     if host.request.packages:
         from harness_probes.python.recorded_files import fault_in_its_files, with_their_needs
 
-        for name in with_their_needs(host.request.packages, copies):
+        asked = host.request.packages
+        for name in copies if EVERY_PACKAGE in asked else with_their_needs(asked, copies):
             for each in copies[name]:
                 if each.is_usable and (fault := fault_in_its_files(each)):
                     each.details.damage = host.tilde(fault)

@@ -11,7 +11,7 @@ from harness_probes.executables.libraries import read_elf
 from harness_probes.hosts.files import READ
 from harness_probes.hosts.passive import Host
 from harness_probes.names import normalise
-from harness_probes.python.distribution import Distribution, is_metadata
+from harness_probes.python.distribution import Distribution
 from harness_probes.python.imports import INCIDENTAL, RECORD_LIMIT
 
 # What a slimmed image drops, and no running package reads.
@@ -65,8 +65,9 @@ def _is_spare(path: str) -> bool:
         name.endswith(_NOTICE_ENDINGS) or name[:4].isupper() or "." not in name
     )
     return bool(
-        top in ("", "..", "bin")
-        or is_metadata(top)
+        top == "bin"
+        # Debian leaves rows such as scripts-3.10/distro, from the wheel that it built.
+        or (folders and not top.isidentifier() and not top.endswith(".libs"))
         or _SPARE_FOLDERS.intersection(folders)
         or name.endswith(_SPARE_ENDINGS)
         or is_a_notice

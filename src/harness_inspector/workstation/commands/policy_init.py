@@ -12,6 +12,7 @@ from harness_inspector.files.reading import display_name, read_bytes
 from harness_inspector.notices import note
 from harness_inspector.snapshot.fingerprint import require_intact
 from harness_inspector.store.folder import DEFAULT_STORE
+from harness_probes.request import EVERY_PACKAGE
 
 EXAMPLES = ("policy init --image my-agent:latest --out policy.yaml", "policy init --snapshot latest")
 
@@ -42,6 +43,7 @@ def policy_init(
         for line in converted.remarks:
             note(line)
         return Result(deliver(converted.policy, out, force))
+    options = options._replace(packages=[EVERY_PACKAGE]) if snapshot is None else options
     seen = open_or_take(snapshot, options, store)
     require_intact(seen, "the start of a policy")
     policy = starter(seen)
