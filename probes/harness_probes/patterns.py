@@ -53,10 +53,12 @@ class Pattern:
             raise ValueError("has a ) that closes nothing")
         self._moves: dict[tuple[_State, str], _State | None] = {}
         self._opening = self._first_characters()
+        # CR LF is read as LF, unless the pattern is about carriage returns.
+        self._names_return = bool(re.search(r"\r|\\x0[dD]|\\r", text.replace("\\\\", "")))
 
     def search(self, text: str) -> bool:
         state: _State | None = (frozenset(), "")
-        at, text = 0, text.replace("\r\n", "\n")
+        at, text = 0, text if self._names_return else text.replace("\r\n", "\n")
         while state and at <= len(text):
             if not state[0] and self._opening:
                 skipped = self._opening.search(text, at)

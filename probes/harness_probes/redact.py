@@ -14,6 +14,11 @@ _URL = r"(?<![A-Za-z0-9+.-])[A-Za-z][A-Za-z0-9+.-]{0,30}://(?:[^\s\"'<>`\\]|\\\\
 _START = r"(?<![A-Za-z0-9])"
 # sk-learn-model-trainer-v1 is a name. No issued key is made of words alone.
 _ONLY_WORDS = r"(?:[-_](?:[A-Z]?[a-z]{1,15}\d{0,2}|[A-Z]{2,4}|\d{1,4})){2,20}(?![\w-])"
+_OF_AN_IMPORT = (
+    r":? ?(?:No module named '[\w.]+'|cannot import name '\w+' from '[\w.]+'|it is only a folder with no code"
+    r"|\S+\.so[\d.]*: (?:cannot open shared object file|undefined symbol: \w+|version \S+ not found"
+    r"|file too short|invalid ELF header|wrong ELF class)|DLL load failed)"
+)
 _PASSWORD = r"(?![$<{%])[^\s\"'`\\,)\]}]+"
 _LOGIN_FLAG = r"(?<![\w-])(?:-[A-Za-z]{0,4}[uU] ?|--(?:proxy-)?(?:user|auth)[ =])\\?[\"']?"
 # The first group of each is what stays.
@@ -138,9 +143,11 @@ def quotable(line: str) -> str | None:
 
 
 def quotable_error(kind: str, message: str) -> str:
-    """An exception's message may hold any value that the code handled, unless it is about an import."""
-    is_about_an_import = kind.endswith(("ImportError", "ModuleNotFoundError"))
-    return kind + ((quotable(message) or "") if is_about_an_import else "")
+    """An exception's message may hold any value that the code handled, unless Python or the loader wrote it."""
+    found = (
+        re.match(_OF_AN_IMPORT, message) if kind.endswith(("ImportError", "ModuleNotFoundError")) else None
+    )
+    return kind + ((quotable(found[0]) or "") if found else "")
 
 
 def harmless_part(line: str) -> str | None:

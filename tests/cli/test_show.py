@@ -51,6 +51,8 @@ def test_a_module_is_present_just_when_it_imports(inspector, twin):
         ("Power Point", "present", "python-pptx"),
         ("Libre Office", "unknown", "The program soffice"),
         ("Mat plot lib", "present", "matplotlib"),
+        ("pandas.foo", "unknown", "does not list its parts"),
+        ("dbm.gnu", "unknown", "does not list its parts"),
         ("git", "unknown", "say to the agent"),
         ("pdf-magic", "unknown", "Not looked at: programs"),
         ("tool.schema:bash", "unknown", "Not looked at"),

@@ -8,7 +8,9 @@ import pytest
 import yaml
 
 from harness_inspector.workstation.policy import loading, results
+from harness_probes import patterns
 from harness_probes.hosts.active import ActiveHost
+from harness_probes.redact import quotable_error
 from harness_probes.request import Request
 from harness_probes.system.programs import version_of
 from tests.support import roots
@@ -103,6 +105,13 @@ class TestOnARealImage:
             found = statuses(inspector, policy, *target, *more, env=engine.env)
             assert found == dict.fromkeys(found, status) and len(found) == count
         assert engine("ps", "--all", "--quiet") == ""
+
+    def test_the_engines_own_files_are_not_taken_for_the_images(
+        self, inspector, engine, images, name, status
+    ):
+        policy = "files: {/etc/hosts: {not_contains: staging}}"
+        found = statuses(inspector, policy, "--image", name, "--engine", engine.command, env=engine.env)
+        assert list(found.values()) == ["unverified"]
 
     def test_from_its_archive(self, inspector, images, name, status):
         found = statuses(inspector, images[1], "--root", images[0] / f"{name}.tar")
@@ -313,3 +322,16 @@ def test_exact_doubts_only_what_may_be_a_package(inspector, tmp_path, files, sta
     )
     found = statuses(inspector, "packages: {require: [a], exact: true}", "--root", "a.tar")
     assert found["packages.exact no other package"] == status
+
+
+def test_a_pattern_sees_a_carriage_return_only_if_it_names_one():
+    assert patterns.compiled(r"\r").search("a\r\n") and patterns.compiled("^a$").search("a\r\n")
+    assert not patterns.compiled(r"\r").search("a\n")
+
+
+def test_a_failed_import_shows_only_pythons_own_words():
+    assert quotable_error("ImportError", ": cannot log in with pelican") == "ImportError"
+    assert (
+        quotable_error("ModuleNotFoundError", ": No module named 'six'")
+        == "ModuleNotFoundError: No module named 'six'"
+    )

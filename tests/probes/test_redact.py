@@ -136,4 +136,7 @@ def test_only_known_shapes_of_a_commands_output_are_kept(line, kept):
 
 def test_only_an_import_errors_message_is_kept():
     assert quotable_error("ValueError", ": bad hunter") == "ValueError"
-    assert quotable_error("ImportError", ": libz.so.1 is gone") == "ImportError: libz.so.1 is gone"
+    assert (
+        quotable_error("ImportError", ": libz.so.1: file too short")
+        == "ImportError: libz.so.1: file too short"
+    )

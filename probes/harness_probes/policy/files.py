@@ -16,6 +16,7 @@ from harness_probes.system.file_search import search, tree_of
 from harness_probes.system.files import facts_of
 
 _CHUNK = 4 * MIB
+_FROM_THE_ENGINE = ("/etc/hosts", "/etc/hostname", "/etc/resolv.conf")
 
 
 def probe(host: Host) -> Findings:
@@ -28,6 +29,11 @@ def probe(host: Host) -> Findings:
     for pattern, found in search(tree, by_pattern):
         path = found if isinstance(found, str) else str(found.filename)
         for rule in (each for each in by_pattern[pattern] if each.covers(path)):
+            if host.request.image is not None and path in _FROM_THE_ENGINE:
+                rule.cannot_tell(
+                    f"The engine puts its own {path} in every container. Give the image's archive to --root."
+                )
+                continue
             try:
                 if rule.consider(path, facts_of(host, tree, found)):
                     to_read.setdefault(path, []).append(rule)

@@ -69,7 +69,10 @@ def answer(ask: Ask, snapshot: Snapshot, catalog: Catalog) -> Answer:
         # `python 3.11` asks for that version.
         wanted, found = (leading_numbers(each) for each in (ask.name, facts[0].value))
         if wanted and facts[0].status == "present" and found[: len(wanted)] != wanted:
-            facts[0] = facts[0]._replace(status="absent", note=f"That is not {ask.name}.")
+            facts[0] = facts[0]._replace(
+                status="absent",
+                note=f"That is not {ask.name}. For another Python on PATH, show python{ask.name}.",
+            )
         return Answer(ask.text, facts[0].status, facts, unseen=_unknown(facts))
     own = [thing for kind in ask.kinds for thing in _named(ask, kind, snapshot, catalog)]
     imported = list(_imported(ask, own, snapshot, catalog)) if families.PYTHON_PACKAGE in ask.kinds else []
@@ -94,7 +97,8 @@ def answer(ask: Ask, snapshot: Snapshot, catalog: Catalog) -> Answer:
     may_be_meant = [] if things else resemblance.may_be_meant(ask, snapshot)
     is_a_question = ask.is_of_any_kind and " " in ask.name and not ask.is_known_software
     is_a_question = is_a_question or resemblance.is_a_kind_of_font(ask)
-    status = "unknown" if unseen or may_be_meant or is_a_question else "absent"
+    unseen_module = any(each.status == "unknown" for each in things)
+    status = "unknown" if unseen or unseen_module or may_be_meant or is_a_question else "absent"
     if not ask.is_known_software:
         unseen += [kind for kind in ask.kinds if snapshot.gap(kind)]
     searched = [kind for kind in ask.kinds if not snapshot.gap(kind)]
@@ -184,12 +188,22 @@ def _imported(ask: Ask, own: Sequence[Thing], snapshot: Snapshot, catalog: Catal
     ]
     for name in () if is_standard else providers:
         thing = _package(name, snapshot, catalog)
-        below = f" Whether it has {ask.name} was not checked." if "." in ask.name else ""
-        yield thing._replace(note=f"It provides `import {top}`.{below} {thing.note}".strip())
+        imports = describe(name, snapshot.by_id[thing.id], catalog).imports
+        thing = thing._replace(note=f"It provides `import {top}`. {thing.note}".strip())
+        yield thing if "." not in ask.name or ask.name in imports else _only_its_top(ask, thing)
     if (is_standard or top in loose) and snapshot.value(families.PYTHON) is not False:
         _, verdict = Imports(snapshot, catalog).judge(ask.name, changes_search_path=False)
         status: Status = "absent" if verdict.status == "fail" else _OF_VERDICT[verdict.status]
-        yield Thing(status, MODULE, ask.name, note=f"{verdict.found}. {verdict.hint}".strip())
+        thing = Thing(status, MODULE, ask.name, note=f"{verdict.found}. {verdict.hint}".strip())
+        yield _only_its_top(ask, thing) if "." in ask.name else thing
+
+
+def _only_its_top(ask: Ask, thing: Thing) -> Thing:
+    if thing.status != "present":
+        return thing
+    top = ask.name.partition(".")[0]
+    note = f"{top} is there, but a snapshot does not list its parts. `fit` on a script that imports it looks inside."
+    return Thing("unknown", MODULE, ask.name, note=note)
 
 
 def _is_within(asked: str, module: str) -> bool:

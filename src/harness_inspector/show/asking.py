@@ -52,6 +52,9 @@ _KNOWN_AS = {
     "pytorch": "torch",
     "jinja": "jinja2",
     "node.js": "node",
+    "javascript": "node",
+    "jdk": "java",
+    "jre": "java",
     "google chrome": "chrome",
 }
 # Fonts that people ask for, and the free ones that have the same measures.

@@ -60,7 +60,8 @@ def may_be_meant(ask: Ask, snapshot: Snapshot) -> list[str]:
         if ask.is_of_any_kind and len(ask.name) > _SHORTEST_PART
         else ()
     )
-    return [*containing(ask.name, there), *(each for each in longer if each.startswith(ask.name.lower()))]
+    found = [*containing(ask.name, there), *(each for each in longer if each.startswith(ask.name.lower()))]
+    return list(dict.fromkeys(found))
 
 
 def hint(ask: Ask, meant: Sequence[str], snapshot: Snapshot) -> str:

@@ -42,8 +42,6 @@ def pattern(text: str) -> str:
         elif token == ")":
             by_line.pop()
         converted.append(token if by_line[-1] else {"^": r"\A", "$": r"\z"}.get(token, token))
-    if re.search(r"\r|\\x0[dD]|\\r", text.replace("\\\\", "")):
-        raise ValueError("looks for a carriage return, and a policy reads CR LF as LF")
     return "".join(converted)
 
 
