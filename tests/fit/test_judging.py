@@ -176,6 +176,8 @@ def test_real_imports_never_reach_the_skill(inspector, tmp_path, bare_python):
         ("npm outdated", ["program", "network"]),
         ("npm init -y", ["program"]),
         ("((PASS++))", []),
+        ("if (( now >= 3 )); then :; fi", []),
+        ("for (( i = 0; i < 1 << 2; i++ )); do :; done\ncurl example.com", ["program", "network"]),
         ("g++ a.cc", ["program"]),
     ],
 )

@@ -165,7 +165,7 @@ def test_the_first_schema_has_its_command_in_one_list():
         ("fileExistenceTests: [{path: /a, permissions: '0644'}]", "fileExistenceTests[0].permissions"),
         ("fileExistenceTests: [{path: /a, permissions: Lrwxrwxrwx, uid: 0}]", "fileExistenceTests[0].uid"),
         (
-            r"fileContentTests: [{path: /a, excludedContents: ['\r']}]",
+            r"fileContentTests: [{path: /a, excludedContents: ['\pL']}]",
             "fileContentTests[0].excludedContents[0]",
         ),
         ("licenseTests: [{debian: true}]", "licenseTests[0].debian"),

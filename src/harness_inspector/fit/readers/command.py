@@ -46,7 +46,6 @@ _ONLINE = (
     r"|git (?:clone|fetch|pull|push|ls-remote)|docker (?:pull|push)|playwright install|cargo install|go (?:get|install)"
     r"|(?:npm|pnpm|yarn|bun) (?:create|dlx|view|info|show|search|outdated|audit|update|upgrade|publish)\b|npm init [^-]|bunx "
 )
-_COMPILERS = ("g", "c", "clang")  # each with ++ after it
 _LOOPBACK = re.compile(r"\blocalhost\b|\b127\.0\.0\.1\b|\[::1\]|0\.0\.0\.0")
 _SCRIPT = re.compile(r"(?i).+\.(?:py|sh|bash|[cm]?[jt]s|ps1|rb|r|pl|ipynb)")
 _NOT_NEEDED_TO_RUN = ("venv", "virtualenv", "ensurepip")
@@ -66,11 +65,6 @@ def needs_of_command(words: list[str], at: Need, is_advice: bool = False) -> Ite
     name, verb = posixpath.basename(first), "".join(_operands(rest)[:1])
     if first in (".", "source"):
         yield from [need("file", rest[0], True)] if rest and _SCRIPT.fullmatch(rest[0]) else ()
-    elif (
-        re.fullmatch(r"\w+(?:\+\+|--)|(?:\+\+|--)\w+|\w+[-+]=.*", first)
-        and first.strip("+") not in _COMPILERS
-    ):
-        return  # what stands inside (( ))
     elif UNKNOWN in name:
         yield need("program", "")
     elif PYTHON.fullmatch(name):
