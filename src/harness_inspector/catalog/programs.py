@@ -62,6 +62,6 @@ def meant_by(name: str) -> list[str]:
     known = {*_WELL_KNOWN.split(), *SHELLS, *BASIC, *ALIKE, *" ".join(_BROUGHT).lower().split()}
     known.update(*INSTALLERS.values())
     if name == "chrome":
-        return ["google-chrome", "chrome", *BROUGHT_BY["chromium"]]
+        return ["google-chrome", "chrome"]
     name = name.replace(" ", "")  # Libre Office
     return BROUGHT_BY.get(name) or ([name] if name in known else [])

@@ -18,6 +18,9 @@ _KINDS_OF_FONT = (
     " japanese korean latin persian polish russian spanish tamil thai turkish ukrainian unicode urdu vietnamese"
     " barcode bold condensed handwriting italic math mono monospace monospaced sans sans-serif script serif symbol"
 )
+_ONLY_INSTALLED_FONTS = (
+    "Only the system's font folders were searched. A library such as reportlab may carry its own."
+)
 _SHORTEST_PART = 4
 _MOST_FONTS, _MOST_NAMED, _MOST_LISTED = 20, 8, 40
 
@@ -67,13 +70,17 @@ def may_be_meant(ask: Ask, snapshot: Snapshot) -> list[str]:
 def hint(ask: Ask, meant: Sequence[str], snapshot: Snapshot) -> str:
     if meant:
         return f"It may mean one of these, so ask again by that name: {', '.join(meant[:_MOST_NAMED])}."
+    if "chrome" in ask.programs and snapshot.value(families.PROGRAM + "chromium"):
+        return "Chromium, which it is built on, is there."
     if ask.is_known_software:
         wanted = [*ask.packages, *ask.providers, *(f"program:{each}" for each in ask.programs)]
         return next(filter(None, (tasks.instead_of(each, snapshot) for each in wanted)), "")
     if is_a_kind_of_font(ask):
         return "Only the names of font files are known, and not what each can draw. To list them, show fonts."
     if (alike := FONTS_ALIKE.get(key(ask.name))) and fonts(alike, snapshot):
-        return f"{alike} is there, which has the same measures."
+        return f"{alike} is there, which has the same measures. {_ONLY_INSTALLED_FONTS}"
+    if ask.kinds[0] is families.FONT:
+        return _ONLY_INSTALLED_FONTS
     if ask.is_of_any_kind and " " in ask.name:
         nearest = "; ".join(task.title for task in search.matching_tasks(ask.name, tasks.load()))
         return "No task of the catalog is just that." + (f" The nearest: {nearest}." if nearest else "")

@@ -52,6 +52,8 @@ def verdict(answer: Answer, snapshot: Snapshot) -> list[Block]:
     has_value = any(thing.kind == FACT and thing.value for thing in answer.things[:1])
     is_told = has_value and answer.status != "unusable"
     line = [Code(answer.asked), ":"] if is_told else [Code(answer.asked), ": ", _WORDS[answer.status], "."]
+    if answer.things and all(thing.kind == TASK for thing in answer.things):
+        line.insert(1, ", read as a task")
     for thing in answer.things:
         line += [" ", *_said(thing)]
     if answer.searched:
