@@ -52,6 +52,7 @@ PDFTOPPM = {"system.binary:pdftoppm": True}
         (PINNED | package("b"), "requirement", "a[x]", "pass", "b>=2"),
         (PINNED, "requirement", "a[x]", "fail", "needs b"),
         (PINNED, "requirement", "a", "pass", ""),
+        (HEADLESS, "requirement", "opencv-python", "unverified", "same module"),
         (package("a") | {"python.problem:a": ["incomplete"]}, "import", "a", "unverified", ""),
         (package("pdf2image"), "import", "pdf2image.convert_from_path", "fail", "Poppler"),
         (package("pdf2image") | PDFTOPPM, "import", "pdf2image", "pass", ""),

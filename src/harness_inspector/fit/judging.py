@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from copy import copy
 from typing import Any, NamedTuple
 
+from harness_inspector.catalog.dependencies import has_stand_in
 from harness_inspector.catalog.libraries import Catalog
 from harness_inspector.catalog.tasks import instead_of
 from harness_inspector.fit import access, installed
@@ -151,6 +152,8 @@ class Judge:
             normalise(plain.name),
             python.judge_line(line._replace(requirement=plain), self.snapshot),
         )
+        if verdict.is_absent and name in self._catalog and has_stand_in(name, self.snapshot, self._catalog):
+            return Verdict("unverified", "absent", "Another package has the same module, and may do instead.")
         if verdict.is_absent:
             return verdict.or_else(instead_of(name, self.snapshot))
         if verdict.status != "pass" or line.is_constraint:
