@@ -1,8 +1,10 @@
 """Each rule about files, settings and runs passes on a real image, and fails on one that was broken for it."""
 
+import io
 import json
 import os
 import re
+import tarfile
 
 import pytest
 import yaml
@@ -13,7 +15,7 @@ from harness_probes.hosts.active import ActiveHost
 from harness_probes.redact import quotable_error
 from harness_probes.request import Request
 from harness_probes.system.programs import version_of
-from tests.support import roots
+from tests.support import archives, roots
 from tests.support.archives import docker_archive
 from tests.support.files import Program, Symlink, distribution, write_tree
 from tests.support.snapshots import make
@@ -111,6 +113,23 @@ class TestOnARealImage:
     ):
         policy = "files: {/etc/hosts: {not_contains: staging}}"
         found = statuses(inspector, policy, "--image", name, "--engine", engine.command, env=engine.env)
+        assert list(found.values()) == ["unverified"]
+
+    def test_a_command_that_the_engine_would_not_start_has_no_exit_code(
+        self, inspector, engine, images, name, status
+    ):
+        target = [
+            "--image",
+            name,
+            "--engine",
+            engine.command,
+            "--active-safe",
+            "--https-target",
+            "https://127.0.0.1:9/",
+        ]
+        found = statuses(
+            inspector, "commands: [{run: [id], user: ghost, exit: 126}]", *target, env=engine.env
+        )
         assert list(found.values()) == ["unverified"]
 
     def test_from_its_archive(self, inspector, images, name, status):
@@ -335,3 +354,19 @@ def test_a_failed_import_shows_only_pythons_own_words():
         quotable_error("ModuleNotFoundError", ": No module named 'six'")
         == "ModuleNotFoundError: No module named 'six'"
     )
+
+
+def test_a_closed_folder_is_not_writable_and_a_link_into_dev_is_not_gone(inspector, tmp_path):
+    layer = io.BytesIO(archives.tar({**roots.SYSTEM, "log": Symlink("/dev/stdout")}))
+    with tarfile.open(fileobj=layer, mode="a") as archive:
+        closed = tarfile.TarInfo("out")
+        closed.type, closed.mode = tarfile.DIRTYPE, 0o666
+        archive.addfile(closed)
+    (tmp_path / "image.tar").write_bytes(archives.docker_archive(layer.getvalue(), User="1000"))
+    found = statuses(
+        inspector, "files: {/out: {writable: true}, /log: {exists: true}}", "--root", "image.tar"
+    )
+    assert sorted((rule.split()[1].strip(":"), each) for rule, each in found.items()) == [
+        ("/log", "unverified"),
+        ("/out", "fail"),
+    ]

@@ -15,6 +15,7 @@ CONTENT_TESTS = ("contains", "not_contains", "matches", "not_matches", "sha256")
 _NEED_MODES = {"mode", "executable_by", "owner", "group"}
 _EXECUTE_BITS = {"owner": 0o100, "group": 0o010, "other": 0o001, "any": 0o111}
 _MOST_NAMED = 3
+_MADE_AT_START = ("/dev/", "/proc/", "/sys/")
 
 
 class FileRule:
@@ -37,7 +38,12 @@ class FileRule:
         """Whether it now takes the file's contents, and a call of `settle`, to judge it."""
         if self.reads_content and self._is_glob and facts.get("type") != "file":
             return False
-        differences = list(self._differences(path, facts))
+        is_about_the_link = self.traits.get("type") == "link" or "link" in self.traits
+        leads_to = _leads_to(path, facts["link"]) if "link" in facts and "type" not in facts else ""
+        if self._must_exist and not is_about_the_link and leads_to.startswith(_MADE_AT_START):
+            self.cannot_tell(f"{path} is a link to {leads_to}, which only a running container has.")
+            return False
+        differences = list(self._differences(path, facts, is_about_the_link))
         is_unsettled = "type" in facts and not differences
         if is_unsettled and "mode" not in facts and _NEED_MODES & self.traits.keys():
             self.cannot_tell(NO_MODES)
@@ -73,9 +79,8 @@ class FileRule:
         )
         return observed(id, True, details=Details(cause=as_wanted if self._must_exist else unlike))
 
-    def _differences(self, path: str, facts: Mapping[str, Any]) -> Iterator[str]:
+    def _differences(self, path: str, facts: Mapping[str, Any], is_about_the_link: bool) -> Iterator[str]:
         traits, link = self.traits, facts.get("link")
-        is_about_the_link = traits.get("type") == "link" or "link" in traits
         if is_about_the_link and link is None:
             yield f"a {facts.get('type')}, and no link"
         elif "link" in traits and _leads_to(path, traits["link"]) not in (

@@ -62,6 +62,8 @@ def facts_of(host: Host, tree: FileTreeHost, path: str | OSError) -> dict[str, A
     facts["group"] = _names(tree, "/etc/group").get(str(gid), str(gid))
     if host.uid is not None:
         facts.update({word: not host.denies(path, access) for word, access in ACCESS.items()})
+        # Nothing can be made in a folder that may not be entered.
+        facts["writable"] &= not stat.S_ISDIR(mode) or facts["executable"]
         # Not even root can run a file that has no execute bit.
         facts["executable"] &= stat.S_ISDIR(mode) or bool(mode & 0o111)
     return facts

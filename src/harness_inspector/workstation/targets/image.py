@@ -11,6 +11,7 @@ from harness_inspector.capture.target import Target
 from harness_inspector.errors import InputError, shown
 from harness_inspector.files.reading import parse_json
 from harness_inspector.notices import note, working
+from harness_inspector.workstation.targets import child
 from harness_inspector.workstation.targets.engine import Engine
 from harness_inspector.workstation.targets.interpreter import NoAnswer, ask
 from harness_inspector.workstation.targets.root import (
@@ -102,7 +103,17 @@ class _Image:
         choice = choice._replace(script_folder=python.scriptFolder)
         request = request._replace(choice=choice, skipped=[*request.skipped, *_FROM_FILES])
         with working("Running the probes in the image"):
-            return self._ask([executable], [], request)
+            try:
+                return self._ask([executable], [], request)
+            except NoAnswer as error:
+                raise (self._heard_again(executable) if error.was_silent else None) or error from None
+
+    def _heard_again(self, python: str) -> NoAnswer | None:
+        """An engine may drop what a container says if that ends before it has read its input. So it gets none."""
+        declared = self._config.get("Env") or ()
+        with self._engine.running(self._name, python, [], declared, network=False) as (command, env):
+            ended = child.run([*command, "-B", "-"], self._engine.seconds, env=env)
+        return NoAnswer(command[0], ended) if ended.exit_code else None
 
     def _ask(self, python: list[str], options: list[str], request: Request) -> Collection:
         declared = self._config.get("Env") or ()

@@ -36,6 +36,7 @@ class NoAnswer(InputError):
 
     def __init__(self, program: str, ended: child.Ended) -> None:
         self.exit_code, self.complaint = ended.exit_code, ended.complaint
+        self.was_silent = not (ended.stdout.strip() or ended.stderr.strip())
         self.is_too_old = _TOO_OLD.encode() in ended.stderr
         hint = (
             ""

@@ -31,8 +31,10 @@ def try_command(engine: Engine, image: str, declared: Sequence[str], question: Q
         except child.TimedOut:
             return observed(id, False, details=Details(cause=f"no end within {rule['timeout']:g} s"))
     # env and timeout end with this code too, but do not sign their complaint as an engine does.
-    is_the_engines = ended.exit_code == _ENGINE_FAILED and re.search(
-        rb"(?m)^(?:Error\b|docker: |time=)", ended.stderr
+    is_signed = re.search(rb"(?m)^(?:Error\b|docker: |time=)", ended.stderr)
+    # podman ends with 126 where it cannot set the user up.
+    is_the_engines = is_signed and (
+        ended.exit_code == _ENGINE_FAILED or b"unable to find user" in ended.stderr
     )
     if is_the_engines or (ended.exit_code and b"exec format error" in ended.stderr.lower()):
         return unverified(id, f"The engine could not run it: {ended.complaint}")
