@@ -25,6 +25,10 @@ _CLASSES = {
     "upper": "A-Z",
     "space": r"\s",
     "blank": r" \t",
+    "ascii": r"\x00-\x7f",
+    "cntrl": r"\x00-\x1f\x7f",
+    "graph": "!-~",
+    "print": " -~",
     "punct": r"!-/:-@\[-`{-~",
 }
 _ANCHORS = ("^", "$", r"\A", r"\z", r"\Z", r"\b", r"\B")

@@ -160,7 +160,9 @@ def test_a_withheld_value_does_not_survive_in_the_text_beside_it(inspector, tmp_
     assert "Password (default:" in repr(snapshot) and "CANARY" not in repr(snapshot)
 
 
-@pytest.mark.parametrize("flag", ["--requirepass", "--masterauth", "--storepass", "--rootpw", "--sslkey"])
+@pytest.mark.parametrize(
+    "flag", ["--requirepass", "--masterauth", "--storepass", "--rootpw", "--sslkey", "-P", "-w", "-k", "-a"]
+)
 def test_a_plain_word_after_a_flag_that_ends_as_a_secret_is_withheld(flag):
     assert settings.recorded(["serve", flag, "pelican", "--bypass", "cache"]) == [
         "serve",
@@ -169,3 +171,8 @@ def test_a_plain_word_after_a_flag_that_ends_as_a_secret_is_withheld(flag):
         "--bypass",
         "cache",
     ]
+
+
+def test_numbers_paths_and_dotted_names_after_a_short_flag_are_kept():
+    words = ["gunicorn", "-w", "4", "-k", "uvicorn.workers.UvicornWorker", "-p", "/run/app.pid"]
+    assert settings.recorded(words) == words

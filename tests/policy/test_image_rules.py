@@ -370,3 +370,12 @@ def test_a_closed_folder_is_not_writable_and_a_link_into_dev_is_not_gone(inspect
         ("/log", "unverified"),
         ("/out", "fail"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "inside", "outside"),
+    [("ascii", "~", "\xe9"), ("cntrl", "\x1b", " "), ("graph", "!", " "), ("print", " ", "\t")],
+)
+def test_named_classes_of_characters(name, inside, outside):
+    pattern = patterns.compiled(f"[[:{name}:]]")
+    assert pattern.search(inside) and not pattern.search(outside)

@@ -16,6 +16,8 @@ from harness_probes.redact import scrub
 from harness_probes.secret_signs import is_plain, secrecy
 
 COMMAND_PARTS = {families.ENTRYPOINT: "Entrypoint", families.CMD: "Cmd"}
+# Programs take a password or key after these. A number, path or dotted name there is plainly something else.
+_SHORT_FOR_A_SECRET = ("-p", "-P", "-w", "-W", "-k", "-K", "-a")
 
 
 def probe(host: Host) -> Findings:
@@ -65,7 +67,7 @@ def recorded(words: list[str]) -> list[str | None]:
     """None stands for a word that is not plainly harmless."""
     scrubbed = set(scrub(" ".join(words)).split())
     kept: list[str | None] = []
-    may_be_secret = False
+    may_be_secret, before = False, ""
     for word in words:
         is_harmless = True
         for piece in word.split():
@@ -74,8 +76,10 @@ def recorded(words: list[str]) -> list[str | None]:
                 piece in scrubbed
                 and all(map(is_plain, re.split(r"[=:;&$@]|python3", piece)))
                 and not (may_be_secret and piece[0] not in "-$")
+                and not (before in _SHORT_FOR_A_SECRET and re.fullmatch(r"\w*[A-Za-z][\w-]*", piece))
                 and not (equals and secrecy(name) and not value.startswith("$"))
             )
             may_be_secret = piece.startswith("-") and not equals and bool(secrecy(piece))
+            before = piece
         kept.append(word if is_harmless else None)
     return kept
