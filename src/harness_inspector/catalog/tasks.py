@@ -52,6 +52,10 @@ class Need(NamedTuple):
             return f"LibreOffice {self.name.title()}"
         return f"the {self.name} program" if self.kind == "program" else _WILDCARDS.get(self.kind, self.name)
 
+    @property
+    def with_version(self) -> str:
+        return f"{self.label} {self.version}".strip()
+
 
 class Way(NamedTuple):
     status: str
@@ -139,7 +143,7 @@ def instead_of(need: str, snapshot: Snapshot) -> str:
     for task in [each for each in load() if name in " ".join(each.ways)]:
         best, *others = assess(task, snapshot).ways
         if best.status in ("proven", "installed") and any(way.needs[0][:2] == (kind, name) for way in others):
-            found.setdefault(f"{best.needs[0].label} {best.needs[0].version}".strip(), []).append(task.title)
+            found.setdefault(best.needs[0].with_version, []).append(task.title)
     return " ".join(
         f'For "{titles[0]}", {way} is installed.' for way, titles in list(found.items())[:_MOST_ALTERNATIVES]
     )

@@ -22,14 +22,12 @@ def capped(result: Result, arguments: Sequence[str], folder: str) -> Result:
     """JSON, records and whatever is redirected to a file stay whole."""
     output = result.output
     if isinstance(output, Rendered) and output.kind == "md":
-        document, format = output.document, "md"
+        document, format, length = output.document, "md", len(output)
     elif isinstance(output, Document):
-        document, format = output, "text"
+        document, format, length = output, "text", len(formats.render(output, "text"))
     else:
         return result
-    if len(formats.render(document, format)) < _SURELY_SHORT or stat.S_ISREG(
-        os.fstat(sys.stdout.fileno()).st_mode
-    ):
+    if length < _SURELY_SHORT or stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
         return result
     from harness_inspector.document import paging
 

@@ -120,6 +120,4 @@ def _how(ability: Ability) -> Line:
 
 
 def _parts(way: Way) -> str:
-    return " + ".join(
-        need.name if need.kind == "program" else f"{need.label} {need.version}".strip() for need in way.needs
-    )
+    return " + ".join(need.name if need.kind == "program" else need.with_version for need in way.needs)

@@ -181,14 +181,11 @@ def _imported(ask: Ask, own: Sequence[Thing], snapshot: Snapshot, catalog: Catal
     top = ask.name.partition(".")[0]
     loose = snapshot.read(families.PYTHON_MODULES, EnvironmentDetails).unpackaged
     is_standard = standard_library.judge(top, None, None, ()) is not None
-    providers = [
-        name
-        for name, finding in snapshot.members(families.PYTHON_PACKAGE).items()
-        if any(_is_within(ask.name, each) for each in describe(name, finding, catalog).imports)
-    ]
-    for name in () if is_standard else providers:
+    for name, finding in () if is_standard else snapshot.members(families.PYTHON_PACKAGE).items():
+        imports = describe(name, finding, catalog).imports
+        if not any(_is_within(ask.name, each) for each in imports):
+            continue
         thing = _package(name, snapshot, catalog)
-        imports = describe(name, snapshot.by_id[thing.id], catalog).imports
         thing = thing._replace(note=f"It provides `import {top}`. {thing.note}".strip())
         yield thing if "." not in ask.name or ask.name in imports else _only_its_top(ask, thing)
     if (is_standard or top in loose) and snapshot.value(families.PYTHON) is not False:
@@ -259,7 +256,7 @@ def _fact(id: str, snapshot: Snapshot) -> Thing:
 def _task(task: tasks.Task, snapshot: Snapshot) -> Thing:
     ability = tasks.assess(task, snapshot)
     best = next(way for way in ability.ways if way.status == ability.status)
-    parts = " and ".join(f"{need.label} {need.version}".strip() for need in best.needs)
+    parts = " and ".join(need.with_version for need in best.needs)
     done = "It was really done" if best.status == "proven" else "It was not tried, but can be done"
     note = best.why or f"{done} with {parts}."
     return Thing(_OF_ABILITY.get(ability.status, "present"), TASK, task.title, task.id, note=note)

@@ -178,8 +178,7 @@ def _text(name: str, snapshot: Snapshot, reading: Reading) -> str | None:
 def _ways(id: str, snapshot: Snapshot) -> list[Block]:
     ability = tasks.assess(next(each for each in tasks.load() if each.id == id), snapshot)
     rows = [
-        (way.status, " + ".join(f"{need.label} {need.version}".strip() for need in way.needs), way.why)
-        for way in ability.ways
+        (way.status, " + ".join(need.with_version for need in way.needs), way.why) for way in ability.ways
     ]
     found: list[Block] = [Table(("Status", "Way", "Why"), rows)]
     return [*found, Paragraph(next_step(snapshot, []))] if ability.status == "unknown" else found
