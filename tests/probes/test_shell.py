@@ -66,3 +66,8 @@ def test_the_scripts_of_a_real_system_parse(debian):
 def test_what_a_shell_refuses_is_refused(text):
     with pytest.raises(ValueError):
         parse(text)
+
+
+@pytest.mark.parametrize("line", ["(( n = 1 << 2 ))", "if (( (1 << 2) > 3 )); then :; fi"])
+def test_a_shift_in_arithmetic_starts_no_here_document(line):
+    assert parse(f"{line}\nexec python app.py\n")[-1].words == ["exec", "python", "app.py"]

@@ -11,6 +11,8 @@ UNKNOWN = "\0"
 _BLANKS = re.compile(r"(?:[ \t\r]|\\\n)+|#.*")
 _OPERATOR = re.compile(r"&&|\|\||;;&?|;&|\|&|[;|()\n]|&(?!>)")
 _REDIRECTION = re.compile(r"\d*(?:<<<|<<-?|[<>]&|&?>>?\|?|<>?)(?!\()")
+# Its << starts no here-document.
+_ARITHMETIC = re.compile(r"\(\((?:[^()\n]|\([^()\n]{0,300}\)){1,300}\)\)")
 _PLAIN = re.compile(r"[^ \t\r\n;&|()<>'\"`$\\]+")
 _NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]")
 _CLOSERS = {"(": ")", "{": "}", '"': '"', "`": "`"}
@@ -31,6 +33,9 @@ def tokens(script: str) -> list[Token]:
         start = at
         if blank := _BLANKS.match(script, at):
             at = blank.end()
+        elif arithmetic := _ARITHMETIC.match(script, at):
+            at = arithmetic.end()
+            found.append(Token("let", True, line))
         elif redirect := _REDIRECTION.match(script, at):
             at, redirection = redirect.end(), redirect[0].lstrip("0123456789")
         elif operator := _OPERATOR.match(script, at):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from harness_inspector.declaration import FAIL_ON, Option
-from harness_inspector.store.references import KINDS
+from harness_inspector.store import KINDS_OF_REFERENCE
 
-ANY_SNAPSHOT = f"It may be {KINDS}."
+ANY_SNAPSHOT = f"It may be {KINDS_OF_REFERENCE}."
 
 # fmt: off
 Out = Annotated[str | None, Option("--out FILE", "Write to this file, not to standard output.")]
@@ -15,7 +15,7 @@ Store = Annotated[str, Option("--store --out-dir DIR", "The folder of dated snap
 Ignore = Annotated[Sequence[str], Option("--ignore GLOB", "Leave out changes to ids that match.")]
 FailOn = Annotated[str, Option("--fail-on WHAT", "Which changes fail. host adds those of the machine to any.", FAIL_ON)]
 OwnCatalog = Annotated[str | None, Option("--catalog FILE", "Your own descriptions of libraries, as YAML.")]
-SavedSnapshot = Annotated[str | None, Option("--snapshot SNAPSHOT", f"Capture nothing, and use {KINDS}.")]
+SavedSnapshot = Annotated[str | None, Option("--snapshot SNAPSHOT", f"Capture nothing, and use {KINDS_OF_REFERENCE}.")]
 # fmt: on
 
 

@@ -13,11 +13,10 @@ from harness_inspector.errors import InputError, shown
 from harness_inspector.files.reading import read_start
 from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.snapshot.model import TIME_FORMAT
-from harness_inspector.store import baseline, folder
+from harness_inspector.store import KINDS_OF_REFERENCE, baseline, folder
 from harness_inspector.store.folder import Entry, Lost
 from harness_probes.encoding import decode
 
-KINDS = "a file, a store's folder, FOLDER@REFERENCE, latest, previous, baseline, a label, a date, an age such as 7d, a fingerprint prefix, or copilot-studio"
 REFERENCE_SNAPSHOT = "copilot-studio"
 
 _FROM_THE_END = {"latest": 1, "previous": 2}
@@ -126,7 +125,9 @@ def _find_in(store: str, reference: str, warn: Callable[[str], None], *, may_be_
         warn(f"Left out: {message}")
     if not matches:
         held = f"holds:{_candidates(entries)}" if entries else "holds no snapshots. Capture first."
-        raise InputError(f"No snapshot matches {name!r}. Give {KINDS}. The store {shown(store)} {held}")
+        raise InputError(
+            f"No snapshot matches {name!r}. Give {KINDS_OF_REFERENCE}. The store {shown(store)} {held}"
+        )
     if reference in _FROM_THE_END:
         _check_the_clock(entries, warn)
     return matches[0].path

@@ -15,15 +15,13 @@ from harness_probes.shell.words import UNKNOWN, expanded, is_literal
 _HERE_DOCUMENT = re.compile(r"""(?m)^([^\n#<]{0,500})<<-?[ \t]*["']?(\w+)["']?(.*)\n""")
 _OTHER_PLATFORM = re.compile(r"(?i)darwin|mingw|msys|cygwin")
 _FOR_ANOTHER_PLATFORM = "for another platform or Python"
-# It starts no program, and its << starts no here-document.
-_ARITHMETIC = re.compile(r"(?<![^\s;&|!])\(\([^()\n]{1,300}\)\)")
 _A_KEY = re.compile(r"\$\{?([A-Z][A-Z0-9_]*_(?:KEY|TOKEN|SECRET|PASSWORD))\b")
 
 
 def needs_of_shell(script: str, file: str, is_advice: bool = False) -> Iterator[Need]:
     """Raises ValueError if it does not parse."""
     at = Need("command", "", file, 1)
-    needs = list(_Reader(file, is_advice).block(parse(_ARITHMETIC.sub("true", script)), at))
+    needs = list(_Reader(file, is_advice).block(parse(script), at))
     for found in _A_KEY.finditer(script):
         needs.append(
             at._replace(kind="variable", name=found[1], line=script.count("\n", 0, found.start()) + 1)

@@ -14,13 +14,17 @@ class Gunzipped(Chunked):
     def __init__(self, compressed: Source, most_checkpoints: int) -> None:
         super().__init__()
         self._compressed, self._most_checkpoints = compressed, most_checkpoints
-        self._stride = 1
+        self._stride, self._furthest = 1, 0
         # By chunk: the inflater as it stands at that chunk's start, and how far into the input that is.
         self._checkpoints = {0: (zlib_ng.decompressobj(wbits=31), 0)}
+        # Programs and libraries lie close together, so what is inflated twice gets a checkpoint at each chunk.
+        self._revisited = {0: self._checkpoints[0]}
         self._resume(0)
 
     def chunk(self, index: int) -> bytes:
-        nearest = min(index // self._stride, len(self._checkpoints) - 1) * self._stride
+        nearest = min(index, self._furthest)
+        while nearest % self._stride and nearest not in self._revisited:
+            nearest -= 1
         if not nearest <= self._next <= index:
             self._resume(nearest)
         while self._next <= index:
@@ -33,7 +37,7 @@ class Gunzipped(Chunked):
         return chunk
 
     def _resume(self, index: int) -> None:
-        inflater, self._position = self._checkpoints[index]
+        inflater, self._position = self._checkpoints.get(index) or self._revisited[index]
         self._next, self._inflater = index, inflater.copy()  # type: ignore[attr-defined]
 
     def _inflate(self) -> bytes:
@@ -57,8 +61,13 @@ class Gunzipped(Chunked):
         return b"".join(pieces)
 
     def _remember(self) -> None:
-        if self._next % self._stride == 0 and self._next not in self._checkpoints:
+        if self._next <= self._furthest and self._next % self._stride:
+            self._revisited[self._next] = self._inflater.copy(), self._position
+        elif self._next > self._furthest and self._next % self._stride == 0:
             self._checkpoints[self._next] = self._inflater.copy(), self._position
+        self._furthest = max(self._furthest, self._next)
+        if len(self._revisited) > self._most_checkpoints:
+            del self._revisited[next(iter(self._revisited))]
         if len(self._checkpoints) > self._most_checkpoints:
             self._stride *= 2
             self._checkpoints = {at: each for at, each in self._checkpoints.items() if at % self._stride == 0}
