@@ -150,6 +150,7 @@ SKILL_PROBLEM = _row("skill.problem:", "skill problem", Worse.FAULT, owner=SKILL
 SKILL_PLACES = _row("skill.places:", "skill folder", Worse.NEVER, owner=SKILL, long=True)
 MCP_SERVER = _row("mcp.server:", "MCP server")
 MCP_CONFIG = _row("mcp.config:", "MCP configuration", Worse.NEVER, owner=MCP_SERVER)
+MCP_OPTIONS = _row("mcp.options:", "MCP option", Worse.NEVER, owner=MCP_SERVER)
 MCP_CONNECTION = _row("mcp.connection:", "MCP connection", Worse.NEVER, owner=MCP_SERVER, optional=True)
 MCP_PROBLEM = _row("mcp.problem:", "MCP server problem", Worse.FAULT, owner=MCP_SERVER)
 MCP_PLACES = _row("mcp.places:", "MCP settings file", Worse.NEVER, owner=MCP_SERVER, long=True)

@@ -81,3 +81,8 @@ def port(name: str) -> str:
 def loosely(name: str) -> str:
     """`webfetch` for `WebFetch`, `web_fetch` and `plugin:web-fetch`."""
     return re.sub(r"[-_ ]", "", re.split(r"[/:.]|__", name.casefold())[-1])
+
+
+def in_a_tool_name(server: str) -> str:
+    """`my_files` for `my.files`, as harnesses write a server in the names of its tools."""
+    return re.sub(r"(?a)[^\w-]", "_", server)

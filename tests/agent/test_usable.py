@@ -14,6 +14,57 @@ OFF = {".mcp.json": json.dumps({"mcpServers": {"files": {"command": "a", "disabl
 @pytest.mark.parametrize(
     ("files", "told", "policy", "code"),
     [
+        ({}, "skills: ['documents:pdf']", "skills: {require: [pdf]}", 0),
+        ({}, "tools: [mcp__my_files__write]", "tools: {require: [my.files/write]}", 0),
+        ({}, "tools: [mcp__GitHub__push]", "tools: {forbid: [mcp__github]}", 3),
+        ({}, "tools: [mcp__GitHub__push]", "tools: {forbid: [github/push]}", 3),
+        ({}, "tools: [mcp__plugin_web_browser__click]", "tools: {forbid: [browser/click]}", 3),
+        ({}, "{tools: [mcp_github_push], mcpTools: []}", "tools: {forbid: [mcp__github]}", 3),
+        ({}, "{tools: [mcp_github_push], mcpTools: []}", "tools: {forbid: [push]}", 3),
+        ({}, "{tools: [github-push], mcpTools: []}", "tools: {forbid: [mcp__github]}", 3),
+        ({}, "tools: [mcp__gitlab__push, todo_push]", "tools: {forbid: [mcp__git, github/push]}", 0),
+        *(
+            (
+                {**SKILL, ".claude/settings.json": json.dumps(each)},
+                "tools: []",
+                "skills: {require: [Deploy Prod]}",
+                code,
+            )
+            for each, code in [
+                ({"skillOverrides": {"deploy": "off"}}, 1),
+                ({"skillOverrides": {"deploy": "name-only"}}, 0),
+                ({"permissions": {"deny": ["Skill(deploy)"]}}, 1),
+                ({"permissions": {"deny": ["Skill(other *)"]}}, 0),
+            ]
+        ),
+        *(
+            (
+                {**SERVER, ".claude/settings.json": json.dumps(each)},
+                "tools: []",
+                "mcp_servers: {require: [files]}",
+                code,
+            )
+            for each, code in [
+                ({"permissions": {"deny": ["mcp__files"]}}, 1),
+                ({"permissions": {"deny": ["mcp__files__write"]}}, 0),
+                ({"deniedMcpServers": [{"serverName": "files"}]}, 1),
+            ]
+        ),
+        (
+            {
+                ".gemini/settings.json": '{"mcpServers": {"Files": {"command": "a"}}}',
+                "home/.gemini/mcp-server-enablement.json": '{"files": {"enabled": false}}',
+            },
+            "tools: []",
+            "mcp_servers: {require: [Files]}",
+            1,
+        ),
+        (
+            {".mcp.json": '{"mcpServers": {"a": {"command": "a"},}}'},
+            "tools: []",
+            "mcp_servers: {require: [a]}",
+            3,
+        ),
         (SKILL, "skills: []", "skills: {require: [Deploy Prod]}", 1),
         (SKILL, "skills: ['ops:deploy']", "skills: {require: [Deploy Prod]}", 0),
         (SKILL, "tools: []", "skills: {require: [Deploy Prod]}", 0),
@@ -128,3 +179,26 @@ def test_a_file_of_the_users_is_not_lost_to_a_slip(inspector, tmp_path, line):
     write_tree(tmp_path, {**SKILL, path: "<project>A=b"})
     assert path in inspector.error(*line.split(), stdin="python: '3'")
     assert (tmp_path / path).read_text() == "<project>A=b"
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "before", "after"),
+    [
+        (".codex/config.toml", '[mcp_servers.s]\ncommand = "a"\ntool_timeout_sec = @', "600", "5"),
+        (
+            ".codex/config.toml",
+            '[mcp_servers.s]\ncommand = "a"\ntools.push.approval_mode = "@"',
+            "prompt",
+            "approve",
+        ),
+        (".mcp.json", '{"mcpServers": {"s": {"command": "a"}@}}', "", ","),
+    ],
+)
+def test_a_changed_option_of_a_server_is_a_change(inspector, tmp_path, file, text, before, after):
+    for name, value in (("old.json", before), ("new.json", after)):
+        write_tree(tmp_path, {file: text.replace("@", value)})
+        inspector("capture", "--only", "agent", "--out", name)
+    changes = json.loads(inspector("diff", "old.json", "new.json", "--format", "json", code=1).stdout)[
+        "changes"
+    ]
+    assert [each["id"] for each in changes] == ["mcp.options:s"]

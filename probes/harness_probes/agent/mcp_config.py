@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from typing import Any
+from typing import Any, Iterator
 
 from harness_probes.agent.mcp_launch import launch_fields, plain_path, switch
 from harness_probes.redact import hostname, scrub
@@ -27,12 +27,14 @@ _TRANSPORTS = {
 _PLAIN_PATH = r"(?:/(?:mcp|sse|api|http|stream|messages?|ws|readonly|v\d{1,2}))*"
 _TOOL_LISTS = ("tools includeTools excludeTools enabled_tools disabled_tools autoApprove alwaysAllow").split()
 _WITH_VALUES = ("env", "environment", "headers", "http_headers", "env_http_headers")
-# Those that are read above, and those that have no bearing on what the server is or may do.
+_TIME_LIMITS = ("timeout", "startup_timeout_sec", "tool_timeout_sec")
+# Those that are read below, and those that have no bearing on what the server is or may do.
 _ACCOUNTED_FOR = (
     *_TOOL_LISTS,
     *_WITH_VALUES,
     *("type", "command", "args", "cwd", "url", "httpUrl", "serverUrl", "enabled", "disabled", "trust"),
-    *("name", "description", "timeout", "startup_timeout_sec", "tool_timeout_sec"),
+    *_TIME_LIMITS,
+    *("name", "description"),
 )
 
 
@@ -74,6 +76,30 @@ def allowed_fields(entry: dict[str, Any]) -> dict[str, Any]:
         ),
         **{key: _tool_names(entry[key]) for key in _TOOL_LISTS if isinstance(entry.get(key), list)},
     }
+
+
+def options(entry: dict[str, Any]) -> dict[str, Any]:
+    """Time limits, and the settings of single tools. None stands for one that is not recorded."""
+    found = {key: entry[key] for key in _TIME_LIMITS if key in entry}
+    for key in _TOOL_LISTS:
+        by_tool = entry.get(key, [])
+        if not isinstance(by_tool, list):
+            found.update(_tool_settings(key, by_tool))
+    return {key: each if _is_harmless(each) else None for key, each in found.items()}
+
+
+def _tool_settings(key: str, by_tool: Any) -> Iterator[tuple[str, Any]]:
+    if not isinstance(by_tool, dict):
+        yield key, by_tool
+        return
+    for tool, settings in by_tool.items():
+        for name, value in settings.items() if isinstance(settings, dict) else [("enabled", settings)]:
+            is_known = name in ("enabled", "approval_mode") and _tool_names([tool]) == [tool]
+            yield (f"{key}.{tool}.{name}", value) if is_known else (key, None)
+
+
+def _is_harmless(value: Any) -> bool:
+    return abs(value) < 10**9 if isinstance(value, (int, float)) else value in ("auto", "prompt", "approve")
 
 
 def withheld_fields(fields: dict[str, Any]) -> list[str]:

@@ -6,13 +6,16 @@ from harness_probes.agent.places import MANAGED_CLAUDE, MANAGED_GEMINI, MANAGED_
 
 CLAUDE_STATE = "~/.claude.json"
 MAY_BE_A_BARE_MAP = (".mcp.json", ".github/mcp.json")
-# These hold no servers, and can switch off those of a project's .mcp.json.
+# These hold no servers, and can switch off those of Claude Code. A later one overrides an earlier one.
 CLAUDE_SETTINGS = (
     "~/.claude/settings.json",
     ".claude/settings.json",
     ".claude/settings.local.json",
     *(f"{folder}/managed-settings.json" for folder in MANAGED_CLAUDE),
 )
+GEMINI_ENABLEMENT = "~/.gemini/mcp-server-enablement.json"
+# Claude reads these, and takes no comment or trailing comma.
+STRICT_NAMES = (".mcp.json", ".claude.json", "managed-mcp.json", "claude_desktop_config.json")
 
 _CLAUDE_DESKTOP = "Claude/claude_desktop_config.json"
 # Each file, and the key that holds its servers.

@@ -4,19 +4,30 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from typing import Any, Iterator, NamedTuple
+from contextlib import suppress
+from typing import Any, Callable, Iterator, NamedTuple
 
 from harness_probes import families
 from harness_probes.agent import reported
 from harness_probes.agent.details import ServerDetails
-from harness_probes.agent.mcp_files import CLAUDE_SETTINGS, CLAUDE_STATE, FILES, MAY_BE_A_BARE_MAP, MORE_FILES
+from harness_probes.agent.mcp_files import (
+    CLAUDE_SETTINGS,
+    CLAUDE_STATE,
+    FILES,
+    GEMINI_ENABLEMENT,
+    MAY_BE_A_BARE_MAP,
+    MORE_FILES,
+    STRICT_NAMES,
+)
 from harness_probes.agent.places import Location, expand, locate, project_folders, project_place
 from harness_probes.agent.tools import part_finding
 from harness_probes.hosts.passive import Host
-from harness_probes.model import Finding, Findings, Gap, observed
+from harness_probes.model import Finding, Findings, Gap, observed, unverified
+from harness_probes.names import in_a_tool_name
 from harness_probes.redact import scrub
 
 _NOT_LISTED = "It is configured, but the agent does not list it."
+_SWITCHED_OFF = "Its configuration switches it off."
 _KEYS = {**FILES, **MORE_FILES}
 
 
@@ -28,11 +39,16 @@ class _Entry(NamedTuple):
     name: str
     location: Location
     fields: dict[str, Any]
+    options: dict[str, Any]
     needs_leniency: bool
+
+    @property
+    def is_rejected(self) -> bool:
+        return self.needs_leniency and self.location.written.rpartition("/")[2] in STRICT_NAMES
 
 
 def probe(host: Host) -> Findings:
-    newer = [each for each in (*MORE_FILES, *CLAUDE_SETTINGS) if each not in FILES]
+    newer = [each for each in (*MORE_FILES, *CLAUDE_SETTINGS, GEMINI_ENABLEMENT) if each not in FILES]
     locations = [*locate(host, FILES), *locate(host, newer, since=2)]
     reader, unread = _Reader(host), set()
     for location in locations:
@@ -71,32 +87,34 @@ def probe(host: Host) -> Findings:
         )
         if entries:
             yield _configuration(name, entries, on_disk)
+            yield from _options(name, entries, on_disk)
         if "settings" in told.get(name, {}):
             yield part_finding(families.MCP_CONNECTION + name, "settings", told[name])
         id = families.MCP_PROBLEM + name
         if failure:
             yield reported.problem(id, on_disk, "not-connected", f"The agent says: {failure}.", True)
-        elif name not in told and _is_off_everywhere(entries):
-            yield reported.problem(id, on_disk, "disabled", "Its configuration switches it off.", False)
+        elif name not in told and _is_off_everywhere(entries, lambda each: "disabled" in each.fields):
+            yield reported.problem(id, on_disk, "disabled", _SWITCHED_OFF, False)
         elif reported.leaves_out(host, "mcpServers", name):
             yield reported.problem(id, on_disk, "not-connected", _NOT_LISTED, True)
+        elif name not in told and _is_off_everywhere(entries, reader.is_blocked):
+            yield reported.problem(id, on_disk, "disabled", _SWITCHED_OFF, False, since=3)
+        elif name not in told and all(each.is_rejected for each in entries):
+            file = entries[0].location.written
+            yield unverified(
+                id, f"{file} has a comment or a trailing comma, which Claude refuses. Take it out."
+            )
     yield from reported.conclude(host, "mcpServers", sorted({each.place for each in locations} - unread))
 
 
-def _is_off_everywhere(entries: list[_Entry]) -> bool:
+def _is_off_everywhere(entries: list[_Entry], is_off: Callable[[_Entry], bool]) -> bool:
     """Within one harness, a project's entry overrides the user's."""
 
     def harness(entry: _Entry) -> list[str]:
         return [each for each in ("codex", "opencode", "gemini", "cursor") if each in entry.location.written]
 
-    overriding = [
-        harness(each)
-        for each in entries
-        if each.fields.get("disabled") and each.location.written[0] not in "~/"
-    ]
-    return all(
-        each.fields.get("disabled") or (harness(each) and harness(each) in overriding) for each in entries
-    )
+    overriding = [harness(each) for each in entries if is_off(each) and each.location.written[0] not in "~/"]
+    return all(is_off(each) or (harness(each) and harness(each) in overriding) for each in entries)
 
 
 def _configuration(name: str, entries: list[_Entry], seen_in: list[str]) -> Finding:
@@ -121,6 +139,20 @@ def _configuration(name: str, entries: list[_Entry], seen_in: list[str]) -> Find
     return observed(families.MCP_CONFIG + name, dict(sorted(by_file.items())), details=details)
 
 
+def _options(name: str, entries: list[_Entry], seen_in: list[str]) -> Findings:
+    from harness_probes.agent.mcp_config import withheld_fields
+
+    by_file: dict[str, dict[str, Any]] = {}
+    for entry in sorted(entries, key=lambda each: each.location.written):
+        if found := {**entry.options, **({"strictJson": False} if entry.is_rejected else {})}:
+            by_file.setdefault(entry.location.written, {}).update(found)
+    withheld = sorted(f"{key} in {file}" for file in by_file for key in withheld_fields(by_file[file]))
+    if by_file:
+        yield observed(
+            families.MCP_OPTIONS + name, by_file, details=ServerDetails(seenIn=seen_in, withheld=withheld)
+        )
+
+
 class _Reader:
     """Gathers servers, and the lists with which one file switches off those of another."""
 
@@ -132,6 +164,8 @@ class _Reader:
         self._off_in_mcp_json: set[str] = set()
         self._off_in_gemini: set[str] = set()
         self._allowed_in_gemini: set[str] = set()
+        self._disabled_in_gemini: set[str] = set()
+        self._denied_in_claude: set[str] = set()
 
     def read(self, documented: Location) -> Iterator[Gap]:
         try:
@@ -156,23 +190,43 @@ class _Reader:
         is_allowed = not self._allowed_in_gemini or entry.name in self._allowed_in_gemini
         return "gemini" in file.lower() and (entry.name in self._off_in_gemini or not is_allowed)
 
+    def is_blocked(self, entry: _Entry) -> bool:
+        """As `is_switched_off`, and by the settings that leave its own configuration as it is."""
+        file = entry.location.written
+        if file in (CLAUDE_STATE, ".mcp.json"):
+            tools = f"mcp__{in_a_tool_name(entry.name)}"
+            is_denied = bool(self._denied_in_claude & {tools, f"{tools}__*", "mcp__*"})
+        else:
+            is_denied = "gemini" in file.lower() and entry.name.lower().strip() in self._disabled_in_gemini
+        return is_denied or "disabled" in entry.fields
+
     def _read_file(self, location: Location, key: str | None) -> None:
         data = self._host.read(location.path)
         if data is None or self._host.realpath(location.path) in self._seen:
             return
         self._seen.add(self._host.realpath(location.path))
-        from harness_probes.agent.mcp_config import allowed_fields
+        from harness_probes.agent.mcp_config import allowed_fields, options
 
         config, needs_leniency = parse(location.written, data)
+        if location.written == GEMINI_ENABLEMENT:
+            with suppress(AttributeError):
+                self._disabled_in_gemini.update(
+                    name for name, each in config.items() if each.get("enabled") is False
+                )
+            return
         if key is None:
             self._off_in_mcp_json.update(_names_at(config, "disabledMcpjsonServers"))
+            self._denied_in_claude.update(_names_at(config, "permissions.deny"))
+            with suppress(AttributeError, TypeError):
+                denied = (each.get("serverName", "") for each in config.get("deniedMcpServers", ()))
+                self._denied_in_claude.update(f"mcp__{in_a_tool_name(each)}" for each in denied)
             return
         if "gemini" in location.written.lower():
             self._off_in_gemini.update(_names_at(config, "mcp.excluded"))
             self._allowed_in_gemini.update(_names_at(config, "mcp.allowed"))
         try:
             self.entries += [
-                _Entry(name, where, allowed_fields(each), needs_leniency)
+                _Entry(name, where, allowed_fields(each), options(each), needs_leniency)
                 for where, servers in self._maps(location, config, key)
                 for name, each in servers.items()
             ]

@@ -27,8 +27,10 @@ def _listed(host: Host, kind: str) -> set[str]:
     return {*map(loosely, items(host, kind))}
 
 
-def problem(id: str, on_disk: Sequence[str], fault: str, note: str, says_the_agent: bool) -> Finding:
-    details = Details(seenIn=[*on_disk, AGENT] if says_the_agent else on_disk, notes=[note])
+def problem(
+    id: str, on_disk: Sequence[str], fault: str, note: str, says_the_agent: bool, since: int | None = None
+) -> Finding:
+    details = Details(seenIn=[*on_disk, AGENT] if says_the_agent else on_disk, notes=[note], since=since)
     return observed(id, [fault], "agent-reported" if says_the_agent else "measured", details=details)
 
 

@@ -10,7 +10,7 @@ from harness_probes.agent import reported
 from harness_probes.agent.details import SkillDetails
 from harness_probes.agent.places import MANAGED_CLAUDE, MANAGED_OPENCODE, Location, expand, locate
 from harness_probes.agent.skill_folder import NOT_CONTENT, Skill, files_finding
-from harness_probes.agent.skill_switches import is_switched_off
+from harness_probes.agent.skill_switches import is_off_in_claude, is_switched_off
 from harness_probes.agent.tools import part_finding
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, Gap, not_visible, observed
@@ -42,6 +42,7 @@ _DEEPEST = 40
 _DEEPEST_IN_VERSION_1 = 6
 _MOST_FOLDERS = 10_000
 _NOT_LOADED = "It is on disk, but the agent does not list it."
+_SWITCHED_OFF = "Its harness's settings switch it off."
 _NOT_ON_DISK = "The agent named this skill, and its folder was not found. Name where it is with --skills-dir."
 
 
@@ -101,10 +102,15 @@ def probe(host: Host) -> Findings:
         if all(each.details.characters == 0 for each in (skill, *copies)):
             yield reported.problem(id, on_disk, "empty", "Its SKILL.md is empty.", False)
         elif name not in told and all(is_switched_off(host, name, each.path) for each in (skill, *copies)):
-            yield reported.problem(id, on_disk, "disabled", "Its harness's settings switch it off.", False)
+            yield reported.problem(id, on_disk, "disabled", _SWITCHED_OFF, False)
         # An agent may not think of counting the skill that it is following.
         elif not skill.details.self and reported.leaves_out(host, "skills", name, skill.folder_name):
             yield reported.problem(id, on_disk, "not-loaded", _NOT_LOADED, True)
+        elif name not in told and all(
+            is_switched_off(host, name, each.path) or is_off_in_claude(host, name, each.path)
+            for each in (skill, *copies)
+        ):
+            yield reported.problem(id, on_disk, "disabled", _SWITCHED_OFF, False, since=3)
     for name in (each for each in told if "failure" in told[each]):
         note = f"The agent says: {told[name]['failure']}."
         yield reported.problem(families.SKILL_PROBLEM + name, [], "not-loaded", note, True)

@@ -12,6 +12,7 @@ from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.families import Family
 from harness_probes.model import Finding
+from harness_probes.names import in_a_tool_name
 from harness_probes.system.details import ProgramDetails
 
 Status = Literal["pass", "fail", "unverified", "skip"]
@@ -84,6 +85,9 @@ def usable(verdict: Verdict, snapshot: Snapshot, id: str) -> Verdict:
 def presence(snapshot: Snapshot, row: Family, name: str) -> Verdict:
     if row is families.TOOL and row + name not in snapshot.by_id and (found := mcp_tools(name, snapshot)):
         return Verdict("pass", f"present as {found[0].id.partition(':')[2]}")
+    if row + name not in snapshot.by_id and (whole := _in_a_plugin(snapshot, row).get(name)):
+        verdict = presence(snapshot, row, whole)
+        return verdict._replace(found=f"{verdict.found} as {whole}")
     finding = snapshot.lookup(row + name)
     if finding is None:
         return absent(snapshot, row, name)
@@ -98,10 +102,17 @@ def presence(snapshot: Snapshot, row: Family, name: str) -> Verdict:
     return usable(Verdict("pass", "present"), snapshot, finding.id)
 
 
+@once_per_snapshot
+def _in_a_plugin(snapshot: Snapshot, row: Family) -> dict[str, str]:
+    """`documents:pdf` by `pdf`."""
+    names = snapshot.members(row) if row in (families.SKILL, families.MCP_SERVER) else ()
+    return {name.rpartition(":")[2]: name for name in names}
+
+
 def mcp_tools(name: str, snapshot: Snapshot) -> list[Finding]:
     """The MCP tools that a name stands for: `write`, `files/write`, `mcp__files__write` or `mcp__files`."""
     server, tool = server_and_tool(name)
-    found = [*_by_server_and_tool(snapshot).get((server, tool), ())]
+    found = [*_by_server_and_tool(snapshot).get((in_a_tool_name(server), tool), ())]
     # Most harnesses list them among the other tools, each with its server's name in front.
     for each in [server] if server and tool else snapshot.members(families.MCP_SERVER) if tool else ():
         ids = (families.TOOL + style.format(each, tool) for style in _UNDER_ITS_SERVER)
@@ -114,6 +125,7 @@ def _by_server_and_tool(snapshot: Snapshot) -> dict[tuple[str, str], list[Findin
     index: dict[tuple[str, str], list[Finding]] = {}
     for path, finding in snapshot.members(families.MCP_TOOL).items():
         server, _, tool = path.rpartition("/")
+        server = in_a_tool_name(server)
         for key in {(server, tool), (server, ""), ("", tool), ("", "")}:
             index.setdefault(key, []).append(finding)
     return index

@@ -153,11 +153,12 @@ def _gap_in_mcp_tools(name: str, snapshot: Snapshot) -> Finding | None:
         return gap
     if gap is None and not listed:
         return None
-    known = {path.rpartition("/")[0] for path in listed}
+    known = {names.in_a_tool_name(path.rpartition("/")[0]) for path in listed}
+    asked = _words(server_and_tool(name)[0])
     for server, finding in snapshot.members(families.MCP_SERVER).items():
         if (
-            server not in known
-            and server_and_tool(name)[0] in ("", server)
+            names.in_a_tool_name(server) not in known
+            and _words(server).endswith(asked)
             and not snapshot.fault(finding.id)
         ):
             advice = 'Give them to --tools, under the key "mcpTools".'
@@ -206,7 +207,38 @@ def _other_meanings(row: Family, name: str, snapshot: Snapshot) -> list[tuple[st
         alike += [
             other for word in words for other in _by_likeness(snapshot, families.MCP_TOOL).get(word, ())
         ]
+    if row is families.TOOL:
+        alike += _under_a_like_server(name, snapshot)
     return [(other, _MUCH_LIKE) for other in alike] + _by_alias(snapshot, row).get(name, [])
+
+
+def _words(name: str) -> str:
+    """`_my_files` for `My.Files`."""
+    return "".join(f"_{word}" for word in re.findall(r"[^\W_]+", name.casefold()))
+
+
+def _under_a_like_server(name: str, snapshot: Snapshot) -> Iterator[str]:
+    """Each harness has its own way to join a server, its plugin and its tool into one name."""
+    server, tool = map(_words, server_and_tool(name))
+    for other, its_server, its_tool in _tools_in_words(snapshot) if server or "/" not in name else ():
+        if its_server:
+            is_alike = its_server.endswith(server) and tool in ("", its_tool)
+        elif its_tool.startswith("_mcp_"):
+            is_alike = its_tool.endswith(server + tool) if tool else f"{server}_" in its_tool
+        else:
+            is_alike = bool(server) and (
+                its_tool == server + tool if tool else its_tool.startswith(f"{server}_")
+            )
+        if is_alike and server + tool:
+            yield other
+
+
+@once_per_snapshot
+def _tools_in_words(snapshot: Snapshot) -> list[tuple[str, str, str]]:
+    tools = [*snapshot.members(families.TOOL), *snapshot.members(families.MCP_TOOL)]
+    return [
+        (each, _words(server), _words(tool)) for each in tools for server, tool in [server_and_tool(each)]
+    ]
 
 
 def present(snapshot: Snapshot, row: Family) -> list[str]:
