@@ -17,7 +17,7 @@ _ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")  # a frame, or 
 _XZ = b"\xfd7zXZ"
 _NOT_READ = {b"BZh": "bzip2", b"PK\x03\x04": "zip"}
 _LARGEST_WINDOW = 128 * MIB  # zstd's own default
-_MOST_CHECKPOINTS = 200  # of each of two kinds
+_MOST_CHECKPOINTS = 400  # of about 60 KB each
 _INPUT_STEP = 65536
 
 

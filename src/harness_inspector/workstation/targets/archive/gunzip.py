@@ -23,7 +23,7 @@ class Gunzipped(Chunked):
 
     def chunk(self, index: int) -> bytes:
         nearest = min(index, self._furthest)
-        while nearest % self._stride and nearest not in self._revisited:
+        while nearest not in self._checkpoints and nearest not in self._revisited:
             nearest -= 1
         if not nearest <= self._next <= index:
             self._resume(nearest)
@@ -61,13 +61,18 @@ class Gunzipped(Chunked):
         return b"".join(pieces)
 
     def _remember(self) -> None:
-        if self._next <= self._furthest and self._next % self._stride:
+        if self._next <= self._furthest:
             self._revisited[self._next] = self._inflater.copy(), self._position
-        elif self._next > self._furthest and self._next % self._stride == 0:
+            if len(self._revisited) > self._most_checkpoints // 4:
+                del self._revisited[next(iter(self._revisited))]
+            return
+        self._furthest = self._next
+        if self._next % self._stride == 0:
             self._checkpoints[self._next] = self._inflater.copy(), self._position
-        self._furthest = max(self._furthest, self._next)
-        if len(self._revisited) > self._most_checkpoints:
-            del self._revisited[next(iter(self._revisited))]
-        if len(self._checkpoints) > self._most_checkpoints:
-            self._stride *= 2
-            self._checkpoints = {at: each for at, each in self._checkpoints.items() if at % self._stride == 0}
+        # Every other one goes, but only as room is needed.
+        while len(self._checkpoints) > self._most_checkpoints:
+            spare = next((at for at in self._checkpoints if at % self._stride), None)
+            if spare is None:
+                self._stride *= 2
+            else:
+                del self._checkpoints[spare]

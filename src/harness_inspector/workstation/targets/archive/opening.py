@@ -27,11 +27,14 @@ from harness_inspector.workstation.targets.archive.sources import (
 from harness_inspector.workstation.targets.archive.spool import Spool, Spooled
 from harness_inspector.workstation.targets.archive.tree import TarHost
 from harness_probes.hosts.directory import DirectoryHost
+from harness_probes.hosts.files import MIB
 from harness_probes.request import Request
 
 MOST_ENTRIES = 1_000_000
 _LAYER_NAME = re.compile(r"(\./)?(blobs/sha256/[0-9a-f]{64}|[0-9a-f]{64}(/layer)?\.tar)")
 _LAYERS_AT_ONCE = 2
+_PACKAGE_METADATA = re.compile(r"-info/(?:METADATA|RECORD|PKG-INFO|INSTALLER|top_level.txt|direct_url.json)$")
+_MOST_KEPT = 16 * MIB
 
 
 class Archive:
@@ -40,6 +43,7 @@ class Archive:
     ) -> None:
         self._path, self._request, self._open_files, self._on_read = path, request, open_files, on_read
         self._spool = Spool(open_files)
+        self._room_to_keep = _MOST_KEPT
         self._counter = itertools.count(1)
         self._listed_in_passing: dict[Source, list[headers.Entry]] = {}
         self.files: DirectoryHost | TarHost
@@ -78,7 +82,18 @@ class Archive:
 
     def _layer_entries(self, layer: Source) -> Iterable[headers.Entry]:
         listed = self._listed_in_passing.pop(layer, None)
-        return listed or self._counted(headers.entries(layer, needs_end_marker=False))
+        entries = listed or self._counted(headers.entries(layer, needs_end_marker=False))
+        return self._keeping_metadata(layer, entries) if isinstance(layer, Gunzipped) else entries
+
+    def _keeping_metadata(
+        self, layer: Gunzipped, entries: Iterable[headers.Entry]
+    ) -> Iterator[headers.Entry]:
+        """It lies in small files all over a layer, and coming back for each would inflate megabytes."""
+        for entry in entries:
+            if 0 < entry.size <= self._room_to_keep and _PACKAGE_METADATA.search(entry.name):
+                self._room_to_keep -= entry.size
+                layer.keep(entry.start, entry.size)
+            yield entry
 
     def _side_by_side(self, layers: list[Source]) -> Iterator[Iterable[headers.Entry]]:
         from concurrent.futures import ThreadPoolExecutor

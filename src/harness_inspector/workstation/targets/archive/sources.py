@@ -46,12 +46,19 @@ class Slice(NamedTuple):
 class Chunked(ABC):
     def __init__(self) -> None:
         self.lock = threading.Lock()
+        self._kept: dict[int, bytes] = {}
+
+    def keep(self, offset: int, count: int) -> None:
+        """For what is at hand now, and will be asked for later."""
+        self._kept[offset] = self.read_at(offset, count)
 
     @abstractmethod
     def chunk(self, index: int) -> bytes:
         """Only the last is shorter than CHUNK, and those past it are empty."""
 
     def read_at(self, offset: int, count: int) -> bytes:
+        if offset in self._kept and count <= len(self._kept[offset]):
+            return self._kept[offset][:count]
         index, start = divmod(offset, CHUNK)
         if start + count <= CHUNK:
             return _chunk(self, index)[start : start + count]
@@ -63,7 +70,7 @@ class Chunked(ABC):
 
 
 # One cache for all layers, so that memory does not grow with their number.
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=32)
 def _chunk(source: Chunked, index: int) -> bytes:
     with source.lock:
         return source.chunk(index)
