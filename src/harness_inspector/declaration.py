@@ -13,7 +13,7 @@ class Option(NamedTuple):
 
     A `bool` is a switch, and a `Sequence` may be repeated:
 
-        ignore: Annotated[Sequence[str], Option("--ignore GLOB", "Leave out ids that match.")] = ()
+        ignore: Annotated[Sequence[str], Option("--ignore GLOB", "Leave out ids that match this pattern, such as 'system.font:*'.")] = ()
     """
 
     usage: str  # "--store --out-dir DIR", "--force", or for an argument "OLD"

@@ -141,7 +141,7 @@ def test_a_list_works_as_a_snapshot_and_is_kept_safe(inspector, tmp_path, form):
         inspector("check", "-", "--snapshot", saved, stdin=f"packages: {{require: [{name}]}}", code=code)
     inspector("check", "-", "--snapshot", saved, stdin="python: '>=3'", code=3)
     assert "openpyxl" in inspector("recommend", "edit", "excel", "--snapshot", saved).stdout
-    assert "no earlier report" in inspector.error("report", "copilot-studio", "--out", saved)
+    assert "not a report that this tool wrote" in inspector.error("report", "copilot-studio", "--out", saved)
     assert "holds no snapshots" in inspector.error("report", "latest", "--store", "store")
     inspector("capture", "--snapshot", saved, "--out-dir", "filed")
     assert (

@@ -153,7 +153,7 @@ def test_standard_output_is_added_to_and_not_replaced(inspector, tmp_path, files
         ("v.json", "check", "Missing argument"),
         ("v.md", "check absent.yaml", "No such file"),
         ("v.html", "check p.yaml --snapshot t.json", "a tool list"),
-        ("v.txt", f"{CHECK} --ignore x", "goes with --baseline"),
+        ("v.txt", f"{CHECK} --ignore x", "needs --baseline"),
     ],
 )
 def test_a_check_that_cannot_run_leaves_no_earlier_verdict(inspector, tmp_path, files, out, mistake, cause):
@@ -185,7 +185,7 @@ def test_a_check_that_cannot_run_reports_to_junit_and_touches_no_other_file(insp
 )
 def test_a_slip_does_not_cost_a_file_that_is_no_report(inspector, tmp_path, arguments, content):
     (tmp_path / arguments[-1]).write_text(content)
-    assert "no earlier report" in inspector.error(*arguments, stdin="python: 3")
+    assert "not a report that this tool wrote" in inspector.error(*arguments, stdin="python: 3")
     assert (tmp_path / arguments[-1]).read_text() == content
 
 

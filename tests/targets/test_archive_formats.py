@@ -188,7 +188,7 @@ def test_selectors_pick_one_image(inspector, options, program):
         (SEVERAL, "--tag other", "no image in it matches"),
         (docker_archive(UPPER), "--tag image1", "It holds image0."),
         (docker_archive(UPPER), "--platform linux/arm64", "no image in it matches"),
-        (tar(UPPER), "--tag agent", "is no image archive"),
+        (tar(UPPER), "--tag agent", "is not an image archive"),
         (tar({"oci-layout": "{}", "index.json": '{"manifests": []}'}), "", "holds no image"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -200,8 +200,8 @@ def test_anything_but_one_match_is_an_error(inspector, archive, options, cause):
 
 def test_a_selector_is_never_ignored(inspector, tmp_path):
     write_tree(tmp_path / "root", UPPER)
-    assert "is no image archive" in inspector.error("capture", "--root", "root", "--tag", "agent")
-    assert "go with --root" in inspector.error("capture", "--platform", "linux/arm64")
+    assert "is not an image archive" in inspector.error("capture", "--root", "root", "--tag", "agent")
+    assert "need --root" in inspector.error("capture", "--platform", "linux/arm64")
 
 
 def test_diff_reads_the_same_image_again_and_a_new_id_is_no_change(inspector, tmp_path):

@@ -23,12 +23,12 @@ _MOST_WITHHELD_NAMED = 5
 # fmt: off
 def capture(
     options: CaptureOptions,
-    out: Annotated[Sequence[str], Option("--out FILE", "Write this file, in the format of its extension. - is JSON on standard output.")] = (),
+    out: Annotated[Sequence[str], Option("--out FILE", "Write this file, in the format that its extension names. Give - for JSON on standard output.")] = (),
     out_dir: Annotated[str | None, Option("--out-dir --store DIR", f"The folder of dated snapshots. Default: {folder.DEFAULT_STORE}.")] = None,
-    formats: Annotated[str, Option("--formats LIST", "What to put in that folder, separated by commas.")] = ",".join(DEFAULT_FORMATS),
+    formats: Annotated[str, Option("--formats LIST", "The formats to write into the folder of snapshots, separated by commas.")] = ",".join(DEFAULT_FORMATS),
     label: Annotated[str | None, Option("--label NAME", "A name to refer to the snapshot by.")] = None,
-    snapshot: Annotated[str | None, Option("--snapshot FILE", "File this snapshot under its own time, and take none.")] = None,
-    if_changed: Annotated[bool, Option("--if-changed", "File nothing if the folder's newest capture of this label and target saw the same. --out is still written.")] = False,
+    snapshot: Annotated[str | None, Option("--snapshot FILE", "Take no snapshot, and add this saved one to the folder, under the time at which it was taken.")] = None,
+    if_changed: Annotated[bool, Option("--if-changed", "Add nothing to the folder if nothing has changed since its newest capture of this label and target. --out is still written.")] = False,
     catalog: OwnCatalog = None,
     force: Force = False,
 ) -> Result:

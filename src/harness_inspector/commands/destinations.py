@@ -80,5 +80,5 @@ def _protect_other_work(output: str, start: bytes, is_junit: bool) -> None:
     is_ours = re.search(_OUR_REPORT, start) or re.search(_OUR_DATA, start) or is_a_bundle
     if start.strip() and not is_ours and not (is_junit and b"<testsuite" in start):
         raise InputError(
-            f"{shown(output)} is no earlier report. Choose another name, or replace it with --force."
+            f"{shown(output)} exists, and is not a report that this tool wrote. Choose another name, or replace it with --force."
         )

@@ -19,7 +19,10 @@ def diff(
     options: CaptureOptions,
     output: Output,
     old: Annotated[str, Option("OLD", ANY_SNAPSHOT)],
-    new: Annotated[str | None, Option("NEW", "By default, a capture made now as OLD was made.")] = None,
+    new: Annotated[
+        str | None,
+        Option("NEW", "The later snapshot. Without it, a new one is taken in the way that OLD was."),
+    ] = None,
     markdown: Annotated[bool, Option("--markdown", "The same as --format md.")] = False,
     ignore: Ignore = (),
     fail_on: FailOn = "any",

@@ -19,7 +19,11 @@ EXAMPLES = ("history", "history python.runtime", "history harness-snapshots --ou
 def history(
     output: Output,
     id: Annotated[
-        str | None, Option("ID", "An id, the name of a package or tool, or a store's folder.")
+        str | None,
+        Option(
+            "ID",
+            "What to follow: an id, or the name of a package or tool. It may also be a folder of snapshots.",
+        ),
     ] = None,
     store: Store = folder.DEFAULT_STORE,
 ) -> Result:

@@ -17,7 +17,7 @@ EXAMPLES = ("matrix baseline previous latest", "matrix latest copilot-studio --a
 def matrix(
     output: Output,
     snapshots: Annotated[Sequence[str], Option("SNAPSHOT", f"Two or more. {ANY_SNAPSHOT}")],
-    everything: Annotated[bool, Option("--all", "Also list what is the same in all.")] = False,
+    everything: Annotated[bool, Option("--all", "Also list what is the same in every snapshot.")] = False,
     ignore: Ignore = (),
     store: Store = DEFAULT_STORE,
 ) -> Result:

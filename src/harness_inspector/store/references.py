@@ -109,7 +109,7 @@ def _find_in(store: str, reference: str, warn: Callable[[str], None], *, may_be_
         if "@" in reference and not any(_could_mean(reference, each, None) for each in lost):
             # It is not quoted back: what stands before an @ may be a password.
             raise InputError(
-                "No snapshot matches the reference, and what stands before its @ is no folder."
+                "No snapshot matches the reference, and the name before its @ is not a folder."
                 " Capture first, with `capture --store FOLDER`."
             )
     name = shown(reference)

@@ -18,22 +18,33 @@ EXAMPLES = (
 def check(
     options: CaptureOptions,
     output: Output,
-    policy: Annotated[str, Option("POLICY", "A YAML file. `policy init` writes a first one.")],
+    policy: Annotated[
+        str, Option("POLICY", "The policy, a YAML file of rules. `policy init` writes one to start from.")
+    ],
     snapshot: SavedSnapshot = None,
-    baseline: Annotated[str | None, Option("--baseline SNAPSHOT", "Also fail on drift from this.")] = None,
+    baseline: Annotated[
+        str | None, Option("--baseline SNAPSHOT", "Also fail if the target has changed since this snapshot.")
+    ] = None,
     ignore: Ignore = (),
     fail_on: FailOn = "any",
     annotate: Annotated[
-        str | None, Option("--annotate CI", "Mark each failing line of the policy.", ("github", "azure"))
+        str | None,
+        Option(
+            "--annotate CI",
+            "Have this CI service mark each line of the policy that fails.",
+            ("github", "azure"),
+        ),
     ] = None,
-    junit: Annotated[str | None, Option("--junit FILE", "Also write JUnit XML here.")] = None,
+    junit: Annotated[
+        str | None, Option("--junit FILE", "Also write the results to this file as JUnit XML.")
+    ] = None,
     store: Store = DEFAULT_STORE,
 ) -> Result:
-    """Hold a target against a policy. Exit 1 if a rule fails, and 3 if one cannot be verified."""
+    """Check an image or sandbox against a policy of rules. Exit 1 if a rule fails, and 3 if one cannot be verified."""
     from harness_inspector.workstation.policy import loading, results, views
 
     if (ignore or fail_on != "any") and baseline is None:
-        raise InputError(f"{'--ignore' if ignore else '--fail-on'} goes with --baseline.")
+        raise InputError(f"{'--ignore' if ignore else '--fail-on'} needs --baseline.")
     rules = loading.load(policy)
     approved = None if baseline is None else open_snapshot(baseline, store)
     options = results.asking_for(rules, options, approved) if snapshot is None else options

@@ -13,7 +13,7 @@ _PLATFORM = Option("--for PLATFORM", "Where the skill will be uploaded.", list(b
 
 
 def skill_build(
-    out: Annotated[str, Option("--out FILE.zip", "Where to write it.")] = "harness-inspector.zip",
+    out: Annotated[str, Option("--out FILE.zip", "The file to write.")] = "harness-inspector.zip",
     platform: Annotated[str, _PLATFORM] = "copilot-studio",
     force: Force = False,
 ) -> Result:

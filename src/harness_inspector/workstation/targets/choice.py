@@ -12,14 +12,14 @@ _where = partial(Option, heading="Where to look (default: here)")
 
 # fmt: off
 def choose_target(
-    python: Annotated[str | None, _where("--python EXE", "Another interpreter, on this machine or inside --image or --root.")] = None,
-    via: Annotated[str | None, _where("--via COMMAND", "A command that ends in a Python, such as 'docker exec -i NAME python3'.")] = None,
-    image: Annotated[str | None, _where("--image NAME", "A container image that the engine has.")] = None,
-    engine: Annotated[str | None, _where("--engine COMMAND", "The engine for --image. Default: docker, else podman.")] = None,
-    root: Annotated[str | None, _where("--root PATH", "A root folder, its tarball, or an image archive. Nothing is run. - is standard input.")] = None,
-    platform: Annotated[str | None, _where("--platform OS/ARCH", "Which platform of the archive in --root, such as linux/arm64.")] = None,
-    tag: Annotated[str | None, _where("--tag NAME", "Which image of the archive in --root, such as agent:1.2.")] = None,
-    timeout: Annotated[float, _where("--timeout SECONDS", "How long to wait for a target.")] = 300,
+    python: Annotated[str | None, _where("--python EXE", "Inspect this Python, on this machine or inside --image or --root.")] = None,
+    via: Annotated[str | None, _where("--via COMMAND", "Inspect the Python that this command starts, such as 'docker exec -i NAME python3'.")] = None,
+    image: Annotated[str | None, _where("--image NAME", "Inspect this container image, which docker or podman must already have.")] = None,
+    engine: Annotated[str | None, _where("--engine COMMAND", "The container engine that --image uses. By default it is docker, or else podman.")] = None,
+    root: Annotated[str | None, _where("--root PATH", "Inspect an image archive, or a root file system as a folder or tarball, with nothing run. Give - for standard input.")] = None,
+    platform: Annotated[str | None, _where("--platform OS/ARCH", "The platform to read, such as linux/arm64, if the archive in --root has several.")] = None,
+    tag: Annotated[str | None, _where("--tag NAME", "The image to read, such as agent:1.2, if the archive in --root has several.")] = None,
+    timeout: Annotated[float, _where("--timeout SECONDS", "How many seconds to wait for the target to answer.")] = 300,
 ) -> Target | None:
     # fmt: on
     if sum(each is not None for each in (via, image, root)) > 1 or None not in (python, via):
@@ -27,10 +27,10 @@ def choose_target(
             "Give only one of --python, --via, --image and --root, or --python with --image or --root."
         )
     if engine is not None and image is None:
-        raise InputError("--engine goes with --image.")
+        raise InputError("--engine needs --image.")
     selectors = {name: value for name, value in (("platform", platform), ("tag", tag)) if value is not None}
     if selectors and root is None:
-        raise InputError("--platform and --tag go with --root.")
+        raise InputError("--platform and --tag need --root.")
     if not 0 < timeout < 1e6:
         raise InputError("--timeout is a number of seconds, above 0 and below a million.")
     if python is not None and image is None and root is None:

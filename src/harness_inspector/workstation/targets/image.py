@@ -37,7 +37,7 @@ _ENGINE_FAILED = (125, 126, 127)
 
 def image_target(name: str, engine: str | None, seconds: float, python: str | None) -> Target:
     if not re.fullmatch(r"[\w\[][\w.:/\[\]-]*(?:@\w+:[0-9a-f]+)?", name):
-        raise InputError(f"--image {shown(name)!r} is no image name.")
+        raise InputError(f"--image {shown(name)!r} is not the name of an image.")
     image = _Image(name, Engine(engine, seconds), python)
     return Target(image.description, image.collect, image.try_command)
 

@@ -91,7 +91,9 @@ def _opened(
             if not is_folder or host.exists("/oci-layout") or host.exists("/manifest.json"):
                 host, id = _open_archive(path, request, config, selectors, open_files)
             if selectors and not id:
-                raise InputError(f"{name} is no image archive, so leave out --{' and --'.join(selectors)}.")
+                raise InputError(
+                    f"{name} is not an image archive, so leave out --{' and --'.join(selectors)}."
+                )
             if host.user is None and not set(_IN_ANY_ROOT) & set(host.listdir("/")):
                 raise InputError(
                     f"{name} does not look like a root file system or an image: it has no usr, etc or bin."
