@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from harness_inspector.catalog import libraries
 from harness_inspector.catalog.libraries import Catalog
+from harness_inspector.snapshot.known_requirements import required_by
 from harness_inspector.snapshot.memo import once_per_snapshot
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
@@ -43,7 +44,7 @@ def walk(
     for package, extra in pending:  # it grows as requirements are met
         if (package, extra) in skip:
             continue
-        required = (_declared if assume_markers else _required)(snapshot, package, extra)
+        required = (declared if assume_markers else _required)(snapshot, package, extra)
         yield package, extra, required
         for other in (each for each in required if _PACKAGE + each.name in snapshot.by_id):
             new = {(other.name, each) for each in ("", *other.extras)} - seen
@@ -62,7 +63,7 @@ def first_unmet(snapshot: Snapshot, name: str) -> str | None:
                     yield each.name
 
     # Markers are slow to load and to parse, and matter only if something is amiss.
-    if snapshot.imported or not any(unmet(assume_markers=True)):
+    if not any(unmet(assume_markers=True)):
         return None
     lacking = (
         each
@@ -73,12 +74,13 @@ def first_unmet(snapshot: Snapshot, name: str) -> str | None:
 
 
 @once_per_snapshot
-def _declared(snapshot: Snapshot, package: str, extra: str) -> list[Dependency]:
-    """All that may be required, on any platform."""
+def declared(snapshot: Snapshot, package: str, extra: str) -> list[Dependency]:
+    """All that may be required, on any platform. For an imported snapshot, it is what the catalog knows."""
     if snapshot.imported:
         from harness_inspector.catalog import library_needs
 
         texts = library_needs.EXTRAS.get((package, extra), "").split()
+        texts += [] if extra else required_by(package, snapshot.by_id)
     else:
         texts = [*snapshot.read(_PACKAGE + package, PackageDetails).requires]
     return [
@@ -101,11 +103,14 @@ def _is_plainly_false(marker: str, snapshot: Snapshot, extra: str) -> bool:
 
 @once_per_snapshot
 def _required(snapshot: Snapshot, package: str, extra: str) -> list[Dependency]:
-    declared = _declared(snapshot, package, extra)
-    return [each for each in declared if ";" not in each.text or _applies(each.text, snapshot, extra)]
+    return [
+        each
+        for each in declared(snapshot, package, extra)
+        if ";" not in each.text or applies_here(each.text, snapshot, extra)
+    ]
 
 
-def _applies(text: str, snapshot: Snapshot, extra: str) -> bool:
+def applies_here(text: str, snapshot: Snapshot, extra: str) -> bool:
     from harness_inspector.snapshot.markers import applies
     from harness_inspector.snapshot.requirement_text import parse_requirement
 

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+from harness_inspector.catalog.conflicts import first_conflict
 from harness_inspector.catalog.dependencies import first_unmet
 from harness_inspector.files.resources import resource
 from harness_inspector.snapshot.model import Snapshot
@@ -27,7 +28,9 @@ _PREFIXES = {
 FAMILIES = tuple(_PREFIXES.values())
 _WILDCARDS = {"font": "a font for it", "ocr-language": "Tesseract language data"}
 _MOST_ALTERNATIVES = 2
-_BEST_FIRST = ("proven", "installed", "unknown", "failed", "missing")
+# A package list shows neither requirements nor files, so what it has is "listed", and never "installed".
+ABLE = ("proven", "installed", "listed")
+_BEST_FIRST = (*ABLE, "unknown", "failed", "missing")
 
 
 class Task(NamedTuple):
@@ -45,6 +48,7 @@ class Need(NamedTuple):
     status: str  # installed, missing or unknown
     version: str = ""
     why: str = ""
+    is_in_doubt: bool = False  # it is there, and something that it requires is amiss
 
     @property
     def label(self) -> str:
@@ -62,11 +66,26 @@ class Way(NamedTuple):
     needs: Sequence[Need]
     why: str
 
+    @property
+    def doubt(self) -> str:
+        """Why it may not work, if all its parts are there."""
+        unknown = [need for need in self.needs if need.status == "unknown"]
+        return self.why if self.status == "unknown" and all(need.is_in_doubt for need in unknown) else ""
+
+    @property
+    def why_unknown(self) -> str:
+        unseen = [need.label for need in self.needs if need.status == "unknown" and not need.is_in_doubt]
+        return self.doubt or f"not looked at: {' and '.join(unseen)}"
+
 
 class Ability(NamedTuple):
     task: Task
     status: str
     ways: Sequence[Way]  # the best first
+
+    @property
+    def doubt(self) -> str:
+        return self.ways[0].doubt if self.status == "unknown" else ""
 
 
 @cache
@@ -75,9 +94,10 @@ def load() -> list[Task]:
 
 
 def assess(task: Task, snapshot: Snapshot) -> Ability:
-    def rank(way: Way) -> tuple[int, bool]:
+    def rank(way: Way) -> tuple[int, bool, bool]:
         """Among those that are missing, one that is partly there says the most."""
-        return _BEST_FIRST.index(way.status), all(need.status != "installed" for need in way.needs)
+        has_no_part = all(need.status != "installed" for need in way.needs)
+        return _BEST_FIRST.index(way.status), not way.doubt, has_no_part
 
     ways = sorted((_way(task, each, snapshot) for each in task.ways), key=rank)
     statuses = [way.status for way in ways]
@@ -96,10 +116,11 @@ def _way(task: Task, text: str, snapshot: Snapshot) -> Way:
     if proof is False and all(need.why for need in lacking):
         return Way("failed", needs, snapshot.read(families.PYTHON_PROOF + main, Details).cause or "")
     if lacking:
-        return Way("missing", needs, "needs " + " and ".join(f"{need.label}{need.why}" for need in lacking))
+        why = "needs " + " and ".join(f"{need.label}{need.why}" for need in lacking)
+        return Way("missing", needs, f"{why} ({snapshot.absence})" if snapshot.is_package_list else why)
     if unknown:
         return Way("unknown", needs, f"{unknown[0].label}: {unknown[0].why}")
-    return Way("installed", needs, "")
+    return Way("listed" if snapshot.is_package_list else "installed", needs, "")
 
 
 def _need(text: str, snapshot: Snapshot) -> Need:
@@ -122,11 +143,15 @@ def _named(kind: str, name: str, snapshot: Snapshot) -> Need:
         return Need(kind, name, "unknown", why=finding.reason or "")
     if not kind and (unmet := first_unmet(snapshot, name)):
         other = snapshot.lookup(families.PYTHON_PACKAGE + unmet)
+        if snapshot.is_package_list:
+            why = f"by the catalog it needs {unmet}, which the list does not show"
+            return Need(kind, name, "unknown", why=why, is_in_doubt=True)
         if other and other.id not in snapshot.by_id:
             return Need(kind, name, "unknown", why=f"It needs {unmet}. {other.reason}")
-        return Need(
-            kind, name, "missing", why=f", whose dependency {unmet} is {'broken' if other else 'absent'}"
-        )
+        why = f", whose dependency {unmet} is {'broken' if other else 'absent'}"
+        return Need(kind, name, "missing", why=f"{why} (by the catalog)" if snapshot.imported else why)
+    if not kind and (conflict := first_conflict(snapshot, name)):
+        return Need(kind, name, "unknown", str(finding.value), str(conflict), is_in_doubt=True)
     return Need(kind, name, "installed", "" if kind else str(finding.value))
 
 
@@ -142,8 +167,9 @@ def instead_of(need: str, snapshot: Snapshot) -> str:
     found: dict[str, list[str]] = {}
     for task in [each for each in load() if name in " ".join(each.ways)]:
         best, *others = assess(task, snapshot).ways
-        if best.status in ("proven", "installed") and any(way.needs[0][:2] == (kind, name) for way in others):
+        if best.status in ABLE and any(way.needs[0][:2] == (kind, name) for way in others):
             found.setdefault(best.needs[0].with_version, []).append(task.title)
+    there = "listed" if snapshot.is_package_list else "installed"
     return " ".join(
-        f'For "{titles[0]}", {way} is installed.' for way, titles in list(found.items())[:_MOST_ALTERNATIVES]
+        f'For "{titles[0]}", {way} is {there}.' for way, titles in list(found.items())[:_MOST_ALTERNATIVES]
     )

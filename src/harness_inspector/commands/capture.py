@@ -5,7 +5,7 @@ from harness_inspector.capture.options import CaptureOptions
 from harness_inspector.capture.taking import take
 from harness_inspector.catalog import libraries
 from harness_inspector.commands.console import Result
-from harness_inspector.commands.filing import DEFAULT_FORMATS, file_existing, file_new
+from harness_inspector.commands.filing import DEFAULT_FORMATS, file_existing, file_new, filed_as
 from harness_inspector.commands.options import Force, OwnCatalog
 from harness_inspector.commands.output import format_of, write_file
 from harness_inspector.declaration import Option, choose, comma_list
@@ -59,13 +59,15 @@ def capture(
     renditions = Renditions(taken, known)
     contents = {path: renditions.render(format) for path, format in named.items()}
     same = news.unchanged_since(store, taken, may_be_older=snapshot is not None) if store and if_changed else None
-    written = (file_existing if snapshot else file_new)(store, renditions, stored) if store and not same else []
+    message = _no_change(same, taken) if same else ""
+    if store and snapshot and not same and (copy := filed_as(store, taken)):
+        message = f"It is already filed as {shown(copy)}, so nothing was filed."
+    written = (file_existing if snapshot else file_new)(store, renditions, stored) if store and not message else []
     for path, content in contents.items():
         if path != "-":
             write_file(path, content, force)
             written.append(path)
-    if same:
-        message = _no_change(same, taken)
+    if message:
         if not named:
             return Result(message + "\n")
         note(message)

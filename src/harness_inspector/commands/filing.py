@@ -38,11 +38,16 @@ def _file(
 
 def file_existing(store: str, renditions: Renditions, formats: Sequence[str]) -> list[str]:
     """Filing the same snapshot twice makes no second copy."""
-    snapshot = renditions.snapshot
+    path = filed_as(store, renditions.snapshot)
+    return [path] if path else _file(store, renditions, formats)
+
+
+def filed_as(store: str, snapshot: Snapshot) -> str | None:
+    """The store's file that already holds this snapshot."""
     for entry in folder.listing(store).entries:
         if entry.header.captured_at == snapshot.captured_at and _holds(entry.path, snapshot):
-            return [entry.path]
-    return _file(store, renditions, formats)
+            return entry.path
+    return None
 
 
 def _holds(path: str, snapshot: Snapshot) -> bool:

@@ -5,11 +5,13 @@ from __future__ import annotations
 from harness_inspector.diff.folding import folded
 from harness_inspector.diff.impact import assess
 from harness_inspector.diff.model import REAL_KINDS, Change, Impact, Kind, NotCompared
+from harness_inspector.diff.spelling import is_respelled
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import is_host, same_value
 from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.model import Finding, unverified
+from harness_probes.python.sources import ADDRESS, UNPINNED, WHEEL_ADDRESS
 
 _KIND_ORDER = (*REAL_KINDS, "no-longer-verified", "newly-observed")
 _LOOKED_ELSEWHERE = "The earlier release did not look there."
@@ -32,12 +34,19 @@ def changes_between(old: Snapshot, new: Snapshot) -> tuple[list[Change], list[No
             before = unverified(id, _LOOKED_ELSEWHERE)
         elif _is_newer_than(before, new):
             after = unverified(id, _LOOKED_ELSEWHERE)
+        elif id.startswith(families.PYTHON_SOURCE) and before and after:
+            before, after = _beside(before, after), _beside(after, before)
         kind = _kind(id, before, after, old, new)
         if kind and _lies_in_the_release(id, before, after, wholes):
             set_aside.append(NotCompared(id, _RECORDED_OTHERWISE))
         elif kind:
             matters = kind in REAL_KINDS and not is_host(id)
-            changes.append(Change(id, kind, before, after, assess(before, after) if matters else Impact()))
+            impact = assess(before, after) if matters else Impact()
+            if before is None and old.is_package_list:
+                impact = impact._replace(why="not in the old list")
+            elif after is None and new.is_package_list:
+                impact = impact._replace(why="not in the new list")
+            changes.append(Change(id, kind, before, after, impact))
     changes = folded(changes, new)
     changes.sort(key=lambda each: (not each.impact.breaking, _KIND_ORDER.index(each.kind)))
     return changes, set_aside
@@ -48,6 +57,13 @@ def counterpart(id: str, seen: Finding | None, snapshot: Snapshot) -> Finding | 
     if _is_newer_than(seen, snapshot):
         return unverified(id, _LOOKED_ELSEWHERE)
     return snapshot.lookup(id, seen.read(Details).seenIn if seen else ())
+
+
+def _beside(source: Finding, other: Finding) -> Finding:
+    """An address and a commit or checksum may be of the same code: pip prints a checksum where uv prints none."""
+    is_address, other_is = (str(each.value).startswith((ADDRESS, WHEEL_ADDRESS)) for each in (source, other))
+    is_outdone = is_address and not other_is and other.status == "observed"
+    return unverified(source.id, UNPINNED) if is_outdone else source
 
 
 def _differing(old: Snapshot, new: Snapshot) -> set[str]:
@@ -74,7 +90,9 @@ def _kind(
     if after is None:
         return "removed" if _is_there(id, before, old) else None
     if before.status == "observed":
-        return "changed" if after.status == "observed" else "no-longer-verified"
+        if after.status != "observed":
+            return "no-longer-verified"
+        return None if is_respelled(before, after) else "changed"
     return "newly-observed" if after.status == "observed" else None
 
 

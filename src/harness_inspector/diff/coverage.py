@@ -10,6 +10,7 @@ from harness_inspector.snapshot.values import is_host
 from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.model import Finding, is_prefix
+from harness_probes.python.sources import ADDRESS, UNPINNED
 
 _MOST_PARTS_NAMED = 5
 
@@ -22,6 +23,9 @@ def not_compared(old: Snapshot, new: Snapshot, listed: Collection[str]) -> Itera
         if gap and not gaps.get(families.of(cover).owner or ""):
             yield gap
     for side in (old, new):
+        for source in side.families.get(families.PYTHON_SOURCE, ()):
+            if str(source.value).startswith(ADDRESS) and old.value(source.id) == new.value(source.id):
+                yield NotCompared(source.id, f"{UNPINNED} The address is the same, and the code may not be.")
         stand_ins = {probe.id for probe in side.probes}
         for finding in side.findings:
             if finding.status == "observed":

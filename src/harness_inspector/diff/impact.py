@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from harness_inspector.diff.model import Impact
+from harness_inspector.diff.spelling import is_respelled
 from harness_inspector.snapshot.model import is_digest
 from harness_inspector.versions.schemes import leading_numbers, order, scheme_of
 from harness_probes import families
@@ -57,7 +58,7 @@ def assess_entries(
     found = []
     for name in names:
         before, after = old.get(name), new.get(name)
-        if before == after:
+        if before == after or is_respelled(observed(row + name, before), observed(row + name, after)):
             continue
         # Of several copies in one place, those that stayed are no news.
         was, now = (set(str(each).split(SEVERAL)) if each is not None else set() for each in (before, after))
@@ -138,7 +139,7 @@ def _of_version(scheme: str, old: str, new: str, minor_counts: bool = False) -> 
         # Labels such as +cpu and +cu121 have an order, and it means nothing.
         return Impact(why="another build of the same version", undecided=True)
     if direction <= 0:
-        return Impact(True, "downgrade") if direction else Impact(why="the same version, spelled another way")
+        return Impact(True, "downgrade") if direction else Impact(why="another build of the same version")
     # Each minor release of Python drops modules, and needs its own compiled wheels.
     before, after = (leading_numbers(each)[: 1 + minor_counts] for each in (old, new))
     if before != after and before and before[0] < _FIRST_CALENDAR_YEAR:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
@@ -11,6 +11,7 @@ from harness_inspector.catalog import tasks
 from harness_inspector.diff.changes import counterpart
 from harness_inspector.diff.compare import compare
 from harness_inspector.diff.model import Diff, NotCompared
+from harness_inspector.diff.spelling import comparable
 from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.snapshot.values import canonical_json, is_host
@@ -26,10 +27,12 @@ class Cell(NamedTuple):
     state: State
     value: Any = None
     reason: str = ""
+    comparable: Any = None  # in the value's place, if that has several spellings
 
     @property
     def key(self) -> tuple[State, str]:
-        return self.state, self.value if type(self.value) is str else f"\0{canonical_json(self.value)}"
+        value = self.comparable or self.value
+        return self.state, value if type(value) is str else f"\0{canonical_json(value)}"
 
 
 class Row(NamedTuple):
@@ -64,6 +67,7 @@ class Matrix(NamedTuple):
     tasks: list[tuple[tasks.Task, list[str]]]
     not_compared: list[Gap]
     diffs: list[Diff]
+    doubts: dict[str, list[str]]  # by a task's id: why it may not work in each column, if there is a reason
 
     @property
     def identical(self) -> bool:
@@ -112,8 +116,10 @@ class _Columns:
             self._cells[id] = [distinct[number] for number in self.numbers]
         return self._cells[id]
 
-    def each(self, function: Callable[[Snapshot], str]) -> list[str]:
-        distinct = list(map(function, self.distinct))
+    def abilities(self, task: tasks.Task) -> list[tuple[str, str]]:
+        """Each column's status and doubt."""
+        found = (None if each.is_compact else tasks.assess(task, each) for each in self.distinct)
+        distinct = [(each.status, each.doubt) if each else ("unknown", "") for each in found]
         return [distinct[number] for number in self.numbers]
 
 
@@ -132,6 +138,7 @@ def build(
         ordered = sorted(ids, key=lambda id: (order.get(families.of(id), len(order)), id))
         return [Row(id, columns.cells(id)) for id in ordered]
 
+    abilities = [(task, columns.abilities(task)) for task in tasks.load()]
     rest = rows(id for id in snapshots[0].by_id if everything and id not in listed and not is_host(id))
     return Matrix(
         names,
@@ -139,9 +146,10 @@ def build(
         rows(real),
         rows(listed - real.keys()),
         [row for row in rest if all(cell.key == ("observed", row.cells[0].key[1]) for cell in row.cells)],
-        [(task, _abilities(task, columns)) for task in tasks.load()],
+        [(task, [status for status, _ in cells]) for task, cells in abilities],
         list(_gaps(diffs, snapshots)),
         diffs,
+        {task.id: [doubt for _, doubt in cells] for task, cells in abilities},
     )
 
 
@@ -175,16 +183,12 @@ def _cells(id: str, snapshots: Sequence[Snapshot]) -> Iterator[Cell]:
     for snapshot in snapshots:
         finding = snapshot.by_id.get(id) or counterpart(id, seen, snapshot)
         if finding is None:
-            yield Cell("absent")
+            yield Cell("absent", reason=snapshot.absence if snapshot.is_package_list else "")
         elif finding.status == "observed":
-            yield Cell("observed", finding.value)
+            yield Cell("observed", finding.value, comparable=comparable(finding.value, seen or finding))
         else:
             is_there = id in snapshot.by_id and families.of(id).purl
             yield Cell("present" if is_there else "unknown", reason=finding.reason or finding.status)
-
-
-def _abilities(task: tasks.Task, columns: _Columns) -> list[str]:
-    return columns.each(lambda each: "unknown" if each.is_compact else tasks.assess(task, each).status)
 
 
 def _gaps(diffs: Sequence[Diff], snapshots: Sequence[Snapshot]) -> Iterator[Gap]:

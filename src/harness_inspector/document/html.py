@@ -16,6 +16,7 @@ from harness_inspector.document.model import (
     Document,
     Facts,
     Fold,
+    Id,
     Line,
     Link,
     Names,
@@ -187,6 +188,9 @@ def _block(block: Block, folds: Mapping[str, Sequence[Fold]]) -> str:
 def _line(line: Line) -> str:
     if type(line) is str:
         return _escape(line)
+    if isinstance(line, Id):
+        name = line.name and f" <code>{_escape(line.name)}</code>"
+        return f'<span title="{_escape(line)}">{_escape(line.noun)}{name}</span>'
     if isinstance(line, Code):
         return f"<code>{_escape(line)}</code>"
     if isinstance(line, Link):

@@ -14,6 +14,13 @@ class Code(str):
     """An id, a name, a path or a command."""
 
 
+class Id(Code):
+    """A finding's id. A page, where nobody types it, says it in plain words."""
+
+    noun = ""
+    name = ""
+
+
 class Badge(str):
     """A status. HTML pages offer a filter for each."""
 

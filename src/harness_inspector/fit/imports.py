@@ -129,7 +129,7 @@ class Imports:
             alternative = next(filter(None, (instead_of(each, self._snapshot) for each in packages)), "")
             return Verdict(
                 "fail",
-                "absent",
+                self._snapshot.absence,
                 f"It comes from {' or '.join(packages)}. {alternative}".strip(),
                 has_alternative=bool(alternative),
             )
@@ -138,7 +138,7 @@ class Imports:
         elif self._opaque:
             hint = f"The snapshot has no import names for {', '.join(self._opaque):.100}. {access.HOW_TO_SEE}"
         else:
-            return Verdict("fail", "absent")
+            return Verdict("fail", self._snapshot.absence)
         return Verdict("unverified", "not found", hint)
 
 

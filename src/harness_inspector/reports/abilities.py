@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from harness_inspector.catalog.tasks import Ability, Way
+from harness_inspector.catalog.tasks import ABLE, Ability, Way
 from harness_inspector.document.model import (
     Bad,
     Badge,
@@ -27,6 +27,7 @@ from harness_probes import families
 _BADGES: dict[str, type[Badge]] = {
     "proven": Good,
     "installed": Good,
+    "listed": Good,
     "unknown": Unknown,
     "failed": Bad,
     "missing": Badge,
@@ -34,9 +35,10 @@ _BADGES: dict[str, type[Badge]] = {
 _MEANINGS = {
     "proven": "Proven means that it was really done.",
     "installed": "Installed means that all the parts are there, by our catalog of tasks, but it was not tried.",
+    "listed": "Listed means that the list names all the parts that our catalog knows of. It cannot show that they work together.",
     "failed": "Failed means that it was tried and did not work.",
     "missing": "Missing means that none of the ways in the catalog is complete.",
-    "unknown": "Unknown means that a part was not looked at; the last section says how to find out.",
+    "unknown": "Unknown means that a part has an unmet requirement, or was not looked at; the last section says how to look.",
 }
 
 
@@ -54,6 +56,7 @@ def answers(abilities: Sequence[Ability]) -> list[tuple[str, Line]]:
     labels = {
         "proven": "Proven",
         "installed": "Installed for",
+        "listed": "Listed for",
         "failed": "Failed",
         "missing": "Missing parts for",
         "unknown": "Cannot tell",
@@ -61,7 +64,7 @@ def answers(abilities: Sequence[Ability]) -> list[tuple[str, Line]]:
     titles = {
         status: [_leading_to_row(each) for each in abilities if each.status == status] for status in labels
     }
-    if len(titles["unknown"]) == len(abilities):
+    if len(titles["unknown"]) == len(abilities) and not any(each.doubt for each in abilities):
         return []
     return [
         (label, joined(titles[status], Separator("; "))) for status, label in labels.items() if titles[status]
@@ -70,10 +73,15 @@ def answers(abilities: Sequence[Ability]) -> list[tuple[str, Line]]:
 
 def in_brief(abilities: Sequence[Ability]) -> list[tuple[str, Line]]:
     """For the summary of a capture, which names what is there and counts the rest."""
-    there = [each.task.title for each in abilities if each.status in ("proven", "installed")]
+    there = [each.task.title for each in abilities if each.status in ABLE]
     lacking = sum(each.status in ("missing", "failed") for each in abilities)
     rest = f". It lacks parts for {counted(lacking, 'other task')}." if lacking else "."
-    return [("Has the parts to", "; ".join(there) + rest)] if there else []
+    is_listed = any(each.status == "listed" for each in abilities)
+    return (
+        [("Lists the parts to" if is_listed else "Has the parts to", "; ".join(there) + rest)]
+        if there
+        else []
+    )
 
 
 def _leading_to_row(ability: Ability) -> Badge:
@@ -105,13 +113,12 @@ def blocks(abilities: Sequence[Ability], snapshot: Snapshot) -> list[Block]:
 
 
 def _how(ability: Ability) -> Line:
-    working = [way for way in ability.ways if way.status in ("proven", "installed")]
+    working = [way for way in ability.ways if way.status in ABLE]
     failures = [f"{way.needs[0].name} failed: {way.why} " for way in ability.ways if way.status == "failed"]
     if not working:
         best = ability.ways[0]
         if best.status == "unknown":
-            unseen = [need.label for need in best.needs if need.status == "unknown"]
-            return [*failures, f"not looked at: {' and '.join(unseen)}"]
+            return [*failures, best.why_unknown]
         there = [need.label for need in best.needs if need.status == "installed"]
         return failures or [
             f"{' and '.join(there)} {best.why}" if there and best.status == "missing" else best.why

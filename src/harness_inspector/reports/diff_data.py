@@ -12,6 +12,7 @@ from harness_inspector.snapshot.model import Snapshot
 
 
 def data(diff: Diff) -> dict[str, Any]:
+    lost, gained, in_doubt, conflicts = consequences(diff)
     return {
         "identical": diff.identical,
         "old": _side(diff.old, diff.edited.get("old")),
@@ -22,7 +23,9 @@ def data(diff: Diff) -> dict[str, Any]:
             "ignored": diff.ignored,
         },
         "notes": diff.notes,
-        "tasks": consequences(diff)._asdict(),
+        "tasks": {"lost": lost, "gained": gained},
+        "tasksInDoubt": [{"title": title, "reason": why} for title, why in in_doubt.items()],
+        "conflicts": conflicts,
         "causes": [[each.id for each in cause.changes] for cause in causes_of(diff.real_changes)],
         "changes": [_change(each) for each in diff.changes],
         "notCompared": [{"id": each.id, "reason": each.reason} for each in diff.not_compared],

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from harness_inspector.diff.causes import Cause, causes_of
 from harness_inspector.diff.model import REAL_KINDS, Change, Diff, Kind, NotCompared
@@ -31,7 +31,7 @@ from harness_inspector.document.model import (
 from harness_inspector.reports.advice import next_step
 from harness_inspector.reports.consequences import consequences
 from harness_inspector.reports.summary import edit_warning
-from harness_inspector.reports.wording import all_of, brief, provenance, some_ids, what_and_when
+from harness_inspector.reports.wording import all_of, brief, named, provenance, some_ids, what_and_when
 from harness_inspector.snapshot.model import Snapshot, is_digest
 from harness_probes import families
 from harness_probes.agent.details import SkillPartDetails
@@ -61,14 +61,27 @@ def as_comment(diff: Diff) -> str:
 
 def report(diff: Diff, most: int = _EVERYTHING) -> Document:
     """`most` limits the rows of each table, and the lines of each text."""
-    causes, (lost, gained) = causes_of(diff.real_changes), consequences(diff)
+    causes, (lost, gained, in_doubt, conflicts) = causes_of(diff.real_changes), consequences(diff)
     facts: list[tuple[str, Line]] = [("Tasks lost", "; ".join(lost)), ("Tasks gained", "; ".join(gained))]
+    facts += [("Tasks in doubt", _by_reason(in_doubt)), ("New conflicts", _first_few(conflicts))]
     facts += [("Old", provenance(diff.old)), ("New", provenance(diff.new))]
     lead: list[Block] = [Paragraph(_verdict(diff, len(causes))), Facts([each for each in facts if each[1]])]
     lead += edit_warning(diff.old, "The old snapshot") + edit_warning(diff.new, "The new snapshot")
     lead += [Paragraph(" ".join(diff.notes))] if diff.notes else []
     about = what_and_when(diff.old, diff.new)
     return Document("Snapshot diff", lead, _sections(diff, causes, most), about)
+
+
+def _by_reason(in_doubt: Mapping[str, str]) -> str:
+    titles: dict[str, list[str]] = {}
+    for title, why in in_doubt.items():
+        titles.setdefault(why, []).append(title)
+    return ". ".join(f"{'; '.join(each)} ({brief(why, 200)})" for why, each in titles.items())
+
+
+def _first_few(conflicts: Sequence[str]) -> str:
+    more = len(conflicts) - _MOST_NAMES
+    return "; ".join(map(brief, conflicts[:_MOST_NAMES])) + (f"; and {more:,} more" if more > 0 else "")
 
 
 def _sections(diff: Diff, causes: Sequence[Cause], most: int) -> list[Section]:
@@ -150,7 +163,7 @@ def _not_compared(entries: Sequence[NotCompared], most: int) -> list[Block]:
             grouped.setdefault(re.sub(r"(?<=--skip\.) Capture again with \S+", "", each.reason), []).append(
                 each.id
             )
-        rows = [row((some_ids(ids), reason), key=ids[0]) for reason, ids in grouped.items()]
+        rows = [row((some_ids(ids, form=named), reason), key=ids[0]) for reason, ids in grouped.items()]
         return _table(("Ids", "Why"), rows, most) + _all_ids(grouped.values(), most)
 
     usual = table(is_usual=True)
@@ -178,17 +191,17 @@ def _changes(causes: Sequence[Cause], new: Snapshot, most: int) -> list[Block]:
             if is_open:
                 inside += _text_not_kept(change, new)
             blocks += (
-                [Fold(["What changed in ", Code(change.id)], inside, at=at, is_open=is_open)]
+                [Fold(["What changed in ", named(change.id)], inside, at=at, is_open=is_open)]
                 if inside
                 else []
             )
         if cause.followers:
             members = cause.changes if cause.is_a_heap else cause.followers
-            listed = [(_kind(each), Code(each.id), change_in_words(each), each.why) for each in members]
+            listed = [(_kind(each), named(each.id), change_in_words(each), each.why) for each in members]
             title = (
                 f"All {len(members):,} of them"
                 if cause.is_a_heap
-                else ["What came with ", Code(cause.lead.id)]
+                else ["What came with ", named(cause.lead.id)]
             )
             blocks.append(Fold(title, _table(_COLUMNS, listed, most), optional=True, at=at))
     with_folds = {each.at for each in blocks if isinstance(each, Fold)}
@@ -206,7 +219,9 @@ def cause_in_words(cause: Cause) -> tuple[str, str, str]:
     """What it is about, its value, and a note."""
     lead = cause.lead
     if cause.is_a_heap:
-        return _counts(cause.changes), "", _first_names(cause.changes)
+        reasons = {each.why for each in cause.changes}
+        notes = [_first_names(cause.changes), lead.why if len(reasons) == 1 else ""]
+        return _counts(cause.changes), "", "; ".join(filter(None, notes))
     notes = [lead.why]
     if families.of(lead.id).owner:
         notes += [
@@ -215,7 +230,7 @@ def cause_in_words(cause: Cause) -> tuple[str, str, str]:
         ]
     elif cause.followers:
         notes.append(f"with {_counts(cause.followers)}: {_first_names(cause.followers)}")
-    return Code(lead.id), change_in_words(lead), "; ".join(filter(None, notes))
+    return named(lead.id), change_in_words(lead), "; ".join(filter(None, notes))
 
 
 def _counts(changes: Sequence[Change]) -> str:
@@ -280,7 +295,7 @@ def _what_changed(change: Change, most: int) -> list[Block]:
 
 def _unseen(diff: Diff, kind: Kind, most: int) -> list[Block]:
     grouped = diff.ids_by_cause(kind)
-    rows = [row((Unknown(kind), some_ids(ids), why), key=ids[0]) for why, ids in grouped.items()]
+    rows = [row((Unknown(kind), some_ids(ids, form=named), why), key=ids[0]) for why, ids in grouped.items()]
     side = "old" if kind == "newly-observed" else "new"
     columns = ("Change", "Ids", f"Why the {side} snapshot does not show it")
     return _table(columns, rows, most, _UNSEEN[kind]) + _all_ids(grouped.values(), most)
@@ -294,7 +309,9 @@ def _all_ids(groups: Iterable[Sequence[str]], most: int) -> list[Block]:
 def _host_coverage(changes: Sequence[Change], most: int) -> list[Block]:
     ids = [each.id for each in changes if not each.is_real]
     return (
-        [Paragraph(["Seen on one side only: ", *some_ids(ids), "."]), *_all_ids([ids], most)] if ids else []
+        [Paragraph(["Seen on one side only: ", *some_ids(ids, form=named), "."]), *_all_ids([ids], most)]
+        if ids
+        else []
     )
 
 

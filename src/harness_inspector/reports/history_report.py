@@ -17,7 +17,7 @@ from harness_inspector.document.model import (
     Unknown,
     joined,
 )
-from harness_inspector.reports.wording import brief
+from harness_inspector.reports.wording import brief, named
 from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.store.timeline import State, Step
 
@@ -66,20 +66,27 @@ def marks(step: Step) -> Line:
 def what_changed(step: Step) -> Line:
     if not step.counts:
         return "first capture" if step.counts is None else "" if step.edited else "no change"
-    line = [", ".join(f"{count} {kind}" for kind, count in step.counts.items())]
+    words = {"removed": "removed from the list"} if step.from_list else {}
+    line = [", ".join(f"{count} {words.get(kind, kind)}" for kind, count in step.counts.items())]
     line += [" (", Bad(f"{step.breaking} breaking"), ")"] if step.breaking else []
-    return line + ([": ", *joined([Code(id) for id in step.foremost])] if step.foremost else [])
+    return line + ([": ", *joined([named(id) for id in step.foremost])] if step.foremost else [])
 
 
 def of_id(wanted: str, states: Sequence[State], warning: str) -> Document:
-    rows = [(Code(state.id), Code(state.name), _state(state)) for state in states]
+    rows = [(named(state.id), Code(state.name), _state(state)) for state in states]
     return _document(f"History of {wanted}", ("Id", "From snapshot", "State"), rows, states, warning)
 
 
 def _state(state: State) -> Line:
-    shown = {"observed": "present" if state.value is True else brief(state.value), "absent": "absent"}
+    shown = {
+        "observed": "present" if state.value is True else brief(state.value),
+        "absent": "not in the list" if state.from_list else "absent",
+    }
     return [shown.get(state.status, Unknown(state.status)), *([" ", Bad("edited")] if state.edited else [])]
 
 
 def data(rows: Sequence[Step] | Sequence[State]) -> list[dict[str, Any]]:
-    return [{key.replace("_at", "At"): value for key, value in row._asdict().items()} for row in rows]
+    return [
+        {key.replace("_at", "At").replace("_list", "List"): value for key, value in row._asdict().items()}
+        for row in rows
+    ]

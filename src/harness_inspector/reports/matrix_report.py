@@ -9,12 +9,12 @@ from collections.abc import Collection, Sequence
 from itertools import groupby
 from typing import Any
 
+from harness_inspector.catalog.tasks import ABLE
 from harness_inspector.diff.matrix import Cell, Matrix, Row
 from harness_inspector.document.model import (
     Bad,
     Badge,
     Block,
-    Code,
     Document,
     Facts,
     Fold,
@@ -29,7 +29,7 @@ from harness_inspector.document.model import (
 )
 from harness_inspector.reports.diff_report import not_compared_in_words
 from harness_inspector.reports.summary import edit_warning
-from harness_inspector.reports.wording import brief, in_words, provenance, some_ids, which_and_when
+from harness_inspector.reports.wording import brief, in_words, named, provenance, some_ids, which_and_when
 from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.values import digest
 from harness_probes import families
@@ -38,9 +38,17 @@ _LONGEST_OPEN_FAMILY = 8
 _LONGEST_CELL = 40
 _MOST_COLUMNS_IN_TEXT = 6
 _NOT_LOOKED_AT = Unknown("not looked at")
+_IN_DOUBT = Unknown("in doubt")
 _ODD = Bad("odd")
-_WITHOUT_VALUE = {"absent": Badge("absent"), "present": Unknown("version unknown"), "unknown": _NOT_LOOKED_AT}
-_TASK_BADGES = {"proven": Good, "installed": Good, "unknown": Unknown, "failed": Bad, "missing": Badge}
+_WITHOUT_VALUE = {"present": Unknown("version unknown"), "unknown": _NOT_LOOKED_AT}
+_TASK_BADGES = {
+    "proven": Good,
+    "installed": Good,
+    "listed": Good,
+    "unknown": Unknown,
+    "failed": Bad,
+    "missing": Badge,
+}
 
 
 def report(matrix: Matrix, can_scroll: bool = True) -> Document:
@@ -128,17 +136,29 @@ def _verdict(matrix: Matrix) -> Line:
 def _tasks(matrix: Matrix, names: Sequence[str]) -> list[Block]:
     rows: list[list[Line]] = []
     alike: dict[str, list[str]] = {}
+    in_doubt: dict[str, dict[str, None]] = {}
     for task, statuses in matrix.tasks:
-        if len(set(statuses)) == 1:
+        doubts = matrix.doubts[task.id]
+        for name, why in zip(names, doubts, strict=True):
+            if why:
+                in_doubt.setdefault(why, {})[name] = None
+        if len(set(statuses)) == 1 and not any(doubts):
             alike.setdefault(statuses[0], []).append(task.title)
             continue
-        # Proven and installed differ only in whether it was tried.
-        able = ["installed" if each == "proven" else each for each in statuses]
+        # These differ only in how much the snapshot can show.
+        able = ["installed" if each in ABLE else each for each in statuses]
         odd = Row(task.id, [Cell("unknown" if each == "unknown" else "observed", each) for each in able]).odd
-        badges = [_TASK_BADGES[each](each) for each in statuses]
+        badges = [
+            _IN_DOUBT if why else _TASK_BADGES[each](each) for each, why in zip(statuses, doubts, strict=True)
+        ]
         rows.append([task.title, *_marked(badges, odd)])
     blocks: list[Block] = [Table(("Task", *names), rows)] if rows else []
-    facts = [(f"{status.title()} in all", "; ".join(titles)) for status, titles in alike.items()]
+    facts = [("In doubt", f"In {', '.join(where)}, {why}") for why, where in in_doubt.items()]
+    facts += [(f"{status.title()} in all", "; ".join(titles)) for status, titles in alike.items()]
+    if lists := [name for name, each in zip(names, matrix.snapshots, strict=True) if each.is_package_list]:
+        facts.append(
+            ("Package lists", f"For {in_words(lists)}, listed and missing say only what the list names.")
+        )
     return [*blocks, Facts(facts)] if facts else blocks
 
 
@@ -147,7 +167,7 @@ def _rows(rows: Sequence[Row], names: Sequence[str]) -> list[Block]:
     folds: list[Block] = []
     for family, group in groupby(rows, lambda row: families.of(row.id)):
         members = list(group)
-        each_one = [[Code(row.id), *_marked(_in_words(row), row.odd)] for row in members]
+        each_one = [[named(row.id), *_marked(_in_words(row), row.odd)] for row in members]
         if family.long and len(members) > _LONGEST_OPEN_FAMILY:
             title = counted(len(members), family.noun)
             lines.append([title, *_tallies(members)])
@@ -158,7 +178,12 @@ def _rows(rows: Sequence[Row], names: Sequence[str]) -> list[Block]:
 
 
 def _in_words(row: Row) -> list[str]:
-    return [_WITHOUT_VALUE.get(cell.state) or _value(cell.value) for cell in row.cells]
+    return [
+        Badge(cell.reason or "absent")
+        if cell.state == "absent"
+        else _WITHOUT_VALUE.get(cell.state) or _value(cell.value)
+        for cell in row.cells
+    ]
 
 
 def _value(value: Any) -> str:
@@ -202,7 +227,7 @@ def _partly_seen(rows: Sequence[Row], names: Sequence[str]) -> list[Block]:
     for family, group in groupby(rows, lambda row: families.of(row.id)):
         members = list(group)
         if len(members) == 1:
-            lines.append([Code(members[0].id), *_in_words(members[0])])
+            lines.append([named(members[0].id), *_in_words(members[0])])
         else:
             lines.append([counted(len(members), family.noun), *_tallies(members, mark_odd=False)])
     return [Table(("Id", *names), lines)] if lines else []
@@ -213,7 +238,7 @@ def _not_compared(matrix: Matrix, names: Sequence[str]) -> list[Block]:
     for entry, columns in sorted(matrix.not_compared, key=lambda gap: gap.entry.is_usual):
         where = "all" if len(columns) == len(names) else ", ".join(names[column] for column in columns)
         grouped.setdefault((where, entry.reason), []).append(entry.id)
-    rows = [(some_ids(ids, 6), where, reason) for (where, reason), ids in grouped.items()]
+    rows = [(some_ids(ids, 6, named), where, reason) for (where, reason), ids in grouped.items()]
     host = Paragraph("A matrix leaves out the host machine. `diff` shows it.")
     return [Table(("Ids", "In", "Why"), rows), host] if rows else [host]
 
@@ -235,7 +260,10 @@ def data(matrix: Matrix) -> dict[str, Any]:
             }
             for name, each in zip(matrix.names, matrix.snapshots, strict=True)
         ],
-        "tasks": [{"id": task.id, "title": task.title, "cells": each} for task, each in matrix.tasks],
+        "tasks": [
+            {"id": task.id, "title": task.title, "cells": each, "doubts": matrix.doubts[task.id]}
+            for task, each in matrix.tasks
+        ],
         "rows": [
             {"id": row.id, "kind": kind, "odd": row.odd, "cells": [*map(_cell_data, row.cells)]}
             for kind, rows in kinds.items()

@@ -27,6 +27,7 @@ from harness_probes import families
 _BADGES = {
     "proven": Good,
     "installed": Good,
+    "listed": Good,
     "unknown": Unknown,
     "failed": Bad,
     "incomplete": Bad,
@@ -66,9 +67,7 @@ def choices(query: str, snapshot: Snapshot, catalog: Catalog) -> list[Choice]:
             also_needs = others and f"also needs {others}"
             note = also_needs if status == "absent" else way.why.removeprefix(f"{main.label}: ")
             if status == "unknown":
-                note = "not looked at: " + " and ".join(
-                    each.label for each in way.needs if each.status == status
-                )
+                note = way.why_unknown
             fields = library.imports, library.docs, library.description, library.origin.value
             found.setdefault(main.label, Choice(main.label, status, main.version, *fields, note, task.title))
     return sorted(found.values(), key=lambda choice: list(_BADGES).index(choice.status))
@@ -93,7 +92,7 @@ def document(
         lead[-1] = Paragraph(understood + caveat)
     rows = [
         (
-            _BADGES[each.status](each.status),
+            _BADGES[each.status](snapshot.absence if each.status == "absent" else each.status),
             f"{each.name} {each.version}".strip(),
             joined([Code(name) for name in each.imports[:2]]),
             link(each.docs, each.docs),

@@ -3,14 +3,25 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from harness_inspector.document.model import Block, Code, Fold, Line, Names, Table, Unknown, counted, joined
+from harness_inspector.document.model import (
+    Block,
+    Code,
+    Fold,
+    Id,
+    Line,
+    Names,
+    Table,
+    Unknown,
+    counted,
+    joined,
+)
 from harness_inspector.snapshot.fingerprint import short
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
-from harness_probes.model import Finding
+from harness_probes.model import Finding, is_prefix
 from harness_probes.python.details import InterpreterDetails
 
 # Readers get one word for `unverified` and `not-visible`, and the reason tells them apart.
@@ -45,9 +56,20 @@ def brief(value: Any, longest: int = 120) -> str:
     return text if len(text) <= longest else f"{text[: longest - 3]}..."
 
 
-def some_ids(ids: Sequence[str], most: int = MOST_IDS) -> list[str]:
+def named(id: str) -> Code:
+    """Such as "Python package lxml" on a page, and the id itself elsewhere."""
+    row = families.of(id)
+    if row not in families.TABLE:
+        return Code(id)
+    found = Id(id)
+    found.noun = f"{row.noun}s" if id == row and is_prefix(row) else row.noun
+    found.name = id.removeprefix(row)
+    return found
+
+
+def some_ids(ids: Sequence[str], most: int = MOST_IDS, form: Callable[[str], Code] = Code) -> list[str]:
     more = len(ids) - most
-    return joined([Code(id) for id in ids[:most]]) + ([f" and {more:,} more"] if more > 0 else [])
+    return joined([form(id) for id in ids[:most]]) + ([f" and {more:,} more"] if more > 0 else [])
 
 
 def all_of(names: Sequence[str], at: str, shown: int = MOST_IDS) -> list[Block]:

@@ -58,7 +58,7 @@ def worst(statuses: Iterable[Status]) -> Status:
 def absent(snapshot: Snapshot, row: Family, name: str) -> Verdict:
     places = [f"{path} ({version})" for path, version in snapshot.copies(row, name)]
     if not places:
-        return Verdict("fail", "absent", suggestion(snapshot, name, row), is_absent=True)
+        return Verdict("fail", snapshot.absence, suggestion(snapshot, name, row), is_absent=True)
     if row is families.PYTHON_PACKAGE and snapshot.value(families.PYTHON_STARTS) is False:
         return Verdict("fail", "no working Python", is_absent=True)
     hint = f"It is in {', '.join(places):.300}, but not in the main one."

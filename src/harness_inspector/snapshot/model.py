@@ -18,6 +18,7 @@ from harness_probes.request import Question
 
 FORMAT = "harness-inspector/1"
 COMPACT_FORMAT = "harness-inspector-compact/1"
+PACKAGE_LIST = "a package list"  # a kind of target
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 
 _NEVER_LOOKED = "This snapshot does not record it. Capture again with this version of harness-inspector."
@@ -66,6 +67,15 @@ class Snapshot:
     @property
     def is_compact(self) -> bool:
         return self.imported.get("format") == COMPACT_FORMAT
+
+    @property
+    def is_package_list(self) -> bool:
+        return PACKAGE_LIST in (self.target.get("kind"), self.imported.get("target"))
+
+    @property
+    def absence(self) -> str:
+        """In words. A list may have been filtered or cut, so it speaks only for itself."""
+        return "not in the list" if self.is_package_list else "absent"
 
     @property
     def made_by(self) -> str:

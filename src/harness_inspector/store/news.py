@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from harness_inspector.diff.spelling import comparable
 from harness_inspector.errors import InputError
 from harness_inspector.files.claims import Clash
 from harness_inspector.snapshot.fingerprint import tampering
@@ -44,7 +45,7 @@ def unchanged_since(store: str, snapshot: Snapshot, may_be_older: bool = False) 
 def _substance(snapshot: Snapshot) -> str:
     """What was seen and how far the probes got. Reasons and details may differ from run to run."""
     findings = [
-        (each.id, each.status, each.value, sorted(each.read(Details).withheld or ()))
+        (each.id, each.status, comparable(each.value, each), sorted(each.read(Details).withheld or ()))
         for each in snapshot.findings
         if not is_host(each.id)
     ]

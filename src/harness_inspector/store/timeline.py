@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
+from harness_inspector.diff.spelling import comparable
 from harness_inspector.errors import InputError
 from harness_inspector.snapshot.values import canonical_json
 from harness_inspector.store.reading import Capture
@@ -31,6 +32,7 @@ class Step(NamedTuple):
     foremost: list[str]  # the ids of the changes that matter most
     environment: str  # empty unless several take turns in the store
     since: list[str]  # the capture before, then any earlier one that shows a change across a partial capture
+    from_list: bool  # what it lacks is then only not in that list
 
 
 class State(NamedTuple):
@@ -41,6 +43,7 @@ class State(NamedTuple):
     value: Any
     edited: bool
     environment: str
+    from_list: bool  # an absence then says only that it is not in that list
 
 
 def steps(captures: Iterable[Capture], baseline: str) -> list[Step]:
@@ -66,6 +69,7 @@ def steps(captures: Iterable[Capture], baseline: str) -> list[Step]:
                 [each.id for each in changes if each.is_real][:_MOST_IDS_NAMED],
                 capture.environment,
                 list(since),
+                snapshot.is_package_list,
             )
         )
     return found
@@ -97,10 +101,21 @@ def states(wanted: str, captures: Iterable[Capture]) -> list[State]:
             finding = snapshot.lookup(id, places[id])
             status: Status | Literal["absent"] = finding.status if finding else "absent"
             value = finding.value if finding else None
-            state = environment, status, canonical_json(value)
+            state = environment, status, canonical_json(finding and comparable(value, finding))
             if state != last:
                 last = state
-                found.append(State(id, name, snapshot.captured_at, status, value, edited, environment))
+                found.append(
+                    State(
+                        id,
+                        name,
+                        snapshot.captured_at,
+                        status,
+                        value,
+                        edited,
+                        environment,
+                        snapshot.is_package_list,
+                    )
+                )
     return found
 
 

@@ -1,6 +1,6 @@
 """Reads what `pip freeze`, `pip list` and `uv pip list` print, claiming no more than such a list shows.
 
-A line may hold a URL with a token in it. So only names, versions, commits and line numbers leave this module.
+A line may hold a URL with a token in it. So only names, versions, digests and line numbers leave this module.
 """
 
 from __future__ import annotations
@@ -9,13 +9,15 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
 from harness_inspector.errors import InputError
 from harness_inspector.notices import note
 from harness_inspector.snapshot.fingerprint import seal
-from harness_inspector.snapshot.model import Snapshot
+from harness_inspector.snapshot.known_requirements import REQUIREMENTS, required_by
+from harness_inspector.snapshot.model import PACKAGE_LIST, Snapshot
 from harness_probes import families
 from harness_probes.model import Finding, Outcome, ProbeRecord, observed, unverified
 from harness_probes.names import normalise
@@ -61,6 +63,7 @@ _NOT_FROZEN = ("pip", "setuptools", "wheel", "distribute")
 _ONLY_PACKAGES = "A package list shows only Python packages. Capture with harness-inspector to see the rest."
 _NO_SOURCES = "A package list may not say which commit a package came from."
 _MOST_LINES_NAMED = 5
+_SHORTEST_FILTER = 3
 
 
 @dataclass
@@ -103,7 +106,13 @@ def parse(content: bytes, name: str, saved_at: str) -> Snapshot | None:
             return None  # mere words
         raise InputError(f"{name} is not a snapshot. It lists requirements. Give the output of `pip freeze`.")
     if not reading.packages:
+        if not reading.foreign and content.strip() and _is_empty_output(text):
+            raise InputError(
+                f"{name} is not a snapshot. It lists no package. Give all that `pip list` prints."
+            )
         return None
+    if not reading.doubts:
+        reading.doubts += islice(_signs_of_a_filter(reading), 1)
     if reading.foreign:
         reading.doubts.append(f"Left out, and may name any package: {_lines(reading.foreign)}.")
     warnings = []
@@ -116,11 +125,38 @@ def parse(content: bytes, name: str, saved_at: str) -> Snapshot | None:
     return seal(
         saved_at,
         {"name": reading.command, "version": ""},
-        {"kind": "a package list"},
+        {"kind": PACKAGE_LIST},
         list(_probes(reading)),
         [*reading.packages.values(), *reading.sources.values()],
         imported={"format": FORMAT, "credit": "imported and dated by its file"},
     )
+
+
+def _is_empty_output(text: str) -> bool:
+    lines = [line.strip() for line in text.split("\n") if line.strip("- \t`")]
+    frames = (_HEADER.fullmatch, _NOTICE.match, _COMMAND.fullmatch, _PROMPT.fullmatch)
+    return all(line == "[]" or any(fits(line) for fits in frames) for line in lines)
+
+
+def _signs_of_a_filter(reading: _Reading) -> Iterator[str]:
+    """What the packages themselves show, where no command line was saved."""
+    names = [id.removeprefix(families.PYTHON_PACKAGE) for id in reading.packages]
+    named = {*names, *reading.unpinned, *reading.commented_out}
+    for name in filter(REQUIREMENTS.__contains__, names):
+        for other in required_by(name, reading.packages):
+            if other not in named:
+                yield (
+                    f"By the catalog, {name} requires {other}, which is not in the list."
+                    " Either the list was filtered or cut, or that install is broken."
+                )
+    if reading.command == "pip list" and all(
+        each.read(PackageDetails).editable for each in reading.packages.values()
+    ):
+        yield "Every package in it is editable, as after `pip list -e`."
+    for start in range(len(names[0]) - _SHORTEST_FILTER + 1) if names[1:] else ():
+        part = names[0][start : start + _SHORTEST_FILTER]
+        if all(part in each for each in names):
+            yield f'Every name in it has "{part}", as after a filter such as grep.'
 
 
 def _without_json(text: str, reading: _Reading) -> str:
@@ -153,6 +189,9 @@ def _without_json(text: str, reading: _Reading) -> str:
 def _read_lines(text: str, reading: _Reading) -> None:
     lines = [line.strip() for line in text.split("\n")]
     in_fence, above = False, ""
+    if any(lines) and all((row := _ROW.fullmatch(line)) and "." in row[2] for line in lines if line):
+        reading.command, reading.has_rows = "pip list", True
+        reading.doubts.append("Its columns have no header, as after a filter such as grep.")
     for number, line in enumerate(lines, 1):
         if line.startswith(("```", "~~~")):
             in_fence = not in_fence

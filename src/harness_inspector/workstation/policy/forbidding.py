@@ -166,6 +166,8 @@ def _gap_in_mcp_tools(name: str, snapshot: Snapshot) -> Finding | None:
 
 
 def _scope(row: Family, snapshot: Snapshot) -> str:
+    if snapshot.is_package_list:
+        return " from the list"
     if _is_decided_on_disk(row, snapshot):
         return " from the files on disk; the agent was not asked"
     if row.listed_in:
