@@ -40,7 +40,7 @@ packages = st.dictionaries(
     st.from_regex(r"[a-c]{1,4}(-[a-c]{1,4})?", fullmatch=True),
     st.from_regex(r"[0-9]{1,2}(\.[0-9]{1,2}){0,2}(rc1|\+cpu)?", fullmatch=True),
     min_size=1,
-)
+).map(lambda each: {**each, "z": "1"})  # names that all share a part look filtered
 forms = st.sampled_from(["freeze", "columns", "json"])
 
 
@@ -77,7 +77,12 @@ def test_however_it_was_saved(packages, form, frame, ending, encoding):
 @given(packages, forms, st.integers(1, 60))
 def test_a_list_cut_within_a_line_claims_nothing_false(packages, form, cut):
     text = printed(packages, form)[:-cut]
-    if not text.endswith("\n") and (snapshot := read(text)):
+    try:
+        snapshot = read(text)
+    except InputError as error:
+        assert "It lists no package" in str(error)
+        return
+    if snapshot and not text.endswith("\n"):
         assert values(snapshot, PACKAGE).items() <= packages.items()
         assert not any(is_absent(snapshot, name) for name in packages)
 
@@ -135,7 +140,7 @@ def test_no_url_is_printed(inspector, tmp_path):
 def test_a_list_works_as_a_snapshot_and_is_kept_safe(inspector, tmp_path, form):
     (tmp_path / "store").mkdir()
     saved = tmp_path / "store" / "list.json"
-    saved.write_text(printed({"openpyxl": "3.1.5"}, form))
+    saved.write_text(printed({"et-xmlfile": "2.0", "openpyxl": "3.1.5"}, form))
     os.utime(saved, (1700000000, 1700000000))
     for name, code in (("openpyxl", 0), ("pandas", 1), ("argparse", 3)):
         inspector("check", "-", "--snapshot", saved, stdin=f"packages: {{require: [{name}]}}", code=code)
@@ -150,7 +155,7 @@ def test_a_list_works_as_a_snapshot_and_is_kept_safe(inspector, tmp_path, form):
 
 
 def test_no_verdict_takes_what_a_list_hides_for_absent(inspector, tmp_path):
-    (tmp_path / "list.txt").write_text("pandas==2.2.3\nnumpy==2.0\nopenpyxl>=3\n")
+    (tmp_path / "list.txt").write_text("pandas==2.2.3\nnumpy==2.0\npython-dateutil==4.0\nopenpyxl>=3\n")
     for name, code in (("setuptools", 3), ("setup*", 3), ("openpyxl", 3), ("flask", 0), ("fl*", 0)):
         inspector(
             "check", "-", "--snapshot", "list.txt", stdin=f"packages: {{forbid: ['{name}']}}", code=code

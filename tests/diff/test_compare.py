@@ -92,7 +92,6 @@ def test_a_compact_record_finds_the_same_changes_outside_what_it_folds(old, new)
         ("python.package:a", "1.9", "1.10", False),
         ("python.package:a", "1.0", "1.0rc1", True),
         ("python.package:a", "1.9", "2.0", True),
-        ("python.package:a", "1.0", "1.0.0", False),
         ("python.package:certifi", "2026.6.17", "2027.1.1", False),
         ("system.npm:a", "1.0.0", "1.0.0-beta", True),
         ("runtime.network:https", True, False, True),

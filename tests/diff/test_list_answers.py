@@ -63,7 +63,7 @@ def test_a_list_without_a_hard_requirement(inspector, tmp_path):
         ("Package Version Editable project location\nmine    1.0     /src\n", False),
         ("Package Version Latest Type\nsix     1.16.0  1.17.0 wheel\n", False),
         (WHOLE, True),
-        ("python-dateutil==4.0.0\nbeautifulsoup4==4.6.3\n", True),
+        ("python-dateutil==4.0.0\nbeautifulsoup4==4.6.3\nz==1\n", True),
         ("reportlab==4.0\nPillow-SIMD==9.5\n", True),
     ],
 )

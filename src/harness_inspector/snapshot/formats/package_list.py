@@ -97,6 +97,8 @@ def parse(content: bytes, name: str, saved_at: str) -> Snapshot | None:
     text = content.decode(json.detect_encoding(content), "replace").replace("\ufeff", "")
     text = re.sub(r"\x1b\[[0-9;]*m", "", re.sub(r"\r+\n?", "\n", text))
     text = _LOG_PREFIX.sub("", text)
+    if content.strip() and _is_empty_output(text):
+        raise InputError(f"{name} is not a snapshot. It lists no package. Give all that `pip list` prints.")
     reading = _Reading()
     _read_lines(_without_json(text, reading), reading)
     if len(reading.foreign) > len(reading.packages) + len(reading.unpinned):
@@ -106,10 +108,6 @@ def parse(content: bytes, name: str, saved_at: str) -> Snapshot | None:
             return None  # mere words
         raise InputError(f"{name} is not a snapshot. It lists requirements. Give the output of `pip freeze`.")
     if not reading.packages:
-        if not reading.foreign and content.strip() and _is_empty_output(text):
-            raise InputError(
-                f"{name} is not a snapshot. It lists no package. Give all that `pip list` prints."
-            )
         return None
     if not reading.doubts:
         reading.doubts += islice(_signs_of_a_filter(reading), 1)
@@ -133,7 +131,7 @@ def parse(content: bytes, name: str, saved_at: str) -> Snapshot | None:
 
 
 def _is_empty_output(text: str) -> bool:
-    lines = [line.strip() for line in text.split("\n") if line.strip("- \t`")]
+    lines = (line.strip() for line in text.split("\n") if line.strip("- \t`"))
     frames = (_HEADER.fullmatch, _NOTICE.match, _COMMAND.fullmatch, _PROMPT.fullmatch)
     return all(line == "[]" or any(fits(line) for fits in frames) for line in lines)
 
