@@ -190,4 +190,4 @@ def test_a_page_says_ids_in_words(inspector, tmp_path):
     save(tmp_path, old="a==1\n", new="a==2\n")
     for verb in ("diff", "matrix"):
         page = inspector(verb, "old", "new", "--format", "html", code=1).stdout
-        assert "Python package <code>a</code>" in page and f">{PACKAGE}" not in page
+        assert f'Python package <code title="{PACKAGE}a">a</code>' in page and f">{PACKAGE}" not in page

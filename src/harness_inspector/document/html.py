@@ -189,8 +189,9 @@ def _line(line: Line) -> str:
     if type(line) is str:
         return _escape(line)
     if isinstance(line, Id):
-        name = line.name and f" <code>{_escape(line.name)}</code>"
-        return f'<span title="{_escape(line)}">{_escape(line.noun)}{name}</span>'
+        if not line.name:
+            return f'<span title="{_escape(line)}">{_escape(line.noun)}</span>'
+        return f'{_escape(line.noun)} <code title="{_escape(line)}">{_escape(line.name)}</code>'
     if isinstance(line, Code):
         return f"<code>{_escape(line)}</code>"
     if isinstance(line, Link):

@@ -83,7 +83,7 @@ def _line(line: Line, pipe: str = "|") -> str:
 def _part(part: str, pipe: str) -> str:
     if not part:
         return ""
-    if type(part) is Code:
+    if isinstance(part, Code):
         text = printable(part).replace("|", pipe)
         return f"{_fence(text, 1)} {text} {_fence(text, 1)}" if "`" in text else f"`{text}`"
     if type(part) is Link:

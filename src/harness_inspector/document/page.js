@@ -20,7 +20,8 @@ const items = new Map();
 for (const node of all("tbody tr:not(.more), .names li, pre, main dl div")) {
   const owner = items.get(node.closest(".more")?.previousElementSibling);
   const heading = node.closest("table")?.caption ?? node.closest("details")?.firstElementChild;
-  const own = folded([...[...(node.cells ?? [node])].map((each) => each.textContent), node.dataset.names, node.dataset.words].join(" "));
+  const ids = all("[title]", node).map((each) => each.title);
+  const own = folded([...[...(node.cells ?? [node])].map((each) => each.textContent), ...ids, node.dataset.names, node.dataset.words].join(" "));
   const kind = node.parentElement.dataset.kind;
   const name = (node.cells?.[0].firstChild ?? node).textContent;
   const statuses = all(".badge", node).map((badge) => badge.textContent);
