@@ -24,7 +24,7 @@ from harness_inspector.reports.advice import next_step
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 
-_BADGES: dict[str, type[Badge]] = {
+BADGES: dict[str, type[Badge]] = {
     "proven": Good,
     "installed": Good,
     "listed": Good,
@@ -85,7 +85,7 @@ def in_brief(abilities: Sequence[Ability]) -> list[tuple[str, Line]]:
 
 
 def _leading_to_row(ability: Ability) -> Badge:
-    badge = _BADGES[ability.status](ability.task.title)
+    badge = BADGES[ability.status](ability.task.title)
     badge.anchor = _anchor(ability)
     return badge
 
@@ -99,7 +99,7 @@ def blocks(abilities: Sequence[Ability], snapshot: Snapshot) -> list[Block]:
         return []
     rows = [
         row(
-            (each.task.title, _BADGES[each.status](each.status), _how(each)),
+            (each.task.title, BADGES[each.status](each.status), _how(each)),
             anchor=_anchor(each),
             words=" ".join([*each.task.asked_as, *each.task.verbs]),
         )

@@ -27,6 +27,7 @@ from harness_inspector.document.model import (
     counted,
     parts,
 )
+from harness_inspector.reports.abilities import BADGES
 from harness_inspector.reports.diff_report import not_compared_in_words
 from harness_inspector.reports.summary import edit_warning
 from harness_inspector.reports.wording import brief, in_words, named, provenance, some_ids, which_and_when
@@ -41,14 +42,6 @@ _NOT_LOOKED_AT = Unknown("not looked at")
 _IN_DOUBT = Unknown("in doubt")
 _ODD = Bad("odd")
 _WITHOUT_VALUE = {"present": Unknown("version unknown"), "unknown": _NOT_LOOKED_AT}
-_TASK_BADGES = {
-    "proven": Good,
-    "installed": Good,
-    "listed": Good,
-    "unknown": Unknown,
-    "failed": Bad,
-    "missing": Badge,
-}
 
 
 def report(matrix: Matrix, can_scroll: bool = True) -> Document:
@@ -149,7 +142,7 @@ def _tasks(matrix: Matrix, names: Sequence[str]) -> list[Block]:
         able = ["installed" if each in ABLE else each for each in statuses]
         odd = Row(task.id, [Cell("unknown" if each == "unknown" else "observed", each) for each in able]).odd
         badges = [
-            _IN_DOUBT if why else _TASK_BADGES[each](each) for each, why in zip(statuses, doubts, strict=True)
+            _IN_DOUBT if why else BADGES[each](each) for each, why in zip(statuses, doubts, strict=True)
         ]
         rows.append([task.title, *_marked(badges, odd)])
     blocks: list[Block] = [Table(("Task", *names), rows)] if rows else []
