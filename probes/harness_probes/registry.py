@@ -48,7 +48,7 @@ class Probe(NamedTuple):
 # fmt: off
 PROBES = (
     Probe("python.interpreter", [families.PYTHON, families.PYTHON_IMPLEMENTATION, families.PYTHON_STARTS], "The running interpreter, or the files of the one that an image would run", version=2, seconds=60),
-    Probe("python.packages", [families.PYTHON_PACKAGE, families.PYTHON_PROBLEM, families.PYTHON_SOURCE, families.PYTHON_MODULES, families.LEFT_OUT], "dist-info and egg-info metadata on the search path", version=2, seconds=60),
+    Probe("python.packages", [families.PYTHON_PACKAGE, families.PYTHON_PROBLEM, families.PYTHON_SOURCE, families.PYTHON_MODULES, families.LEFT_OUT], "dist-info and egg-info metadata on the search path", version=3, seconds=60),
     Probe("python.environments", [families.PYTHON_ENVIRONMENT], "In an image or root: every folder of installed packages, wherever it lies", seconds=120, sees_more_from_outside=True),
     Probe("python.proofs", [families.PYTHON_PROOF], "With --prove: has installed libraries make and read back files in a temp folder", safety="active-safe", seconds=240, needs_prove=True),
     Probe("runtime.platform", [families.OS, families.ARCHITECTURE, families.LIBC, families.DISTRIBUTION], "uname, os-release and the C library"),

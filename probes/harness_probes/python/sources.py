@@ -6,6 +6,7 @@ import hashlib
 import re
 
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.model import Finding, Source, observed
 
 _REPOSITORY = re.compile(r"(?:git|hg|svn|bzr)[+:]")
@@ -34,4 +35,8 @@ def source_finding(name: str, url: str, source: Source = "measured") -> Finding 
     # A login or a query may be a short secret, which a digest would give away, and they change by themselves.
     address = re.split("[?#]", _LOGIN.sub("", url))[0]
     digest = hashlib.sha256(address.replace("%2B", "+").encode(errors="replace")).hexdigest()[:6]
-    return observed(id, (WHEEL_ADDRESS if address.endswith(".whl") else ADDRESS) + digest, source)
+    if not address.endswith(".whl"):
+        return observed(id, ADDRESS + digest, source)
+    return observed(
+        id, WHEEL_ADDRESS + digest, source, details=Details(since=3 if source == "measured" else None)
+    )
