@@ -27,6 +27,7 @@ class Imports:
         self._of_packages: dict[str, Verdict] = {}
         self.version = tuple(leading_numbers(str(snapshot.value(families.PYTHON))))
         self._packages = snapshot.members(families.PYTHON_PACKAGE)
+        self._blind_spots = snapshot.blind_spots(families.PYTHON_PACKAGE)
         measured = {name: each.read(PackageDetails).imports for name, each in self._packages.items()}
         # Another tool's snapshot, and some system packages, record no import names.
         self._opaque = [
@@ -120,7 +121,7 @@ class Imports:
         gap = self._snapshot.gap(families.PYTHON_PACKAGE)
         if gap:
             return unknown(gap)
-        for name, unseen in self._snapshot.blind_spots(families.PYTHON_PACKAGE).items():
+        for name, unseen in self._blind_spots.items():
             if name in packages or not packages:
                 return unknown(unseen)._replace(
                     hint=f"It may come from a package that the list leaves out, such as {name}."

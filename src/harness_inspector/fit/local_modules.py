@@ -5,11 +5,13 @@ from __future__ import annotations
 import posixpath
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
 
 from harness_inspector.fit.need import Need
 from harness_inspector.fit.sources import Project
 
 
+@lru_cache(maxsize=4096)  # each import of a script tries the same places
 def _join(*parts: str) -> str:
     return posixpath.normpath(posixpath.join(*parts))
 

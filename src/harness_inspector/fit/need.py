@@ -55,18 +55,18 @@ class Need(NamedTuple):
     def within(self, outer: Need) -> Need:
         """As a need of code that stands inside other code, with its lines counted from there."""
         return Need(
-            kind=self.kind,
-            name=self.name,
-            file=self.file,
-            subject=self.subject,
-            is_installed_by_it=self.is_installed_by_it,
-            line=outer.line + max(self.line - 1, 0),
-            excuse=surest(outer.excuse, self.excuse),
-            doubt=outer.doubt or self.doubt,
-            function=outer.function or self.function,
-            only_if=(*outer.only_if, *self.only_if),
-            fallback_for=self.fallback_for or outer.fallback_for,
-            folders=(*self.folders, *outer.folders),
+            self.kind,
+            self.name,
+            self.file,
+            outer.line + max(self.line - 1, 0),
+            self.subject,
+            surest(outer.excuse, self.excuse),
+            outer.doubt or self.doubt,
+            outer.function or self.function,
+            outer.only_if + self.only_if,
+            self.fallback_for or outer.fallback_for,
+            self.folders + outer.folders,
+            self.is_installed_by_it,
         )
 
 

@@ -287,7 +287,7 @@ def _minds_case(facts: Mapping[str, Any]) -> bool:
 
 
 def _paths_of_its_author(source: bytes, file: str) -> Iterator[Need]:
-    found = _SOMEONES_FILE.search(source) if b"Users" in source or b"/home/" in source else None
+    found = _SOMEONES_FILE.search(source) if re.search(rb"Users[/\\]", source) or b"/home/" in source else None
     if found:
         line = source.count(b"\n", 0, found.start(1)) + 1
         yield Need(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import operator
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from harness_inspector.fit.need import Condition
@@ -25,35 +26,6 @@ _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
 
 def decide(test: ast.expr, facts: Mapping[str, Any], name_of: Callable[[ast.expr], str]) -> bool | None:
     """None if it depends on anything but the facts, which are by dotted name, such as `sys.platform`."""
-
-    def value(node: ast.expr) -> Any:
-        match node:
-            case ast.Constant():
-                return node.value
-            case ast.Tuple() | ast.List() | ast.Set():
-                return tuple(map(value, node.elts))
-            case ast.Compare(left=left, ops=[op], comparators=[right]):
-                return _OPERATORS[type(op)](value(left), value(right))
-            case ast.Subscript(slice=ast.Slice(lower=None, upper=ast.expr() as end, step=None)):
-                return value(node.value)[: value(end)]
-            case ast.Subscript():
-                return value(node.value)[value(node.slice)]
-            case ast.Call(func=ast.Attribute(attr="startswith", value=subject), args=[prefix]):
-                return value(subject).startswith(value(prefix))
-            case ast.Call(func=ast.Attribute(attr="lower", value=subject), args=[]):
-                return value(subject).lower()
-            case ast.Call(func=ast.Attribute(attr="get", value=ast.Name() as subject), args=[key]) if (
-                name_of(subject) in facts
-            ):
-                return value(subject).get(value(key))
-            case ast.Call(func=ast.Name(id="bool"), args=[inner]):
-                return bool(value(inner))
-            case ast.NamedExpr():
-                return value(node.value)
-            case ast.Call():
-                return facts[f"{name_of(node.func)}()"]
-        return facts[name_of(node)]
-
     if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
         inner = decide(test.operand, facts, name_of)
         return None if inner is None else not inner
@@ -61,10 +33,42 @@ def decide(test: ast.expr, facts: Mapping[str, Any], name_of: Callable[[ast.expr
         answers, settles = [decide(each, facts, name_of) for each in test.values], isinstance(test.op, ast.Or)
         return settles if settles in answers else None if None in answers else not settles
     try:
-        answer = value(test)
+        answer = _value(facts, name_of, test)
         return None if answer is ... else bool(answer)
     except (LookupError, TypeError, AttributeError):
         return None
+
+
+
+def _value(facts: Mapping[str, Any], name_of: Callable[[ast.expr], str], node: ast.expr) -> Any:
+    # An inner function that called itself would be a cycle, and keep the script's whole tree in memory.
+    value = partial(_value, facts, name_of)
+    match node:
+        case ast.Constant():
+            return node.value
+        case ast.Tuple() | ast.List() | ast.Set():
+            return tuple(map(value, node.elts))
+        case ast.Compare(left=left, ops=[op], comparators=[right]):
+            return _OPERATORS[type(op)](value(left), value(right))
+        case ast.Subscript(slice=ast.Slice(lower=None, upper=ast.expr() as end, step=None)):
+            return value(node.value)[: value(end)]
+        case ast.Subscript():
+            return value(node.value)[value(node.slice)]
+        case ast.Call(func=ast.Attribute(attr="startswith", value=subject), args=[prefix]):
+            return value(subject).startswith(value(prefix))
+        case ast.Call(func=ast.Attribute(attr="lower", value=subject), args=[]):
+            return value(subject).lower()
+        case ast.Call(func=ast.Attribute(attr="get", value=ast.Name() as subject), args=[key]) if (
+            name_of(subject) in facts
+        ):
+            return value(subject).get(value(key))
+        case ast.Call(func=ast.Name(id="bool"), args=[inner]):
+            return bool(value(inner))
+        case ast.NamedExpr():
+            return value(node.value)
+        case ast.Call():
+            return facts[f"{name_of(node.func)}()"]
+    return facts[name_of(node)]
 
 
 def names_in(node: ast.AST, name_of: Callable[[ast.expr], str]) -> set[str]:

@@ -28,12 +28,13 @@ _IMPORT = re.compile(
 # Without one of these, a fence needs nothing but its imports, and the rest of it need not be parsed.
 # A plain word, or a pattern with a fixed start, is found much faster than one of many alternatives.
 _DOES_MORE = (
-    "subprocess os.system os.popen os.environ os.getenv requests. httpx urllib aiohttp sys.p import_module Client( OpenAI("
-    " Anthropic( clustermap download trendline BeautifulSoup( EmailStr renderPM usetex woff2"
+    "subprocess httpx urllib aiohttp import_module clustermap download trendline EmailStr renderPM usetex woff2"
 ).split()
 _DOES_MORE_PATTERNS = (
     re.compile(r"except\b"),
     re.compile(r"kde\b"),
+    re.compile(r"s\.(?:(?<=os\.)(?:system|popen|environ|getenv)|(?<=sys\.)p|(?<=requests\.))"),
+    re.compile(r"\((?<=[tIcp]\()(?:(?<=Client\()|(?<=OpenAI\()|(?<=Anthropic\()|(?<=BeautifulSoup\())"),
     re.compile(
         r"\.(?:(?:to|read|write)_(?:markdown|parquet|excel|feather|image|html|xml)|xls\b|density\(|corr\()"
     ),
@@ -99,11 +100,17 @@ def _of_python(code: str, at: Need) -> Iterator[Need]:
         re.finditer(r"(?m)^[ \t]*(?:!|%(?=pip|conda))(\w.*)", code) if "!" in code or "%" in code else ()
     ):
         yield from needs_of_line(found[1], at._replace(line=at.line + code.count("\n", 0, found.start())))
-    if any(map(code.__contains__, _DOES_MORE)) or any(each.search(code) for each in _DOES_MORE_PATTERNS):
+    if _does_more_than_import(code):
         source = re.sub(r"(?m)^([ \t]*)[!%].*", r"\1pass", code)
         yield at._replace(kind="inline python", name="a fence", subject=textwrap.dedent(source))
         return
     yield from imports_in(code, at)
+
+
+def _does_more_than_import(code: str) -> bool:
+    return bool(
+        [each for each in _DOES_MORE if each in code] or [each for each in _DOES_MORE_PATTERNS if each.search(code)]
+    )
 
 
 def imports_in(code: str, at: Need) -> Iterator[Need]:

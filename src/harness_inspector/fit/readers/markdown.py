@@ -13,7 +13,7 @@ from harness_probes.agent.skill_text import split_frontmatter, with_line_feeds
 
 _FENCE = re.compile(r"([ \t>]*)(?:[-*] |\d+\. )?(`{3,}|~{3,})\s*\{?\.?([\w+#-]*)[^`]*$")
 _MARKS, _BACKTICKS = re.compile("```|~~~"), re.compile("```")
-_MAY_BE_CODE, _MAY_BE_A_FILE = re.compile("`[a-zA-Z7]"), re.compile(r"\.[mpsbcjtirRy]")
+_MAY_BE_CODE = re.compile("`[a-zA-Z7]")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _LISTS_NEEDS = re.compile(
     r"(?i)\W*(?:(?:system|software|python|external|runtime|required) )?(?:requirements|prerequisites|dependencies|packages|libraries)\W*$"
@@ -30,6 +30,7 @@ _MUST_RUN = re.compile(
 _MUST_USE = re.compile(r"(?i)\buse(?: the)?(?: bundled| included| helper)?(?: script)?:? [`*]*$")
 _LIKE_A_COMMAND = re.compile(r"[a-z][a-z\d-]*[a-z\d] (?![=:(+*/<>|]|-+ )")
 _HAS_AN_OPTION = re.compile(r" --?[a-z]")
+_END_OF_A_SENTENCE = re.compile(r"[.!?](?<!e\.g.) ")
 _MAY_DESCRIBE = "The sentence may only describe this command."
 _INDENTS = ("    ", "\t")
 _LONGEST_LINE = 5000
@@ -47,7 +48,7 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
     headings: dict[int, str] = {}  # by level
     is_a_list, is_main_page = False, file.lower().endswith("skill.md")
     held: dict[str, str] = {}  # the shell variables that earlier fences have set
-    marks = _MARKS if "~~~" in body else _BACKTICKS  # a fixed text is found much faster
+    marks = _MARKS if "~" in body and "~~~" in body else _BACKTICKS  # a fixed text is found much faster
     while position < len(body):
         fence = _next_fence(marks, body, position)
         lines = body[position : fence.start() if fence else None].split("\n")
@@ -60,15 +61,17 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
                 if level > 1:  # the title is of the whole skill, and excuses nothing
                     headings[level] = heading[2][:200]
                 is_a_list = bool(_LISTS_NEEDS.match(heading[2][:200]))
-                yield from _mentions(line, file, number + offset)
+                if "." in line:
+                    yield from _mentions(line, file, number + offset)
                 continue
             if offset > 1 and not lines[offset - 1] and line.startswith(_INDENTS):
                 yield from _of_block(
                     "", _indented(lines, offset), file, number + offset, headings, [lines[offset - 2]]
                 )
-            if is_main_page:
+            if is_main_page and prose.TO_WORK_WITH.search(f" {line}"):
                 yield from _of_libraries(line[:_LONGEST_LINE], file, number + offset, headings)
-            if is_a_list or _is_worth_reading(line):
+            # Most lines have none of these, and a call costs more than looking.
+            if is_a_list or (("`" in line or "." in line or "pip" in line) and _is_worth_reading(line)):
                 yield from _of_sentence(
                     line[:_LONGEST_LINE], Need("file", "", file, number + offset), headings, is_a_list
                 )
@@ -120,7 +123,7 @@ def _of_libraries(line: str, file: str, number: int, headings: dict[int, str]) -
 
 
 def _as_said(at: Need, headings: dict[int, str], before: str, after: str) -> Need:
-    sentence = re.split(r"[.!?](?<!e\.g.) ", before)[-1]
+    sentence = _END_OF_A_SENTENCE.split(before)[-1]
     if prose.is_advised_against(sentence):
         return at._replace(excuse="an example")
     rest = re.split(r"[.!?] ", after)[0].replace(" or ", " ")
@@ -155,9 +158,8 @@ def _next_fence(marks: re.Pattern[str], body: str, position: int) -> re.Match[st
 def _is_worth_reading(line: str) -> bool:
     return bool(
         ("`" in line and _MAY_BE_CODE.search(line))
-        or ("." in line and _MAY_BE_A_FILE.search(line))
+        or ("." in line and _ENDING.search(line))
         or "pip install" in line
-        or "pip3 install" in line
     )
 
 

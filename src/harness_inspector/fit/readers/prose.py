@@ -33,26 +33,29 @@ _PRODUCTS = {
 }
 
 _NOT_THE_CODE = r"(?! (?:param|arg|flag|field|input|setting|option|config|colum|section|metadata))"
-# These six are for text in lower case, which is searched several times as fast as with (?i).
+# These are for text in lower case after a space. A search is several times as fast with neither (?i) nor a first \b.
 _OPTIONAL = re.compile(
-    rf"\b(?:optional(?:ly)?\b{_NOT_THE_CODE}|alternative(?:ly|s)?\b|fall ?back|cross-check|maintainers?\b"
-    r"|(?:if|when|where) (?:[\w`.+-]+ ){0,3}(?:available|installed|present|preferred)\b)"
-    r"|troubleshoot|not required|proceed without|continue without|works? without|if you (?:have|prefer)|^\W*or\b"
+    rf"\W(?:optional(?:ly)?\b{_NOT_THE_CODE}|alternative(?:ly|s)?\b|fall ?back|cross-check|maintainers?\b"
+    r"|(?:if|when|where) (?:[\w`.+-]+ ){0,3}(?:available|installed|present|preferred)\b"
+    r"|troubleshoot|not required|proceed without|continue without|works? without|if you (?:have|prefer))"
 )
 _WRONG = re.compile(
-    r"\u274c|\b(?:(?:do not|don't|never|avoid|instead of|rather than)\b(?! (?:forget|skip|omit|miss|hesitate))[^.;:]{0,40}[:`]?\W*$"
-    r"|(?:e\.g\.|for example|such as),? (?:via |with )?$)|^\W*(?:wrong|bad|incorrect)\b"
+    r"\W(?:(?:do not|don't|never|avoid|instead of|rather than)\b(?! (?:forget|skip|omit|miss|hesitate))[^.;:]{0,40}[:`]?\W*$"
+    r"|(?:e\.g\.|for example|such as),? (?:via |with )?$)"
 )
 _OUTPUT = re.compile(
-    r"\b(?:(?:example|expected|sample|typical) (?:output|result|response|error)s?|prints|you(?:'ll| will| should) see)\b|^\W*(?:output|result|error)s?\W*$"
+    r"\W(?:(?:example|expected|sample|typical) (?:output|result|response|error)s?|prints|you(?:'ll| will| should) see)\b"
 )
-_ELSEWHERE = re.compile(r"\b(?:macos|mac|os x|homebrew|windows)\b")
+_ELSEWHERE = re.compile(r"\W(?:macos|mac|os x|homebrew|windows)\b")
 _HERE_TOO = re.compile(r"linux|ubuntu|debian|unix|all platforms")
 _OF_THE_USER = re.compile(
-    r"\b(?:(?:your|user's|their) (?:own )?(?:project|app|application|codebase|repo|repository|machine|computer|pipeline)"
+    r"\W(?:(?:your|user's|their) (?:own )?(?:project|app|application|codebase|repo|repository|machine|computer|pipeline)"
     r"|add (?:this|these|the following)\b.{0,40}\bto|(?:tell|ask|instruct) the user to)\b"
+)
+_OPENING = re.compile(
+    r"\W*(?:(?P<alternative>or\b)|(?P<wrong>(?:wrong|bad|incorrect)\b)|(?P<output>(?:output|result|error)s?\W*$)"
     # One entry of a list by language is for a project in that language.
-    r"|^\W*(?:rust|go|java|jvm|ruby|php|elixir|swift|js/ts|c\+\+|\.net)\W*$"
+    r"|(?P<language>(?:rust|go|java|jvm|ruby|php|elixir|swift|js/ts|c\+\+|\.net)\W*$))"
 )
 MAY_BE_THE_USERS = "It may be for the user's own project, and not for the sandbox to run."
 _SERVER = re.compile(
@@ -63,13 +66,13 @@ _TOOL = re.compile(
 )
 _KEY = re.compile(r"\b[A-Z][A-Z0-9]{0,30}(?:_[A-Z0-9]{1,30}){0,4}_(?:KEY|TOKEN|SECRET)\b")
 _NAMED_IN_WORDS = ("Playwright", "LibreOffice", "FFmpeg", "Pandoc", "Docker", "ImageMagick")
-_SIGNS_IN_WORDS = (*_NAMED_IN_WORDS, "ebhook", "generation", "eb search", "the web", "https://")
+_SIGNS_IN_WORDS = (*_NAMED_IN_WORDS, "eb(?:hook| search)", "generation", "the web", "https://")
 _IN_WORDS = re.compile(
     rf"\b(?:(?:with|using|via|[Uu]se) (?P<program>{'|'.join(_NAMED_IN_WORDS)})"
     r"|(?:[Pp]osts?|[Ss]ends?|POST) [^.\n]{0,60}?(?P<hook>[Ww]ebhook)|(?P<images>[Ii]mage[- ]generation)"
     r"|(?P<web>[Ww]eb search|[Ss]earch the web|(?:[Ss]ubmit|[Ff]etch|[Dd]ownload|[Ss]elect|[Nn]avigate|[Aa]ccess|[Gg]o to) [^.\n]{0,50}https://))"
 )
-_TO_WORK_WITH = re.compile(r" (?:[Uu]se|[Uu]sing|with|via) (?:the )?\**(`?)([A-Za-z][\w-]*)")
+TO_WORK_WITH = re.compile(r" (?:[Uu]se|[Uu]sing|with|via) (?:the )?\**(`?)([A-Za-z][\w-]*)")
 _NO_NETWORK = r"(?i)\b(?:no|without|not|never|offline)\b"
 
 
@@ -83,24 +86,29 @@ def as_said(need: Need, *texts: str) -> Need:
 
 @lru_cache(maxsize=4096)  # a heading stands over many needs
 def _said_by(text: str) -> dict[str, Any]:
-    text = text.lower()
-    if _OPTIONAL.search(text):
+    opening, spaced = _opening(text), f" {text.lower()}"
+    if opening == "alternative" or _OPTIONAL.search(spaced):
         return {"excuse": CALLED_OPTIONAL}
-    if _WRONG.search(text) or _OUTPUT.search(text):
+    if opening == "output" or is_advised_against(text) or _OUTPUT.search(spaced):
         return {"excuse": CALLED_AN_EXAMPLE}
-    if len(text) < 80 and _ELSEWHERE.search(text) and not _HERE_TOO.search(text):
+    if len(text) < 80 and _ELSEWHERE.search(spaced) and not _HERE_TOO.search(spaced):
         return {"only_if": (is_not_linux,)}
-    return {"doubt": MAY_BE_THE_USERS} if _OF_THE_USER.search(text) else {}
+    return {"doubt": MAY_BE_THE_USERS} if opening == "language" or _OF_THE_USER.search(spaced) else {}
+
+
+def _opening(text: str) -> str | None:
+    found = _OPENING.match(text.lower())
+    return found.lastgroup if found else None
 
 
 def is_advised_against(before: str) -> bool:
     """Whether the words that lead up to a command, in its own sentence, say that it is not to be run."""
-    return bool(_WRONG.search(before.lower()))
+    return "\u274c" in before or _opening(before) == "wrong" or bool(_WRONG.search(f" {before.lower()}"))
 
 
 def libraries_to_use(line: str) -> Iterator[tuple[str, int]]:
     """The module of each well-known library that a sentence says to work with, and where it is named."""
-    for found in _TO_WORK_WITH.finditer(line):
+    for found in TO_WORK_WITH.finditer(line):
         quote, word = found[1], found[2].lower()
         module = _modules().get((word, bool(quote)))
         if module:
@@ -124,13 +132,13 @@ def _modules() -> dict[tuple[str, bool], str]:
 
 
 def _in_lines_with(signs: tuple[str, ...], pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
-    """The matches of a slow pattern that spans no lines, and cannot match without one of these signs."""
+    """The matches of a slow pattern that spans no lines, and cannot match without one of these quick ones."""
     lines = set()
     for sign in signs:
-        end = 0
-        while (at := text.find(sign, end)) >= 0:
-            end = text.find("\n", at) + 1 or len(text)
-            lines.add((text.rfind("\n", 0, at) + 1, end))
+        end, search = 0, re.compile(sign).search
+        while found := search(text, end):
+            end = text.find("\n", found.start()) + 1 or len(text)
+            lines.add((text.rfind("\n", 0, found.start()) + 1, end))
     for start, end in sorted(lines):
         yield from pattern.finditer(text, start, end)
 
@@ -138,7 +146,7 @@ def _in_lines_with(signs: tuple[str, ...], pattern: re.Pattern[str], text: str) 
 def to_supply(text: str, file: str) -> Iterator[Need]:
     """The keys, tools and MCP servers that it names, each where it is first named."""
     for kind, pattern, signs in (
-        ("variable", _KEY, ("_KEY", "_TOKEN", "_SECRET")),
+        ("variable", _KEY, ("_(?:KEY|TOKEN|SECRET)",)),
         ("server", _SERVER, ("MCP", "mcp__")),
         ("server", _TOOL, ("Web", "web_", "all ") if file.endswith("SKILL.md") else ()),
     ):

@@ -54,9 +54,12 @@ def _what_runs(data: Any) -> str:
 
 
 @cache
-def _ends(name: str) -> tuple[str, str]:
-    """The top-level module of a known call, if it has one, and the last part of its name."""
-    return name.partition(".")[0] if "." in name else "", name.rpartition(".")[2]
+def _ends(names: tuple[str, ...]) -> dict[str, set[str]]:
+    """The last parts of the names of known calls, by their top-level module if they have one."""
+    found: dict[str, set[str]] = {}
+    for name in names:
+        found.setdefault(name.partition(".")[0] if "." in name else "", set()).add(name.rpartition(".")[2])
+    return found
 
 
 class Script:
@@ -88,8 +91,11 @@ class Script:
 
     def _calls_of(self, names: Collection[str]) -> list[tuple[str, Call]]:
         outline = self._outline
-        last = {name for top, name in map(_ends, names) if not top or top in outline.imported}
+        ends = _ends(tuple(names))
+        last = {name for top in ends.keys() & {"", *outline.imported} for name in ends[top]}
         last |= {alias for alias, name in outline.aliases.items() if name in names}
+        if not last:
+            return []
         named = (
             (outline.name_of(call.node.func), call)
             for each in sorted(last)
