@@ -13,6 +13,7 @@ _OPERATOR = re.compile(r"&&|\|\||;;&?|;&|\|&|[;|()\n]|&(?!>)")
 _REDIRECTION = re.compile(r"\d*(?:<<<|<<-?|[<>]&|&?>>?\|?|<>?)(?!\()")
 _PLAIN = re.compile(r"[^ \t\r\n;&|()<>'\"`$\\]+")
 _NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]")
+_MAY_NEST = re.compile(r"[(){}'\"`$\\]")
 _CLOSERS = {"(": ")", "{": "}", '"': '"', "`": "`"}
 _DEEPEST = 50
 
@@ -84,7 +85,8 @@ def _end_of_nesting(text: str, at: int, depth: int) -> int:
     opener = text[at]
     special = {'"': "\\`$", "`": "\\"}.get(opener, "\\`$'\"")
     at += 1
-    while at < len(text) and depth < _DEEPEST:
+    while depth < _DEEPEST and (sign := _MAY_NEST.search(text, at)):
+        at = sign.start()
         if text[at] == _CLOSERS[opener]:
             return at + 1
         if text[at] in special:
@@ -110,6 +112,10 @@ def _pieces(
 ) -> Iterator[str]:
     at = 0
     while at < len(word):
+        if plain := _PLAIN.match(word, at):
+            yield plain[0]
+            at = plain.end()
+            continue
         char = word[at]
         name = _NAME.match(word, at + 1) if char == "$" else None
         is_special = char in ("\\`$" if is_quoted else "\\`$'\"")

@@ -215,17 +215,18 @@ class _Reader:
         elif need.kind == "file":
             files = self._files_named(need.name)
             if files and need.subject and self._differs_in_case(need.name, files[0]):
-                hint = f"The skill holds {posixpath.relpath(files[0], self._project.name)}, and case matters."
+                hint = f"The skill holds {self._project.path_of(files[0])}, and case matters."
                 verdict = Verdict("fail", "not bundled", hint)
                 source.needs.append(need._replace(subject=verdict, only_if=(*need.only_if, _minds_case)))
             if not files:
                 source.needs.extend(_not_bundled(self._doubted_if_anothers(need)))
                 return
+        if not files:
+            source.needs.append(need)
+            return
         source.uses.extend((each, need) for each in files)
-        if not (files and need.kind == "file"):
-            source.needs.append(
-                need._replace(subject=LOCAL, name=need.name.partition(".")[0]) if files else need
-            )
+        if need.kind != "file":
+            source.needs.append(need._replace(subject=LOCAL, name=need.name.partition(".")[0]))
 
     def _doubted_if_anothers(self, need: Need) -> Need:
         owner = re.match(r"[/~].*?\bskills/(?:public/|user/)?([\w-]+)/", need.name)
@@ -242,7 +243,7 @@ class _Reader:
         parts = written.replace("\\", "/").split("/")[::-1]
 
         def differs(candidate: str) -> bool:
-            held = posixpath.relpath(candidate, self._project.name).split("/")[::-1]
+            held = self._project.path_of(candidate).split("/")[::-1]
             return any(a != b and a.lower() == b.lower() for a, b in zip(parts, held, strict=False))
 
         return all(map(differs, self._by_name[posixpath.basename(file).lower()]))
@@ -259,7 +260,7 @@ class _Reader:
                 each
                 for each in candidates
                 if f"/{each}".lower().endswith(path + end)
-                or (path + end).endswith("/" + posixpath.relpath(each, self._project.name).lower())
+                or (path + end).endswith("/" + self._project.path_of(each).lower())
             ]
             if found:
                 return sorted(found, key=len)[:1]
@@ -287,7 +288,7 @@ def _minds_case(facts: Mapping[str, Any]) -> bool:
 
 
 def _paths_of_its_author(source: bytes, file: str) -> Iterator[Need]:
-    found = _SOMEONES_FILE.search(source) if re.search(rb"Users[/\\]", source) or b"/home/" in source else None
+    found = _SOMEONES_FILE.search(source) if b"Users" in source or b"/home/" in source else None
     if found:
         line = source.count(b"\n", 0, found.start(1)) + 1
         yield Need(

@@ -30,6 +30,10 @@ class Project(NamedTuple):
     archive: str = ""  # the zip that it lies in
     size: Callable[[str], int] = lambda path: os.path.getsize(path) if os.path.isfile(path) else 0
 
+    def path_of(self, file: str) -> str:
+        """From the project's folder."""
+        return file.removeprefix(f"{self.name.rstrip('/')}/")
+
 
 def open_path(path: str) -> Iterator[Project]:
     path = posixpath.normpath(path.replace(os.sep, "/"))

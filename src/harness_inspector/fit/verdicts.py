@@ -139,7 +139,7 @@ def _excuses(reading: Reading, uses: _Uses) -> dict[str, str]:
 
     @cache
     def by_its_place(file: str) -> str:
-        path = posixpath.relpath(file, project.name)
+        path = project.path_of(file)
         if project.is_one_file:
             return ""
         return (

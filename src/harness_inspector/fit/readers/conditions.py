@@ -39,7 +39,6 @@ def decide(test: ast.expr, facts: Mapping[str, Any], name_of: Callable[[ast.expr
         return None
 
 
-
 def _value(facts: Mapping[str, Any], name_of: Callable[[ast.expr], str], node: ast.expr) -> Any:
     # An inner function that called itself would be a cycle, and keep the script's whole tree in memory.
     value = partial(_value, facts, name_of)

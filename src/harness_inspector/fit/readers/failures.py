@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from enum import IntEnum
 from functools import cached_property
 from typing import Any
@@ -43,6 +43,7 @@ class Failures:
         self._steps, self._spent = 0, 0
         self._tested: set[tuple[Place, str]] = set()
         self._raised_from: dict[tuple[Scope, str], Outcome] = {}
+        self._work: dict[ast.stmt, list[str]] = {}
         self.flags: Known = {}  # as they stand once the optional imports have failed
 
     def of_error(self, kind: str, place: Place) -> Outcome:
@@ -354,12 +355,15 @@ class Failures:
         """A call whose result is known is the one that gave up, so it is no work."""
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
             return True
-        return any(
-            isinstance(each, (ast.Import, ast.ImportFrom))
-            or (
-                isinstance(each, ast.Call)
-                and not _ONLY_REPORTS.fullmatch(name := self._outline.name_of(each.func))
-                and f"{name}()" not in known
-            )
-            for each in ast.walk(node)
-        )
+        if node not in self._work:
+            self._work[node] = [*self._work_in(node)]
+        return any(each not in known for each in self._work[node])
+
+    def _work_in(self, node: ast.stmt) -> Iterator[str]:
+        for each in ast.walk(node):
+            if isinstance(each, (ast.Import, ast.ImportFrom)):
+                yield "import"
+            elif isinstance(each, ast.Call) and not _ONLY_REPORTS.fullmatch(
+                name := self._outline.name_of(each.func)
+            ):
+                yield f"{name}()"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterator
+from functools import lru_cache
 
 from harness_inspector.fit.need import Need
 from harness_inspector.fit.readers import other_languages, prose
@@ -40,8 +41,10 @@ _DOES_MORE_PATTERNS = (
     ),
 )
 _PLACEHOLDER = re.compile(
-    r"<[A-Za-z][\w ./|:,'-]{0,80}>(?:\.\.\.)?|\{\{[^{}\n]{0,80}\}\}|(?<!\$)\{[A-Za-z_]{1,40}\}"
+    r"<[A-Za-z][\w ./|:,'-]{0,80}>(?:\.\.\.)?|\{\{[^{}\n]{0,80}\}\}|\{(?<!\$\{)[A-Za-z_]{1,40}\}"
 )
+_IN_BRACKETS = re.compile(r"\[(?<=\s\[)(?:-|<|[\w-]+(?=[]|]))[^\n]{0,500}?\](?=\s|$)")
+_AFTER_A_BACKSLASH = re.compile(r"(?m)\\[ \t]+(?:#.*)?$")
 _ASSIGNED = re.compile(r"""(?m)^(?:export )?(\w+)=["']?([\w$~./{} -]{1,200}?)["']?[ \t]*(?:#.*)?$""")
 _IN_A_VARIABLE = re.compile(r"""(?m)(^[ \t]{0,40}|\$ |[|;&] |\$\()"?\$\{?([A-Z][A-Z\d_]*)\}?"?(?= +\S)""")
 _NOT_A_NAME = re.compile(r"#.*| as \w+|[(),]")
@@ -108,21 +111,34 @@ def _of_python(code: str, at: Need) -> Iterator[Need]:
 
 
 def _does_more_than_import(code: str) -> bool:
+    # A call is known by the module that it comes from. Without one, only a variable or an address can be a need.
+    if not ("import" in code or "environ" in code or "://" in code):
+        return False
     return bool(
-        [each for each in _DOES_MORE if each in code] or [each for each in _DOES_MORE_PATTERNS if each.search(code)]
+        [each for each in _DOES_MORE if each in code]
+        or [each for each in _DOES_MORE_PATTERNS if each.search(code)]
     )
 
 
 def imports_in(code: str, at: Need) -> Iterator[Need]:
-    for found in _IMPORT.finditer(code) if "import" in code else ():
+    # Imports stand at the top as a rule, and the pattern is slow to pass over the rest.
+    last = code.rfind("import ")
+    for found in _IMPORT.finditer(code, 0, _end_of_import(code, last)) if last >= 0 else ():
         line = at.line + code.count("\n", 0, found.start())
-        _, *words = _NOT_A_NAME.sub(" ", found[0]).split()
-        # The first name stands for the others, which are most often classes and functions.
-        names = (
-            [f"{words[0]}.{each}".removesuffix(".*") for each in words[2:3]] if "import" in words else words
-        )
-        for name in names:
+        for name in _imported_by(found[0]):
             yield at._replace(kind="import", name=name, line=line, subject=None)
+
+
+def _end_of_import(code: str, start: int) -> int:
+    closed = code.find(")", start) if code.startswith("import (", start) else start
+    return code.find("\n", max(start, closed)) + 1 or len(code)
+
+
+@lru_cache(maxsize=4096)  # pages repeat their imports
+def _imported_by(statement: str) -> list[str]:
+    _, *words = _NOT_A_NAME.sub(" ", statement).split()
+    # The first name stands for the others, which are most often classes and functions.
+    return [f"{words[0]}.{each}".removesuffix(".*") for each in words[2:3]] if "import" in words else words
 
 
 def is_made_up(name: str) -> bool:
@@ -202,8 +218,8 @@ def needs_of_line(line: str, at: Need) -> Iterator[Need]:
 
 
 def _tidied(script: str) -> str:
-    script = re.sub(r"\[(?<=\s\[)(?:-|<|[\w-]+(?=[]|]))[^\n]{0,500}?\](?=\s|$)", "", script)
-    return re.sub(r"\\[ \t]+(?:#.*)?$", r"\\", _PLACEHOLDER.sub("${placeholder}", script), flags=re.MULTILINE)
+    script = _PLACEHOLDER.sub("${placeholder}", _IN_BRACKETS.sub("", script))
+    return _AFTER_A_BACKSLASH.sub(r"\\", script)
 
 
 def _is_a_command(need: Need) -> bool:

@@ -13,10 +13,9 @@ from harness_probes.agent.skill_text import split_frontmatter, with_line_feeds
 
 _FENCE = re.compile(r"([ \t>]*)(?:[-*] |\d+\. )?(`{3,}|~{3,})\s*\{?\.?([\w+#-]*)[^`]*$")
 _MARKS, _BACKTICKS = re.compile("```|~~~"), re.compile("```")
-_MAY_BE_CODE = re.compile("`[a-zA-Z7]")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _LISTS_NEEDS = re.compile(
-    r"(?i)\W*(?:(?:system|software|python|external|runtime|required) )?(?:requirements|prerequisites|dependencies|packages|libraries)\W*$"
+    r"(?i)\W*(?=[spedrl])(?:(?:system|software|python|external|runtime|required) )?(?:requirements|prerequisites|dependencies|packages|libraries)\W*$"
 )
 _ENDING = re.compile(r"\.(?:md|py|sh|bash|[cm]?[jt]s|ps1|ipynb|rb|R|pl)\b")
 _PATH = re.compile(rf"(?<![\w./-])[\w./-]{{1,200}}{_ENDING.pattern}")
@@ -57,7 +56,8 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
                 continue
             if line[0] == "#" and (heading := _HEADING.match(line)):
                 level = len(heading[1])
-                headings = {above: each for above, each in headings.items() if above < level}
+                while headings and next(reversed(headings)) >= level:
+                    headings.popitem()
                 if level > 1:  # the title is of the whole skill, and excuses nothing
                     headings[level] = heading[2][:200]
                 is_a_list = bool(_LISTS_NEEDS.match(heading[2][:200]))
@@ -84,8 +84,9 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
             if fence[1]
             else code
         )
-        code = fences.with_programs_named(fence[3].lower(), code, held)
-        yield from _of_block(fence[3].lower(), code, file, number + len(lines), headings, lines)
+        language = fence[3].lower()
+        code = fences.with_programs_named(language, code, held)
+        yield from _of_block(language, code, file, number + len(lines), headings, lines)
         after = end.end() if end else len(body)
         number, position = number + body.count("\n", position, after), after
 
@@ -157,10 +158,19 @@ def _next_fence(marks: re.Pattern[str], body: str, position: int) -> re.Match[st
 
 def _is_worth_reading(line: str) -> bool:
     return bool(
-        ("`" in line and _MAY_BE_CODE.search(line))
+        ("`" in line and any(map(_may_be_a_command, _SPAN.findall(line))))
         or ("." in line and _ENDING.search(line))
         or "pip install" in line
     )
+
+
+def _may_be_a_command(span: str) -> bool:
+    return _starts_with_a_program(span) or bool(_LIKE_A_COMMAND.match(span))
+
+
+def _starts_with_a_program(span: str) -> bool:
+    words = span.split(None, 1)
+    return bool(words) and words[0].rpartition("/")[2] in prose.PROGRAMS
 
 
 def _of_sentence(line: str, at: Need, headings: dict[int, str], is_a_list: bool) -> Iterator[Need]:
@@ -172,8 +182,8 @@ def _of_sentence(line: str, at: Need, headings: dict[int, str], is_a_list: bool)
         is_run = _is_told_to_run(found[0], before[-80:])
         yield said(before, line[found.end() :])._replace(name=found[0], subject=is_run)
     for found in _SPAN.finditer(line):
-        (first, *rest), before = found[1].split() or [""], line[: found.start()]
-        if first.rpartition("/")[2] in prose.PROGRAMS and (rest or _TO_RUN.search(before[-60:])):
+        rest, before = found[1].split()[1:], line[: found.start()]
+        if _starts_with_a_program(found[1]) and (rest or _TO_RUN.search(before[-60:])):
             need = said(before, line[found.end() :])
             if not (
                 _TO_RUN.search(before[-60:])
@@ -205,4 +215,5 @@ def _of_sentence(line: str, at: Need, headings: dict[int, str], is_a_list: bool)
 def _mentions(text: str, file: str, line: int) -> list[Need]:
     if not _ENDING.search(text):
         return []
-    return [Need("file", name, file, line, False) for name in dict.fromkeys(_PATH.findall(text))]
+    paths = (path for each in text.split("\n") if _ENDING.search(each) for path in _PATH.findall(each))
+    return [Need("file", name, file, line, False) for name in dict.fromkeys(paths)]

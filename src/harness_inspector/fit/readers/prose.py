@@ -79,31 +79,37 @@ _NO_NETWORK = r"(?i)\b(?:no|without|not|never|offline)\b"
 def as_said(need: Need, *texts: str) -> Need:
     """The need, with whatever excuse or doubt these headings, sentences or comments give it."""
     for text in texts:
-        if not need.excuse and (said := _said_by(text)):
+        if text and not need.excuse and (said := _said_by(text)):
             need = need._replace(**said)
     return need
 
 
 @lru_cache(maxsize=4096)  # a heading stands over many needs
 def _said_by(text: str) -> dict[str, Any]:
-    opening, spaced = _opening(text), f" {text.lower()}"
+    spaced = f" {text.lower()}"
+    opening = _opening(spaced)
     if opening == "alternative" or _OPTIONAL.search(spaced):
         return {"excuse": CALLED_OPTIONAL}
-    if opening == "output" or is_advised_against(text) or _OUTPUT.search(spaced):
+    if opening == "output" or _is_wrong(spaced, opening) or _OUTPUT.search(spaced):
         return {"excuse": CALLED_AN_EXAMPLE}
     if len(text) < 80 and _ELSEWHERE.search(spaced) and not _HERE_TOO.search(spaced):
         return {"only_if": (is_not_linux,)}
     return {"doubt": MAY_BE_THE_USERS} if opening == "language" or _OF_THE_USER.search(spaced) else {}
 
 
-def _opening(text: str) -> str | None:
-    found = _OPENING.match(text.lower())
+def _opening(spaced: str) -> str | None:
+    found = _OPENING.match(spaced)
     return found.lastgroup if found else None
+
+
+def _is_wrong(spaced: str, opening: str | None) -> bool:
+    return opening == "wrong" or "\u274c" in spaced or bool(_WRONG.search(spaced))
 
 
 def is_advised_against(before: str) -> bool:
     """Whether the words that lead up to a command, in its own sentence, say that it is not to be run."""
-    return "\u274c" in before or _opening(before) == "wrong" or bool(_WRONG.search(f" {before.lower()}"))
+    spaced = f" {before.lower()}"
+    return _is_wrong(spaced, _opening(spaced))
 
 
 def libraries_to_use(line: str) -> Iterator[tuple[str, int]]:
@@ -147,7 +153,7 @@ def to_supply(text: str, file: str) -> Iterator[Need]:
     """The keys, tools and MCP servers that it names, each where it is first named."""
     for kind, pattern, signs in (
         ("variable", _KEY, ("_(?:KEY|TOKEN|SECRET)",)),
-        ("server", _SERVER, ("MCP", "mcp__")),
+        ("server", _SERVER, ("MCP", "__(?<=mcp__)")),
         ("server", _TOOL, ("Web", "web_", "all ") if file.endswith("SKILL.md") else ()),
     ):
         seen: set[str] = set()

@@ -16,7 +16,8 @@ _HERE_DOCUMENT = re.compile(r"""(?m)^([^\n#<]{0,500})<<-?[ \t]*["']?(\w+)["']?(.
 _OTHER_PLATFORM = re.compile(r"(?i)darwin|mingw|msys|cygwin")
 _FOR_ANOTHER_PLATFORM = "for another platform or Python"
 # It starts no program, and its << starts no here-document.
-_ARITHMETIC = re.compile(r"(?<![^\s;&|!])\(\([^()\n]{1,300}\)\)")
+_ARITHMETIC = re.compile(r"\(\((?<![^\s;&|!]\(\()[^()\n]{1,300}\)\)")
+_SETS_AN_ARRAY = re.compile(r"\w+(?:\[.*\])?\+?=\(|\w+\+=|\w+\[.*\]=")
 _A_KEY = re.compile(r"\$\{?([A-Z][A-Z0-9_]*_(?:KEY|TOKEN|SECRET|PASSWORD))\b")
 
 
@@ -96,7 +97,7 @@ class _Reader:
         )
         if (
             words
-            and not re.match(r"\w+(?:\[.*\])?\+?=\(|\w+\+=|\w+\[.*\]=", words[0])
+            and not _SETS_AN_ARRAY.match(words[0])
             and words[0] not in self._functions
             and not (self._is_advice and words[1:2] == ["="])  # a line of another language
             and not (runs_its_arguments and words[0] in ("exec", UNKNOWN))
