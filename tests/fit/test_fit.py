@@ -167,7 +167,7 @@ def test_only_a_whole_word_marks_requirements_as_for_development(tmp_path, name,
 
 
 def test_a_folder_a_zip_and_a_lone_script(tmp_path):
-    expected = {(name, "fail") for name in ("docx", "bs4", "fitz", "lxml", "rich", "lib")}
+    expected = {(name, "fail") for name in ("docx", "bs4", "fitz", "rich", "lib")} | {("lxml", "unverified")}
     items = fit(tmp_path, SKILL, "docx")
     assert complaints(items) == expected and [each.line for each in items if each.name == "rich"] == [5]
     assert complaints(fit(tmp_path, {"s.zip": zipped(SKILL)}, "s.zip")) == expected

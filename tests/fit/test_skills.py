@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from harness_inspector.fit.readers.markdown import needs_of_markdown
 from harness_probes.model import observed
+from tests.support.archives import zipped
 from tests.support.cli import Inspector
 from tests.support.files import Symlink, write_tree
 from tests.support.fitting import fits
@@ -62,6 +63,7 @@ FAILING = [
     ("", {"scripts/a.py": "import x", "docs/x.py": ""}, "x"),
     ("First run `pip install scipy`.", {}, "scipy"),
     ("First, pip install scipy.", {}, "scipy"),
+    ("First, pip3 install scipy.", {}, "scipy"),
     (fence("python", "from scipy import stats"), {}, "scipy"),
     (fence("", ">>> import scipy\n>>> scipy.a\n1").replace("```\n>>>", "```pycon\n>>>"), {}, "scipy"),
     ("Compile it with `pdflatex`.", {}, "pdflatex"),
@@ -288,3 +290,86 @@ PIECES = ["```", "```bash", "```python", "~~~", "\n", "\n", "`", "# ", "pip inst
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_any_page_is_read_and_each_need_has_a_line_of_it(text):
     assert all(0 < each.line <= text.count("\n") + 2 for each in needs_of_markdown(text, "SKILL.md"))
+
+
+GIVES_UP = "def read(p):\n try: import fitz\n except ImportError:\n  print('no fitz')\n  return {}\n return fitz.open(p)\n"
+BY_A_FLAG = (
+    "try: import fitz\nexcept ImportError: fitz = None\n"
+    "def read(p):\n if fitz is None:\n  log.warning('no fitz')\n  return {}\n return fitz.open(p)\n"
+)
+BY_A_PROGRAM = (
+    "import subprocess\ndef read(p):\n try: return subprocess.check_output(['pdftotext', p])\n"
+    " except FileNotFoundError:\n  print('no Poppler')\n  return {}\n"
+)
+
+
+@pytest.mark.parametrize("reader", [GIVES_UP, BY_A_FLAG, BY_A_PROGRAM])
+@pytest.mark.parametrize("placeholder", ["", "None", "''", "[]"])
+@pytest.mark.parametrize(
+    ("caller", "expected"),
+    [
+        ("text = read(p)\nsave(text)", "unverified"),
+        ("text = read(p)\nif text: add(text)\nsave()", "unverified"),
+        ("text = read(p) or ''\nsave(text)", "unverified"),
+        ("text = read(p) or other(p)\nsave(text)", "pass"),
+        ("text = read(p)\nif not text: text = other(p)\nsave(text)", "pass"),
+        ("def either():\n text = read(p)\n if text: return text\n return other(p)\nsave(either())", "pass"),
+    ],
+)
+def test_a_placeholder_after_a_warning_is_no_fallback(tmp_path, reader, placeholder, caller, expected):
+    assert assess(tmp_path, "", {"a.py": reader.format(placeholder) + caller}).status == expected
+
+
+def test_what_a_skill_goes_without_is_beside_its_verdict(inspector, tmp_path):
+    scripts = {
+        "gap": "try:\n import fitz\n text = fitz.open(p)\nexcept ImportError: text = ''\nsave(text)",
+        "whole": "try: import cjson as json\nexcept ImportError: import json\nsave(json.loads(p))",
+    }
+    for name, code in scripts.items():
+        write_tree(tmp_path / "all" / name, {"SKILL.md": HEAD.replace("simpy", name), "a.py": code})
+    options = ("--snapshot", "copilot-studio")
+    projects = inspector.json("fit", "all", *options)["projects"]
+    assert [(each["status"], each["goesWithout"]) for each in projects] == [("pass", ["fitz"]), ("pass", [])]
+    for path in ("all", "all/gap"):
+        assert "without fitz" in inspector("fit", path, *options).stdout
+
+
+@pytest.mark.parametrize(
+    ("listed", "code", "body", "expected"),
+    [
+        ("scipy", "", "", "pass"),
+        ("scipy", "import pypdf", "", "unverified"),
+        ("scipy", "", "SciPy has the tests.", "unverified"),
+        ("scipy", "", "Run `pip install -r requirements.txt`.", "unverified"),
+        ("pypdf>=7", "import pypdf", "", "fail"),
+        ("pymupdf", "try: import fitz\nexcept ImportError: fitz = None", "", "fail"),
+        ("scipy  # optional, for speed", "import pypdf", "", "pass"),
+        ("scipy  # optional", "import scipy", "", "fail"),
+        ("# Optional\n# ---\nscipy\nnumba", "import pypdf", "", "pass"),
+        ("# Optional\nscipy\n\npypdf>=7", "import pypdf", "", "fail"),
+        ("pypdf>=7  # not optional", "import pypdf", "", "fail"),
+    ],
+)
+def test_a_listed_package_counts_as_far_as_the_skill_uses_it(tmp_path, listed, code, body, expected):
+    assert assess(tmp_path, body, {"requirements.txt": listed, "a.py": code}).status == expected
+
+
+@pytest.mark.parametrize(
+    "content", [b"not a zip", zipped({"SKILL.md": HEAD, "a.py": "import bs4"}).replace(b"bs4", b"xxx")]
+)
+def test_a_damaged_zip_in_a_folder_costs_only_its_row(tmp_path, content):
+    write_tree(tmp_path, {"simpy/SKILL.md": HEAD, "bad.skill": content})
+    sound, damaged = fits(tmp_path, make(SANDBOX))
+    assert (sound.status, damaged.name, damaged.status) == ("pass", "bad.skill", "unverified")
+    assert "not a valid zip" in damaged.items[0].verdict.hint
+
+
+def test_a_script_has_a_row_unless_it_is_only_imported(tmp_path):
+    files = {
+        "a.py": "import subprocess, lib, both\nsubprocess.run(['python3', 'called.py'])",
+        "a.js": "require('./lib.js')",
+        **dict.fromkeys(["lib.py", "both.py", "called.py", "lib.js"], ""),
+    }
+    fit = assess(tmp_path, fence("sh", "python3 both.py"), files)
+    rows = {each.file.rpartition("/")[2] for each in fit.scripts}
+    assert rows == {"a.py", "a.js", "both.py", "called.py", "ok.py"}

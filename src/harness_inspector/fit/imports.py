@@ -52,6 +52,10 @@ class Imports:
             return f"{module}.{call}", installed.with_remarks(verdict._replace(hint=""), lacks)
         return shown, verdict
 
+    def packages_of(self, module: str) -> list[str]:
+        """Those that are known to have it, installed or not."""
+        return [package for each in (self._installed, self._catalogued) for _, package in _find(each, module)]
+
     def _of_module(self, module: str, changes_search_path: bool) -> tuple[str, Verdict]:
         top = module.partition(".")[0]
         minor = self.version[1] if len(self.version) > 1 else None

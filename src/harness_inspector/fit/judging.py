@@ -50,7 +50,7 @@ def questions_about(needs: Iterable[Need], active_safe: bool) -> list[Question]:
 class Judge:
     def __init__(self, snapshot: Snapshot, catalog: Catalog) -> None:
         self.snapshot = snapshot
-        self._imports = Imports(snapshot, catalog)
+        self.imports = Imports(snapshot, catalog)
         self._facts = self._platform_facts()
         self._catalog = catalog
         self._decided: dict[tuple[object, ...], tuple[str, Verdict]] = {}
@@ -72,7 +72,7 @@ class Judge:
         elif need.kind == "program" and access.is_taken_for_granted(need.name, self.snapshot):
             excuse = surest(excuse, "part of any Linux shell")
         line = (
-            need.subject(self._imports.version[1]).lineno
+            need.subject(self.imports.version[1]).lineno
             if need.kind == "syntax" and name == _TOO_NEW
             else need.line
         )
@@ -113,7 +113,7 @@ class Judge:
             case _ if not need.name:
                 return "(computed)", Verdict("unverified", "not read", "It is named only at run time.")
             case "import":
-                return self._imports.judge(need.name, None in need.folders)
+                return self.imports.judge(need.name, None in need.folders)
             case "requirement":
                 return need.name, self._of_requirement(need.subject)
             case "python":
@@ -162,7 +162,7 @@ class Judge:
         return installed.with_remarks(verdict, remarks)
 
     def _of_syntax(self, need: Need) -> tuple[str, Verdict]:
-        runtime, version = self.snapshot.lookup(families.PYTHON), self._imports.version
+        runtime, version = self.snapshot.lookup(families.PYTHON), self.imports.version
         if runtime and runtime.status != "observed":
             return "Python", unknown(runtime)
         if len(version) < 2 or version[0] != 3:
@@ -176,7 +176,7 @@ class Judge:
         return "Python", Verdict("pass", f"Python 3.{version[1]}")
 
     def _platform_facts(self) -> dict[str, Any]:
-        system, version = self.snapshot.value(families.OS), self._imports.version
+        system, version = self.snapshot.value(families.OS), self.imports.version
         facts: dict[str, Any] = {}
         if str(system) in PLATFORMS:
             facts["sys.platform"], facts["os.name"] = PLATFORMS[system]

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from harness_inspector.errors import InputError
 from harness_inspector.fit.judging import LOCAL
 from harness_inspector.fit.local_modules import LocalModules
 from harness_inspector.fit.need import Need
@@ -64,7 +65,15 @@ class Reading(NamedTuple):
 
 
 def read(project: Project, on_file: Callable[[], None] = lambda: None) -> Reading:
-    return Reading(project, _Reader(project).sources(on_file))
+    if project.damage:
+        unread = Need("unread", "the zip", project.name, 0, project.damage)
+        return Reading(project, {project.name: Source([unread], [], is_script=False)})
+    try:
+        return Reading(project, _Reader(project).sources(on_file))
+    except InputError as error:
+        if not project.is_found_zip:
+            raise
+        return read(project._replace(skill_file="", damage=str(error)))
 
 
 class _Reader:
@@ -82,7 +91,7 @@ class _Reader:
         pending = [
             each
             for each in project.starts
-            if each == project.skill_file or project.is_one_file or not _is_markdown(each)
+            if each == project.skill_file or project.is_one_file or not is_markdown(each)
         ]
         queued = set(pending)
         for file in pending:  # it grows as files name others
@@ -119,7 +128,7 @@ class _Reader:
         is_script, found = self._needs_of(file)
         if found is None:
             return None
-        source, is_advice = Source([], [], is_script), _is_markdown(file)
+        source, is_advice = Source([], [], is_script), is_markdown(file)
         try:
             for need in self._expanded(found):
                 self._add(source, fences.as_advice(need) if is_advice else need)
@@ -132,7 +141,7 @@ class _Reader:
     def _needs_of(self, file: str) -> tuple[bool, Iterable[Need] | None]:
         """Whether it is a script, and its needs. No file is read before they are asked for."""
         extension = posixpath.splitext(file)[1].lower()
-        if _is_markdown(file):
+        if is_markdown(file):
             return False, self._of_text(file, "markdown")
         declared = needs_of_declarations(self._project, file)
         if declared is not None:
@@ -202,14 +211,14 @@ class _Reader:
             # A page may show an import of any module that the skill bundles.
             bundled = (
                 self._by_name.get(f"{need.name.partition('.')[0].lower()}.py", ())
-                if _is_markdown(need.file)
+                if is_markdown(need.file)
                 else ()
             )
             usual = (*usual, *map(posixpath.dirname, bundled))
             files = self._local.find(need._replace(folders=(*need.folders, *map(posixpath.normpath, usual))))
             if files and need.name.startswith(".") and not need.function:
                 self._relative.setdefault(need.file, []).append(need)
-        elif need.kind == "program" and _is_markdown(need.file) and (command := self._own_command(need.name)):
+        elif need.kind == "program" and is_markdown(need.file) and (command := self._own_command(need.name)):
             source.uses.append((command, need._replace(kind="file", subject=True)))
             return
         elif need.kind == "file":
@@ -276,7 +285,7 @@ def _doubt_alternatives(found: dict[str, Source], skill_file: str) -> None:
     spared -= {each.name for each in imports if not (each.doubt or each.excuse)}
     doubt = "The skill's scripts may be able to do without it."
     for file, source in found.items() if spared else ():
-        if _is_markdown(file) and file != skill_file:
+        if is_markdown(file) and file != skill_file:
             source.needs[:] = [
                 each._replace(doubt=doubt) if each.kind == "import" and each.name in spared else each
                 for each in source.needs
@@ -297,7 +306,7 @@ def _paths_of_its_author(source: bytes, file: str) -> Iterator[Need]:
 
 
 def _inside(need: Need) -> Iterator[Need]:
-    is_advice = _is_markdown(need.file)
+    is_advice = is_markdown(need.file)
     if need.kind == "command":
         yield from needs_of_command(list(need.subject), need, is_advice)
     elif need.kind == "inline js":
@@ -324,7 +333,7 @@ def _of_python(source: str) -> list[Need]:
 
 def _not_bundled(need: Need) -> Iterator[Need]:
     shown = need.name.rpartition(UNKNOWN)[2].lstrip("/") if UNKNOWN in need.name else need.name
-    if not _is_markdown(need.file):
+    if not is_markdown(need.file):
         is_known = (
             shown and UNKNOWN not in posixpath.basename(need.name) and not need.name.startswith(UNKNOWN)
         )
@@ -342,5 +351,5 @@ def _not_bundled(need: Need) -> Iterator[Need]:
         yield need._replace(kind="program", subject=None)
 
 
-def _is_markdown(file: str) -> bool:
+def is_markdown(file: str) -> bool:
     return file.lower().endswith((".md", ".mdx", ".markdown"))

@@ -29,6 +29,8 @@ class Project(NamedTuple):
     skill_file: str = ""  # its SKILL.md, if it is a skill
     archive: str = ""  # the zip that it lies in
     size: Callable[[str], int] = lambda path: os.path.getsize(path) if os.path.isfile(path) else 0
+    is_found_zip: bool = False  # it lay in a folder, so damage to it costs only its own row
+    damage: str = ""  # why it cannot be opened
 
     def path_of(self, file: str) -> str:
         """From the project's folder."""
@@ -43,7 +45,7 @@ def open_path(path: str) -> Iterator[Project]:
         skills = tuple(f"{posixpath.dirname(each)}/".lstrip("/") for each in files if _is_skill_file(each))
         # A zip inside a skill is one of its assets.
         for each in (each for each in files if _is_zip(each) and not each.lstrip("/").startswith(skills)):
-            yield from _by_skill(_open_zip(each))
+            yield from _of_found_zip(each)
     elif _is_zip(path):
         yield from _by_skill(_open_zip(path))
     elif _is_skill_file(path) and os.path.isfile(path):
@@ -51,6 +53,15 @@ def open_path(path: str) -> Iterator[Project]:
     else:
         _read_file(path)  # so that a wrong path is an error before anything is captured
         yield Project(path, _neighbours(posixpath.dirname(path)), [path], _read_file, is_one_file=True)
+
+
+def _of_found_zip(path: str) -> Iterator[Project]:
+    try:
+        whole = _open_zip(path)
+    except InputError as error:
+        yield Project(path, [], [], _read_file, damage=str(error))
+    else:
+        yield from _by_skill(whole._replace(is_found_zip=True))
 
 
 def _by_skill(whole: Project) -> Iterator[Project]:

@@ -12,7 +12,9 @@ from harness_inspector.catalog.libraries import Catalog
 from harness_inspector.catalog.programs import BASIC
 from harness_inspector.fit.judging import Item, Judge
 from harness_inspector.fit.need import BY_WORDING, CALLED_FOREIGN, surest
+from harness_inspector.fit.readers.other_languages import JAVASCRIPT
 from harness_inspector.fit.reading import Reading
+from harness_inspector.fit.unused import with_unused_marked
 from harness_inspector.fit.upload import upload_needs
 from harness_inspector.requirements.verdict import Status, Verdict, worst
 from harness_inspector.snapshot.fingerprint import require_intact
@@ -46,6 +48,7 @@ class Fit(NamedTuple):
     snapshot: Snapshot
     items: Sequence[Item]
     scripts: Sequence[Script]
+    goes_without: Sequence[str]  # what its code would use, and carries on without
 
 
 def overall(items: Iterable[Item]) -> Status:
@@ -63,7 +66,7 @@ def assess(
     judge = Judge(snapshot, catalog)
     # Beside skills there is often a README and nothing else.
     wanted = [each for each in readings if each.sources] or readings[:1]
-    return [_assess(each, judge, sandbox, platform) for each in wanted]
+    return [_assess(with_unused_marked(each, judge.imports), judge, sandbox, platform) for each in wanted]
 
 
 def _assess(reading: Reading, judge: Judge, sandbox: str, platform: str | None) -> Fit:
@@ -108,13 +111,7 @@ def _assess(reading: Reading, judge: Judge, sandbox: str, platform: str | None) 
         items.append(
             Item("project", project.name, project.name, 0, Verdict("unverified", "nothing to check", hint))
         )
-    imported = {
-        other
-        for file, each in uses.items()
-        if reading.sources[file].is_script
-        for other, _, _ in each
-        if other != file
-    }
+    imported = _only_imported(reading)
     scripts = []
     for file in (
         each for each, source in reading.sources.items() if source.is_script and each not in imported
@@ -123,8 +120,46 @@ def _assess(reading: Reading, judge: Judge, sandbox: str, platform: str | None) 
         if own:
             scripts.append(Script(file, overall(own), "" if file in guessed else excuses.get(file, ""), own))
     name = posixpath.basename(posixpath.abspath(project.name))
-    return Fit(
-        name, project.name, overall(items), sandbox, judge.snapshot, list(dict.fromkeys(items)), scripts
+    items = list(dict.fromkeys(items))
+    without = _gone_without(reading, by_file, excuses)
+    return Fit(name, project.name, overall(items), sandbox, judge.snapshot, items, scripts, without)
+
+
+def _only_imported(reading: Reading) -> set[str]:
+    """The modules that scripts import, and that nothing runs by itself."""
+    imported, run = set(), set()
+    for file, source in reading.sources.items():
+        for other, need in source.uses:
+            if need.kind == "import" or (file.endswith(JAVASCRIPT) and other.endswith(JAVASCRIPT)):
+                if source.is_script and other != file:
+                    imported.add(other)
+            elif need.subject:
+                run.add(other)
+    return imported - run
+
+
+def _gone_without(reading: Reading, by_file: dict[str, list[Item]], excuses: dict[str, str]) -> list[str]:
+    """Each lack that the code catches, unless what it falls back on is there."""
+    judged = [
+        pair
+        for file, source in reading.sources.items()
+        if excuses.get(file, "") in ("", *BY_WORDING)
+        for pair in zip(source.needs, by_file[file], strict=True)
+    ]
+    replaced = {
+        (each.file, each.name)
+        for need, item in judged
+        if item.verdict.status == "pass" and need.kind == "import"
+        for each in need.fallback_for
+    }
+    return list(
+        dict.fromkeys(
+            item.name
+            for need, item in judged
+            if item.excuse == "optional"
+            and item.verdict.status != "pass"
+            and (need.file, need.name) not in replaced
+        )
     )
 
 

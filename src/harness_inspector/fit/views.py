@@ -112,7 +112,13 @@ def _of_one(fit: Fit, about: list[Block]) -> Document:
         sections.insert(
             first, Section("Scripts", [Table(("Verdict", "Script", "Lacks", "Not counted as it is"), rows)])
         )
-    return Document("Fit", [Paragraph([_HEADLINES[fit.status], summary]), *about], sections)
+    headline = Paragraph([_HEADLINES[fit.status], f"{summary} {_without(fit)}".rstrip()])
+    return Document("Fit", [headline, *about], sections)
+
+
+def _without(fit: Fit) -> str:
+    names = "".join(_first_few(fit.goes_without))
+    return f"It goes on without {names}, so its result may lack a part." if names else ""
 
 
 def _tally(fits: Sequence[Fit]) -> str:
@@ -143,11 +149,16 @@ def _by_skill(fits: Sequence[Fit]) -> Table:
 
 def _by_sandbox(fits: Sequence[Fit], sandboxes: list[str]) -> Table:
     cells: dict[tuple[str, str], Line] = {
-        (each.path, each.sandbox): [_VERDICTS[each.status], " ", *_causes(each.items, each.status)]
-        for each in fits
+        (each.path, each.sandbox): [_VERDICTS[each.status], " ", *_in_brief(each)] for each in fits
     }
     rows = [(Code(name), *(cells[path, each] for each in sandboxes)) for path, name in _names(fits).items()]
     return Table(("Skill", *sandboxes), rows)
+
+
+def _in_brief(fit: Fit) -> list[str]:
+    if fit.status == "pass" and fit.goes_without:
+        return ["without ", *_first_few([*map(Code, fit.goes_without)])]
+    return _causes(fit.items, fit.status)
 
 
 def _names(fits: Sequence[Fit]) -> dict[str, str]:
@@ -160,7 +171,8 @@ def _names(fits: Sequence[Fit]) -> dict[str, str]:
 def _cause(fit: Fit) -> tuple[Line, str]:
     if fit.status == "pass":
         supplied = list(dict.fromkeys(each.name for each in fit.items if _group(each) == TO_SUPPLY))
-        return "", f"Supply {', '.join(supplied[:_MOST_CAUSES])}." if supplied else ""
+        to_supply = f"Supply {', '.join(supplied[:_MOST_CAUSES])}." if supplied else ""
+        return "", f"{_without(fit)} {to_supply}".strip()
     lacking = [each for each in fit.items if _group(each) == fit.status]
     best = max(lacking, key=lambda each: (each.kind == "upload", each.verdict.has_alternative))
     return _causes([best, *lacking], fit.status), best.verdict.hint
@@ -171,6 +183,10 @@ def _causes(items: Sequence[Item], status: Status) -> list[str]:
     names = list(
         dict.fromkeys("the network" if each.kind == "network" else Code(each.name) for each in lacking)
     )
+    return _first_few(names)
+
+
+def _first_few(names: Sequence[str]) -> list[str]:
     more = len(names) - _MOST_CAUSES
     return [*joined(names[:_MOST_CAUSES]), *([f" and {more:,} more"] if more > 0 else [])]
 
@@ -223,6 +239,7 @@ def data(fits: Sequence[Fit]) -> dict[str, Any]:
             "path": fit.path,
             "status": fit.status,
             "snapshot": fit.sandbox,
+            "goesWithout": list(fit.goes_without),
             "scripts": [
                 {"file": each.file, "status": each.status, "excuse": each.excuse} for each in fit.scripts
             ],

@@ -5,24 +5,44 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
-from harness_inspector.fit.need import Need
+from harness_inspector.fit.need import CALLED_OPTIONAL, Need
 from harness_inspector.fit.sources import Project
 from harness_inspector.requirements import files, python
 from harness_inspector.snapshot.requirement_text import parse_requirement, parse_specifier
 from harness_inspector.versions.schemes import leading_numbers
+from harness_probes.encoding import decode_file
 
+_CALLS_OPTIONAL = re.compile(r"(?i)\b(?:optional(?:ly)?|not required)\b")
+_CALLS_NEEDED = re.compile(r"(?i)\b(?:no[nt][ -]optional|(?<!not )required|mandatory)\b")
 _INVALID = "It is not a valid requirement or range."
 # A run of signs is tried from its start alone, which keeps the search linear.
 _POETRY_RANGE = r"(\^|~(?!=)|(?<![<>=!~])[<>=!~]*) ?(\d[\w.*]*)"
 
 
 def needs_of_requirements(project: Project, file: str) -> Iterator[Need]:
+    optional = cache(lambda path: _lines_called_optional(decode_file(project.read(path))))
     for line in files.read(file, project.read):
         name = python.shown(line.requirement) if line.requirement else "a line"
-        yield Need("requirement", name, line.file, line.number, line)
+        is_optional = project.skill_file and line.number in optional(line.file)
+        yield Need("requirement", name, line.file, line.number, line, CALLED_OPTIONAL if is_optional else "")
+
+
+def _lines_called_optional(text: str) -> set[int]:
+    """A comment on a line of its own speaks of the lines below it, as far as a blank line or the next comment."""
+    found, above = set(), ""
+    for number, line in enumerate(text.splitlines(), 1):
+        wanted, _, comment = line.partition("#")
+        if not wanted.strip():
+            # A rule under a heading says nothing new.
+            above = above if comment and not re.search(r"\w", comment) else comment
+        elif _CALLS_OPTIONAL.search(said := f"{above[:200]} {comment[:200]}") and not _CALLS_NEEDED.search(
+            said
+        ):
+            found.add(number)
+    return found
 
 
 _parsed = lru_cache(maxsize=4096)(parse_requirement)  # pages repeat their install lines

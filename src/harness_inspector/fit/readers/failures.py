@@ -25,6 +25,8 @@ _ONLY_REPORTS = re.compile(
     r"(.*\.)?_?(e?print\w*|log|warn\w*|error|info|debug|exception|critical|echo|dumps|sleep|append|format"
     r"|join|get|strip|decode|flush|str|repr|len|type|bool|isinstance)|sys\.std(err|out)\.write"
 )
+_WARNS = re.compile(r"print|warn|log|error|echo|stderr", re.IGNORECASE)
+_PLACEHOLDERS: tuple[Any, ...] = (None, "", b"", (), {})
 _LOCAL_COPY = re.compile(r"cache|fallback|offline|bundled", re.IGNORECASE)
 _DEEPEST, _MOST_STEPS, _STEPS_IN_A_SCRIPT = 5, 2_000, 200_000
 
@@ -43,7 +45,7 @@ class Failures:
         self._steps, self._spent = 0, 0
         self._tested: set[tuple[Place, str]] = set()
         self._raised_from: dict[tuple[Scope, str], Outcome] = {}
-        self._work: dict[ast.stmt, list[str]] = {}
+        self._work: dict[ast.AST, list[str]] = {}
         self.flags: Known = {}  # as they stand once the optional imports have failed
 
     def of_error(self, kind: str, place: Place) -> Outcome:
@@ -166,10 +168,12 @@ class Failures:
         """Steps through the statements that come after a failure, as far as the failure settles their course."""
         pending, has_worked, at_least = block[::-1], False, Outcome.GOES_ON
         result: ast.expr | None = None
+        has_warned = False
         while pending:
             node = pending.pop()
             if self._is_lost() or depth > _DEEPEST:
                 return Outcome.UNCLEAR
+            has_warned = has_warned or self._warns(node)
             if self._exits(node):
                 # An exit that comes after work is the script's end, unless it reports a failure.
                 if has_worked and not self._reports_failure(node, known):
@@ -195,7 +199,40 @@ class Failures:
         at_least = max(at_least, self._of_flags(known, scope, depth))
         if has_worked or (is_probe and scope.function is None):
             return at_least
+        if has_warned and self._leaves_a_gap(scope, self._value(result, known)):
+            at_least = max(at_least, Outcome.UNCLEAR)
         return max(at_least, self._returned(result, scope, known, depth))
+
+    def _warns(self, node: ast.stmt) -> bool:
+        match node:
+            case ast.Expr(value=ast.Call(func=function)):
+                return bool(_WARNS.search(self._outline.name_of(function)))
+        return False
+
+    def _leaves_a_gap(self, scope: Scope, value: Any) -> bool:
+        """Whether the function gives a placeholder for its result, and a caller makes do with that."""
+        callers = self._outline.callers(scope)[:20] if value in _PLACEHOLDERS else []
+        return not all(self._tries_another_way(each, value) for each in callers)
+
+    def _tries_another_way(self, call: Call, value: Any) -> bool:
+        """As in `a() or b()`, in `if not text: text = b()`, or after `if text: return text`."""
+        known = {f"{self._outline.name_of(call.node.func)}()": value}
+        steps = [call.place.node, *self._rest(call.place)[:10]]
+        for index, node in enumerate(steps):
+            match node:
+                case (
+                    ast.Assign(value=ast.BoolOp(op=ast.Or(), values=[first, *others]))
+                    | ast.Return(value=ast.BoolOp(op=ast.Or(), values=[first, *others]))
+                ) if self._decide(first, known) is False:
+                    return any(self._works(each, known) for each in others)
+                case ast.If() if (holds := self._decide(node.test, known)) is not None:
+                    taken, passed = (node.body, node.orelse) if holds else (node.orelse, node.body)
+                    if passed and isinstance(passed[-1], ast.Return):
+                        taken = [*taken, *steps[index + 1 :]]
+                    if any(self._works(each, known) for each in taken):
+                        return True
+            self._learn(node, known)
+        return False
 
     def _learn(self, node: ast.stmt, known: Known) -> bool:
         """Whether the statement does no more than record what is known."""
@@ -351,7 +388,7 @@ class Failures:
                 )
         return True
 
-    def _works(self, node: ast.stmt, known: Container[str] = ()) -> bool:
+    def _works(self, node: ast.AST, known: Container[str] = ()) -> bool:
         """A call whose result is known is the one that gave up, so it is no work."""
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
             return True
@@ -359,7 +396,7 @@ class Failures:
             self._work[node] = [*self._work_in(node)]
         return any(each not in known for each in self._work[node])
 
-    def _work_in(self, node: ast.stmt) -> Iterator[str]:
+    def _work_in(self, node: ast.AST) -> Iterator[str]:
         for each in ast.walk(node):
             if isinstance(each, (ast.Import, ast.ImportFrom)):
                 yield "import"

@@ -160,7 +160,7 @@ def _is_worth_reading(line: str) -> bool:
     return bool(
         ("`" in line and any(map(_may_be_a_command, _SPAN.findall(line))))
         or ("." in line and _ENDING.search(line))
-        or "pip install" in line
+        or ("pip" in line and " install" in line)
     )
 
 
@@ -199,7 +199,7 @@ def _of_sentence(line: str, at: Need, headings: dict[int, str], is_a_list: bool)
         elif rest and _is_unfamiliar_command(found[1], before[-80:]):
             doubt = "It may be a command of another tool's, and no program."
             yield from fences.needs_of_line(found[1], said(before, line[found.end() :])._replace(doubt=doubt))
-    if "pip install" in line and (
+    if " install" in line and (
         bare := re.search(
             r"(?<![`\w])pip3? install (?!(?:vs|or|and|to|for|in|is|with|on|from|of)\b)[\w.\[\]=<>-]*[\w\]]",
             re.sub("`[^`]*`", "", line),
