@@ -351,5 +351,6 @@ def _not_bundled(need: Need) -> Iterator[Need]:
         yield need._replace(kind="program", subject=None)
 
 
+@lru_cache(maxsize=64)  # asked for each need of a file
 def is_markdown(file: str) -> bool:
     return file.lower().endswith((".md", ".mdx", ".markdown"))

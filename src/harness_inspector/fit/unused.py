@@ -19,7 +19,7 @@ _MAY_BE_UNUSED = "Nothing in the skill imports or runs it, but a library or the 
 
 def with_unused_marked(reading: Reading, imports: Imports) -> Reading:
     """A library may load a package that no script names, so that a lack of it is most often only doubtful."""
-    if not reading.project.skill_file or not any(map(_is_listed, reading.needs)):
+    if not reading.project.skill_file or not any(map(_is_list, reading.sources)):
         return reading
     outside = [each for each in reading.needs if _reaches_outside(each)]
     used = {normalise(name) for each in outside for name in _packages_behind(each, imports)}

@@ -140,6 +140,8 @@ def _only_imported(reading: Reading) -> set[str]:
 
 def _gone_without(reading: Reading, by_file: dict[str, list[Item]], excuses: dict[str, str]) -> list[str]:
     """Each lack that the code catches, unless what it falls back on is there."""
+    if not any(item.excuse == "optional" for each in by_file.values() for item in each):
+        return []
     judged = [
         pair
         for file, source in reading.sources.items()

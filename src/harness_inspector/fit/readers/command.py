@@ -41,7 +41,7 @@ _WITH_A_VALUE = frozenset(
     " --target --prefix -p --python -n --name --with --from --project --directory --group --extra --no-binary --only-binary"
     " --env-file -W -X -u -I -P --id --platform".split()
 )
-_ONLINE = (
+_ONLINE = re.compile(
     r"(?:curl|wget|ssh|scp|sftp|rsync .*:|ping|gh|az|aws|gcloud|gsutil|yt-dlp|hf|huggingface-cli)\b"
     r"|git (?:clone|fetch|pull|push|ls-remote)|docker (?:pull|push)|playwright install|cargo install|go (?:get|install)"
     r"|(?:npm|pnpm|yarn|bun) (?:create|dlx|view|info|show|search|outdated|audit|update|upgrade|publish)\b|npm init [^-]|bunx "
@@ -128,7 +128,7 @@ def _of_its_arguments(name: str, rest: list[str], at: Need, is_advice: bool) -> 
         yield from [
             at._replace(kind="file", name=each, subject=True) for each in operands if _SCRIPT.fullmatch(each)
         ][:1]
-    if re.match(_ONLINE, line) and not _LOOPBACK.search(line) and not {"--version", "--help"} & set(rest):
+    if _ONLINE.match(line) and not _LOOPBACK.search(line) and not {"--version", "--help"} & set(rest):
         yield at._replace(kind="network", name=name, subject=None)
 
 

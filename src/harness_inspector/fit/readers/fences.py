@@ -121,17 +121,10 @@ def _does_more_than_import(code: str) -> bool:
 
 
 def imports_in(code: str, at: Need) -> Iterator[Need]:
-    # Imports stand at the top as a rule, and the pattern is slow to pass over the rest.
-    last = code.rfind("import ")
-    for found in _IMPORT.finditer(code, 0, _end_of_import(code, last)) if last >= 0 else ():
+    for found in _IMPORT.finditer(code) if "import" in code else ():
         line = at.line + code.count("\n", 0, found.start())
         for name in _imported_by(found[0]):
             yield at._replace(kind="import", name=name, line=line, subject=None)
-
-
-def _end_of_import(code: str, start: int) -> int:
-    closed = code.find(")", start) if code.startswith("import (", start) else start
-    return code.find("\n", max(start, closed)) + 1 or len(code)
 
 
 @lru_cache(maxsize=4096)  # pages repeat their imports

@@ -34,22 +34,24 @@ _PRODUCTS = {
 
 _NOT_THE_CODE = r"(?! (?:param|arg|flag|field|input|setting|option|config|colum|section|metadata))"
 # These are for text in lower case after a space. A search is several times as fast with neither (?i) nor a first \b.
+_GAP = "[^a-z0-9_]"
 _OPTIONAL = re.compile(
-    rf"\W(?:optional(?:ly)?\b{_NOT_THE_CODE}|alternative(?:ly|s)?\b|fall ?back|cross-check|maintainers?\b"
+    rf"{_GAP}(?:optional(?:ly)?\b{_NOT_THE_CODE}|alternative(?:ly|s)?\b|fall ?back|cross-check|maintainers?\b"
     r"|(?:if|when|where) (?:[\w`.+-]+ ){0,3}(?:available|installed|present|preferred)\b"
     r"|troubleshoot|not required|proceed without|continue without|works? without|if you (?:have|prefer))"
 )
 _WRONG = re.compile(
-    r"\W(?:(?:do not|don't|never|avoid|instead of|rather than)\b(?! (?:forget|skip|omit|miss|hesitate))[^.;:]{0,40}[:`]?\W*$"
+    _GAP
+    + r"(?:(?:do not|don't|never|avoid|instead of|rather than)\b(?! (?:forget|skip|omit|miss|hesitate))[^.;:]{0,40}[:`]?\W*$"
     r"|(?:e\.g\.|for example|such as),? (?:via |with )?$)"
 )
 _OUTPUT = re.compile(
-    r"\W(?:(?:example|expected|sample|typical) (?:output|result|response|error)s?|prints|you(?:'ll| will| should) see)\b"
+    rf"{_GAP}(?:(?:example|expected|sample|typical) (?:output|result|response|error)s?|prints|you(?:'ll| will| should) see)\b"
 )
-_ELSEWHERE = re.compile(r"\W(?:macos|mac|os x|homebrew|windows)\b")
+_ELSEWHERE = re.compile(rf"{_GAP}(?:macos|mac|os x|homebrew|windows)\b")
 _HERE_TOO = re.compile(r"linux|ubuntu|debian|unix|all platforms")
 _OF_THE_USER = re.compile(
-    r"\W(?:(?:your|user's|their) (?:own )?(?:project|app|application|codebase|repo|repository|machine|computer|pipeline)"
+    rf"{_GAP}(?:(?:your|user's|their) (?:own )?(?:project|app|application|codebase|repo|repository|machine|computer|pipeline)"
     r"|add (?:this|these|the following)\b.{0,40}\bto|(?:tell|ask|instruct) the user to)\b"
 )
 _OPENING = re.compile(
