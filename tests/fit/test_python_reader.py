@@ -1,3 +1,5 @@
+import ast
+import gc
 import json
 
 import pytest
@@ -144,3 +146,22 @@ def test_a_notebook_cell_that_does_not_parse_costs_only_itself():
 )
 def test_declarations(file, text, expected):
     assert [each.name for each in needs_of_declarations(project({file: text}), file)] == expected
+
+
+def test_a_tree_is_freed_without_the_collector():
+    """The command line all but turns the collector off."""
+    gc.collect()
+    gc.disable()
+    try:
+        assert needs(CHECK + "if not check(): sys.exit(1)\ndef never_kept(): pass", "import")
+        assert "never_kept" not in [each.name for each in gc.get_objects() if type(each) is ast.FunctionDef]
+    finally:
+        gc.enable()
+
+
+@pytest.mark.parametrize("folder", ["a", "b"])
+def test_copies_of_a_script_each_keep_their_own_place(folder):
+    file = f"{folder}/run.py"
+    assert {each.file for each in needs_of_python(b"import fitz", file)} == {file}
+    code = HEAD + "subprocess.run([str(Path(__file__).parent / 'go.sh')])"
+    assert [*needs_of_python(code.encode(), file)][-1].subject == [f"{folder}/go.sh"]

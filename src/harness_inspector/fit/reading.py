@@ -319,16 +319,11 @@ def _inside(need: Need) -> Iterator[Need]:
         except ValueError as error:
             yield need._replace(kind="unread", name="a command", subject=f"It does not parse: {error}.")
     else:
-        for each in _of_python(need.subject):
+        for each in needs_of_python(need.subject, ""):
             if each.kind == "unread":
                 yield from fences.imports_in(need.subject, need) if "\n" in need.subject.strip() else ()
             if each.kind != "syntax":
                 yield each._replace(file=need.file).within(need)
-
-
-@lru_cache(maxsize=4096)  # the pages of a skill repeat the same imports many times
-def _of_python(source: str) -> list[Need]:
-    return list(needs_of_python(source, ""))
 
 
 def _not_bundled(need: Need) -> Iterator[Need]:

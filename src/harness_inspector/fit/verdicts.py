@@ -149,7 +149,7 @@ def _gone_without(reading: Reading, by_file: dict[str, list[Item]], excuses: dic
         for pair in zip(source.needs, by_file[file], strict=True)
     ]
     replaced = {
-        (each.file, each.name)
+        (need.file, each.name)
         for need, item in judged
         if item.verdict.status == "pass" and need.kind == "import"
         for each in need.fallback_for

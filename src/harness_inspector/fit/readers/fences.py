@@ -23,8 +23,9 @@ _RUNTIMES = {
     "ps1": "pwsh",
     "pwsh": "pwsh",
 }
+# It is for text after a line feed, which is found twice as fast as the start of a line.
 _IMPORT = re.compile(
-    r"(?m)^[ \t]*(?:import [\w.]+(?: as \w+)?(?:, ?[\w.]+(?: as \w+)?)*|from [\w.]+ import (?:\([^()]{0,2000}\)|[\w*]+(?: as \w+)?(?:, ?\w+(?: as \w+)?)*))(?=[ \t]*(?:[#;]|$))"
+    r"(?m)\n[ \t]*(?:import [\w.]+(?: as \w+)?(?:, ?[\w.]+(?: as \w+)?)*|from [\w.]+ import (?:\([^()]{0,2000}\)|[\w*]+(?: as \w+)?(?:, ?\w+(?: as \w+)?)*))(?=[ \t]*(?:[#;]|$))"
 )
 # Without one of these, a fence needs nothing but its imports, and the rest of it need not be parsed.
 # A plain word, or a pattern with a fixed start, is found much faster than one of many alternatives.
@@ -56,7 +57,7 @@ _MADE_UP = re.compile(
 
 
 def needs_of_fence(language: str, code: str, at: Need) -> Iterator[Need]:
-    if language in _PYTHON or (language in _UNMARKED and _IMPORT.match(code)):
+    if language in _PYTHON or (language in _UNMARKED and _IMPORT.match(f"\n{code}")):
         yield from _of_python(code, at)
     elif language in _SHELL:
         yield from _of_shell(code, at)
@@ -121,7 +122,7 @@ def _does_more_than_import(code: str) -> bool:
 
 
 def imports_in(code: str, at: Need) -> Iterator[Need]:
-    for found in _IMPORT.finditer(code) if "import" in code else ():
+    for found in _IMPORT.finditer(f"\n{code}") if "import" in code else ():
         line = at.line + code.count("\n", 0, found.start())
         for name in _imported_by(found[0]):
             yield at._replace(kind="import", name=name, line=line, subject=None)

@@ -165,6 +165,8 @@ def _is_worth_reading(line: str) -> bool:
 
 
 def _may_be_a_command(span: str) -> bool:
+    if span.isidentifier():  # as most are
+        return span in prose.PROGRAMS
     return _starts_with_a_program(span) or bool(_LIKE_A_COMMAND.match(span))
 
 

@@ -33,31 +33,28 @@ _PRODUCTS = {
 }
 
 _NOT_THE_CODE = r"(?! (?:param|arg|flag|field|input|setting|option|config|colum|section|metadata))"
-# These are for text in lower case after a space. A search is several times as fast with neither (?i) nor a first \b.
-_GAP = "[^a-z0-9_]"
-_OPTIONAL = re.compile(
-    rf"{_GAP}(?:optional(?:ly)?\b{_NOT_THE_CODE}|alternative(?:ly|s)?\b|fall ?back|cross-check|maintainers?\b"
+# These are for text in lower case, which is searched several times as fast as with (?i). Each starts a word.
+_PHRASES = {
+    "optional": rf"optional(?:ly)?\b{_NOT_THE_CODE}|alternative(?:ly|s)?\b|fall ?back|cross-check|maintainers?\b"
     r"|(?:if|when|where) (?:[\w`.+-]+ ){0,3}(?:available|installed|present|preferred)\b"
-    r"|troubleshoot|not required|proceed without|continue without|works? without|if you (?:have|prefer))"
+    r"|not required|proceed without|continue without|works? without|if you (?:have|prefer)",
+    "wrong": r"(?:do not|don't|never|avoid|instead of|rather than)\b(?! (?:forget|skip|omit|miss|hesitate))[^.;:]{0,40}[:`]?\W*$"
+    r"|(?:e\.g\.|for example|such as),? (?:via |with )?$",
+    "output": r"(?:(?:example|expected|sample|typical) (?:output|result|response|error)s?|prints|you(?:'ll| will| should) see)\b",
+    "elsewhere": r"(?:macos|mac|os x|homebrew|windows)\b",
+    "users": r"(?:(?:your|user's|their) (?:own )?(?:project|app|application|codebase|repo|repository|machine|computer|pipeline)"
+    r"|add (?:this|these|the following)\b.{0,40}\bto|(?:tell|ask|instruct) the user to)\b",
+}
+# One pass finds them all. A set of characters, where \b might stand, lets it skip to the next word.
+_ANY_PHRASE = re.compile(
+    "[^a-z0-9_](?=[a-z])(?=" + "|".join(f"(?:{each})(?P<{name}>)" for name, each in _PHRASES.items()) + ")"
 )
-_WRONG = re.compile(
-    _GAP
-    + r"(?:(?:do not|don't|never|avoid|instead of|rather than)\b(?! (?:forget|skip|omit|miss|hesitate))[^.;:]{0,40}[:`]?\W*$"
-    r"|(?:e\.g\.|for example|such as),? (?:via |with )?$)"
-)
-_OUTPUT = re.compile(
-    rf"{_GAP}(?:(?:example|expected|sample|typical) (?:output|result|response|error)s?|prints|you(?:'ll| will| should) see)\b"
-)
-_ELSEWHERE = re.compile(rf"{_GAP}(?:macos|mac|os x|homebrew|windows)\b")
+_ANYWHERE = (("\u274c", "wrong"), ("troubleshoot", "optional"))
 _HERE_TOO = re.compile(r"linux|ubuntu|debian|unix|all platforms")
-_OF_THE_USER = re.compile(
-    rf"{_GAP}(?:(?:your|user's|their) (?:own )?(?:project|app|application|codebase|repo|repository|machine|computer|pipeline)"
-    r"|add (?:this|these|the following)\b.{0,40}\bto|(?:tell|ask|instruct) the user to)\b"
-)
 _OPENING = re.compile(
-    r"\W*(?:(?P<alternative>or\b)|(?P<wrong>(?:wrong|bad|incorrect)\b)|(?P<output>(?:output|result|error)s?\W*$)"
+    r"\W*(?:(?P<optional>or\b)|(?P<wrong>(?:wrong|bad|incorrect)\b)|(?P<output>(?:output|result|error)s?\W*$)"
     # One entry of a list by language is for a project in that language.
-    r"|(?P<language>(?:rust|go|java|jvm|ruby|php|elixir|swift|js/ts|c\+\+|\.net)\W*$))"
+    r"|(?P<users>(?:rust|go|java|jvm|ruby|php|elixir|swift|js/ts|c\+\+|\.net)\W*$))"
 )
 MAY_BE_THE_USERS = "It may be for the user's own project, and not for the sandbox to run."
 _SERVER = re.compile(
@@ -88,30 +85,27 @@ def as_said(need: Need, *texts: str) -> Need:
 
 @lru_cache(maxsize=4096)  # a heading stands over many needs
 def _said_by(text: str) -> dict[str, Any]:
-    spaced = f" {text.lower()}"
-    opening = _opening(spaced)
-    if opening == "alternative" or _OPTIONAL.search(spaced):
+    signs = _signs_in(text)
+    if "optional" in signs:
         return {"excuse": CALLED_OPTIONAL}
-    if opening == "output" or _is_wrong(spaced, opening) or _OUTPUT.search(spaced):
+    if "wrong" in signs or "output" in signs:
         return {"excuse": CALLED_AN_EXAMPLE}
-    if len(text) < 80 and _ELSEWHERE.search(spaced) and not _HERE_TOO.search(spaced):
+    if "elsewhere" in signs and len(text) < 80 and not _HERE_TOO.search(text.lower()):
         return {"only_if": (is_not_linux,)}
-    return {"doubt": MAY_BE_THE_USERS} if opening == "language" or _OF_THE_USER.search(spaced) else {}
+    return {"doubt": MAY_BE_THE_USERS} if "users" in signs else {}
 
 
-def _opening(spaced: str) -> str | None:
-    found = _OPENING.match(spaced)
-    return found.lastgroup if found else None
-
-
-def _is_wrong(spaced: str, opening: str | None) -> bool:
-    return opening == "wrong" or "\u274c" in spaced or bool(_WRONG.search(spaced))
+@lru_cache(maxsize=16)  # a sentence is asked about twice
+def _signs_in(text: str) -> set[str | None]:
+    """The names of the kinds of phrase that it has."""
+    spaced = f" {text.lower()}"
+    signs = {each.lastgroup for each in (_OPENING.match(spaced), *_ANY_PHRASE.finditer(spaced)) if each}
+    return signs.union(name for sign, name in _ANYWHERE if sign in spaced)
 
 
 def is_advised_against(before: str) -> bool:
     """Whether the words that lead up to a command, in its own sentence, say that it is not to be run."""
-    spaced = f" {before.lower()}"
-    return _is_wrong(spaced, _opening(spaced))
+    return "wrong" in _signs_in(before)
 
 
 def libraries_to_use(line: str) -> Iterator[tuple[str, int]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from harness_inspector.fit.need import Need
 from harness_inspector.fit.readers.script import Script
@@ -20,12 +20,24 @@ def needs_of_python(source: bytes | str, file: str) -> Iterator[Need]:
 
         block = inline_metadata(decode_file(source).replace("\r\n", "\n"))
         yield from needs_of_toml(block[0], file, block[1]) if block else ()
+    knows_its_place = b"__file__" in source if isinstance(source, bytes) else "__file__" in source
+    # What is too large to read is not kept either.
+    if len(source) > SOURCE_LIMIT:
+        yield too_large(file)
+        return
+    needs = _needs_of_code(source, file if knows_its_place else "")
+    yield from (each._replace(file=file) for each in needs) if file else needs
+
+
+@lru_cache(maxsize=256)  # the skills of a collection hold copies of the same scripts
+def _needs_of_code(source: bytes | str, file: str) -> list[Need]:
     tree = parsed(source, file)
     if isinstance(tree, Need):
-        yield tree
-        return
-    yield Need("syntax", "Python", file, 1, partial(_error_under, source))
-    yield from needs_of_statements(tree.body, file)
+        return [tree]
+    return [
+        Need("syntax", "Python", file, 1, partial(_error_under, source)),
+        *needs_of_statements(tree.body, file),
+    ]
 
 
 def parsed(source: bytes | str, file: str) -> ast.Module | Need:
