@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterator
+from functools import lru_cache
 
 from harness_inspector.fit.need import Need
 from harness_inspector.fit.readers import other_languages, prose
@@ -22,25 +23,29 @@ _RUNTIMES = {
     "ps1": "pwsh",
     "pwsh": "pwsh",
 }
+# It is for text after a line feed, which is found twice as fast as the start of a line.
 _IMPORT = re.compile(
-    r"(?m)^[ \t]*(?:import [\w.]+(?: as \w+)?(?:, ?[\w.]+(?: as \w+)?)*|from [\w.]+ import (?:\([^()]{0,2000}\)|[\w*]+(?: as \w+)?(?:, ?\w+(?: as \w+)?)*))(?=[ \t]*(?:[#;]|$))"
+    r"(?m)\n[ \t]*(?:import [\w.]+(?: as \w+)?(?:, ?[\w.]+(?: as \w+)?)*|from [\w.]+ import (?:\([^()]{0,2000}\)|[\w*]+(?: as \w+)?(?:, ?\w+(?: as \w+)?)*))(?=[ \t]*(?:[#;]|$))"
 )
 # Without one of these, a fence needs nothing but its imports, and the rest of it need not be parsed.
 # A plain word, or a pattern with a fixed start, is found much faster than one of many alternatives.
 _DOES_MORE = (
-    "subprocess os.system os.popen os.environ os.getenv requests. httpx urllib aiohttp sys.p import_module Client( OpenAI("
-    " Anthropic( clustermap download trendline BeautifulSoup( EmailStr renderPM usetex woff2"
+    "subprocess httpx urllib aiohttp import_module clustermap download trendline EmailStr renderPM usetex woff2"
 ).split()
 _DOES_MORE_PATTERNS = (
     re.compile(r"except\b"),
     re.compile(r"kde\b"),
+    re.compile(r"s\.(?:(?<=os\.)(?:system|popen|environ|getenv)|(?<=sys\.)p|(?<=requests\.))"),
+    re.compile(r"\((?<=[tIcp]\()(?:(?<=Client\()|(?<=OpenAI\()|(?<=Anthropic\()|(?<=BeautifulSoup\())"),
     re.compile(
         r"\.(?:(?:to|read|write)_(?:markdown|parquet|excel|feather|image|html|xml)|xls\b|density\(|corr\()"
     ),
 )
 _PLACEHOLDER = re.compile(
-    r"<[A-Za-z][\w ./|:,'-]{0,80}>(?:\.\.\.)?|\{\{[^{}\n]{0,80}\}\}|(?<!\$)\{[A-Za-z_]{1,40}\}"
+    r"<[A-Za-z][\w ./|:,'-]{0,80}>(?:\.\.\.)?|\{\{[^{}\n]{0,80}\}\}|\{(?<!\$\{)[A-Za-z_]{1,40}\}"
 )
+_IN_BRACKETS = re.compile(r"\[(?<=\s\[)(?:-|<|[\w-]+(?=[]|]))[^\n]{0,500}?\](?=\s|$)")
+_AFTER_A_BACKSLASH = re.compile(r"(?m)\\[ \t]+(?:#.*)?$")
 _ASSIGNED = re.compile(r"""(?m)^(?:export )?(\w+)=["']?([\w$~./{} -]{1,200}?)["']?[ \t]*(?:#.*)?$""")
 _IN_A_VARIABLE = re.compile(r"""(?m)(^[ \t]{0,40}|\$ |[|;&] |\$\()"?\$\{?([A-Z][A-Z\d_]*)\}?"?(?= +\S)""")
 _NOT_A_NAME = re.compile(r"#.*| as \w+|[(),]")
@@ -52,7 +57,7 @@ _MADE_UP = re.compile(
 
 
 def needs_of_fence(language: str, code: str, at: Need) -> Iterator[Need]:
-    if language in _PYTHON or (language in _UNMARKED and _IMPORT.match(code)):
+    if language in _PYTHON or (language in _UNMARKED and _IMPORT.match(f"\n{code}")):
         yield from _of_python(code, at)
     elif language in _SHELL:
         yield from _of_shell(code, at)
@@ -99,23 +104,35 @@ def _of_python(code: str, at: Need) -> Iterator[Need]:
         re.finditer(r"(?m)^[ \t]*(?:!|%(?=pip|conda))(\w.*)", code) if "!" in code or "%" in code else ()
     ):
         yield from needs_of_line(found[1], at._replace(line=at.line + code.count("\n", 0, found.start())))
-    if any(map(code.__contains__, _DOES_MORE)) or any(each.search(code) for each in _DOES_MORE_PATTERNS):
+    if _does_more_than_import(code):
         source = re.sub(r"(?m)^([ \t]*)[!%].*", r"\1pass", code)
         yield at._replace(kind="inline python", name="a fence", subject=textwrap.dedent(source))
         return
     yield from imports_in(code, at)
 
 
+def _does_more_than_import(code: str) -> bool:
+    # A call is known by the module that it comes from. Without one, only a variable or an address can be a need.
+    if not ("import" in code or "environ" in code or "://" in code):
+        return False
+    return bool(
+        [each for each in _DOES_MORE if each in code]
+        or [each for each in _DOES_MORE_PATTERNS if each.search(code)]
+    )
+
+
 def imports_in(code: str, at: Need) -> Iterator[Need]:
-    for found in _IMPORT.finditer(code) if "import" in code else ():
+    for found in _IMPORT.finditer(f"\n{code}") if "import" in code else ():
         line = at.line + code.count("\n", 0, found.start())
-        _, *words = _NOT_A_NAME.sub(" ", found[0]).split()
-        # The first name stands for the others, which are most often classes and functions.
-        names = (
-            [f"{words[0]}.{each}".removesuffix(".*") for each in words[2:3]] if "import" in words else words
-        )
-        for name in names:
+        for name in _imported_by(found[0]):
             yield at._replace(kind="import", name=name, line=line, subject=None)
+
+
+@lru_cache(maxsize=4096)  # pages repeat their imports
+def _imported_by(statement: str) -> list[str]:
+    _, *words = _NOT_A_NAME.sub(" ", statement).split()
+    # The first name stands for the others, which are most often classes and functions.
+    return [f"{words[0]}.{each}".removesuffix(".*") for each in words[2:3]] if "import" in words else words
 
 
 def is_made_up(name: str) -> bool:
@@ -195,8 +212,8 @@ def needs_of_line(line: str, at: Need) -> Iterator[Need]:
 
 
 def _tidied(script: str) -> str:
-    script = re.sub(r"\[(?<=\s\[)(?:-|<|[\w-]+(?=[]|]))[^\n]{0,500}?\](?=\s|$)", "", script)
-    return re.sub(r"\\[ \t]+(?:#.*)?$", r"\\", _PLACEHOLDER.sub("${placeholder}", script), flags=re.MULTILINE)
+    script = _PLACEHOLDER.sub("${placeholder}", _IN_BRACKETS.sub("", script))
+    return _AFTER_A_BACKSLASH.sub(r"\\", script)
 
 
 def _is_a_command(need: Need) -> bool:

@@ -13,10 +13,9 @@ from harness_probes.agent.skill_text import split_frontmatter, with_line_feeds
 
 _FENCE = re.compile(r"([ \t>]*)(?:[-*] |\d+\. )?(`{3,}|~{3,})\s*\{?\.?([\w+#-]*)[^`]*$")
 _MARKS, _BACKTICKS = re.compile("```|~~~"), re.compile("```")
-_MAY_BE_CODE, _MAY_BE_A_FILE = re.compile("`[a-zA-Z7]"), re.compile(r"\.[mpsbcjtirRy]")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _LISTS_NEEDS = re.compile(
-    r"(?i)\W*(?:(?:system|software|python|external|runtime|required) )?(?:requirements|prerequisites|dependencies|packages|libraries)\W*$"
+    r"(?i)\W*(?=[spedrl])(?:(?:system|software|python|external|runtime|required) )?(?:requirements|prerequisites|dependencies|packages|libraries)\W*$"
 )
 _ENDING = re.compile(r"\.(?:md|py|sh|bash|[cm]?[jt]s|ps1|ipynb|rb|R|pl)\b")
 _PATH = re.compile(rf"(?<![\w./-])[\w./-]{{1,200}}{_ENDING.pattern}")
@@ -30,6 +29,7 @@ _MUST_RUN = re.compile(
 _MUST_USE = re.compile(r"(?i)\buse(?: the)?(?: bundled| included| helper)?(?: script)?:? [`*]*$")
 _LIKE_A_COMMAND = re.compile(r"[a-z][a-z\d-]*[a-z\d] (?![=:(+*/<>|]|-+ )")
 _HAS_AN_OPTION = re.compile(r" --?[a-z]")
+_END_OF_A_SENTENCE = re.compile(r"[.!?](?<!e\.g.) ")
 _MAY_DESCRIBE = "The sentence may only describe this command."
 _INDENTS = ("    ", "\t")
 _LONGEST_LINE = 5000
@@ -47,7 +47,7 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
     headings: dict[int, str] = {}  # by level
     is_a_list, is_main_page = False, file.lower().endswith("skill.md")
     held: dict[str, str] = {}  # the shell variables that earlier fences have set
-    marks = _MARKS if "~~~" in body else _BACKTICKS  # a fixed text is found much faster
+    marks = _MARKS if "~" in body and "~~~" in body else _BACKTICKS  # a fixed text is found much faster
     while position < len(body):
         fence = _next_fence(marks, body, position)
         lines = body[position : fence.start() if fence else None].split("\n")
@@ -56,19 +56,22 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
                 continue
             if line[0] == "#" and (heading := _HEADING.match(line)):
                 level = len(heading[1])
-                headings = {above: each for above, each in headings.items() if above < level}
+                while headings and next(reversed(headings)) >= level:
+                    headings.popitem()
                 if level > 1:  # the title is of the whole skill, and excuses nothing
                     headings[level] = heading[2][:200]
                 is_a_list = bool(_LISTS_NEEDS.match(heading[2][:200]))
-                yield from _mentions(line, file, number + offset)
+                if "." in line:
+                    yield from _mentions(line, file, number + offset)
                 continue
             if offset > 1 and not lines[offset - 1] and line.startswith(_INDENTS):
                 yield from _of_block(
                     "", _indented(lines, offset), file, number + offset, headings, [lines[offset - 2]]
                 )
-            if is_main_page:
+            if is_main_page and prose.TO_WORK_WITH.search(f" {line}"):
                 yield from _of_libraries(line[:_LONGEST_LINE], file, number + offset, headings)
-            if is_a_list or _is_worth_reading(line):
+            # Most lines have none of these, and a call costs more than looking.
+            if is_a_list or (("`" in line or "." in line or "pip" in line) and _is_worth_reading(line)):
                 yield from _of_sentence(
                     line[:_LONGEST_LINE], Need("file", "", file, number + offset), headings, is_a_list
                 )
@@ -81,8 +84,9 @@ def needs_of_markdown(text: str, file: str) -> Iterator[Need]:
             if fence[1]
             else code
         )
-        code = fences.with_programs_named(fence[3].lower(), code, held)
-        yield from _of_block(fence[3].lower(), code, file, number + len(lines), headings, lines)
+        language = fence[3].lower()
+        code = fences.with_programs_named(language, code, held)
+        yield from _of_block(language, code, file, number + len(lines), headings, lines)
         after = end.end() if end else len(body)
         number, position = number + body.count("\n", position, after), after
 
@@ -120,7 +124,7 @@ def _of_libraries(line: str, file: str, number: int, headings: dict[int, str]) -
 
 
 def _as_said(at: Need, headings: dict[int, str], before: str, after: str) -> Need:
-    sentence = re.split(r"[.!?](?<!e\.g.) ", before)[-1]
+    sentence = _END_OF_A_SENTENCE.split(before)[-1]
     if prose.is_advised_against(sentence):
         return at._replace(excuse="an example")
     rest = re.split(r"[.!?] ", after)[0].replace(" or ", " ")
@@ -154,11 +158,21 @@ def _next_fence(marks: re.Pattern[str], body: str, position: int) -> re.Match[st
 
 def _is_worth_reading(line: str) -> bool:
     return bool(
-        ("`" in line and _MAY_BE_CODE.search(line))
-        or ("." in line and _MAY_BE_A_FILE.search(line))
-        or "pip install" in line
-        or "pip3 install" in line
+        ("`" in line and any(map(_may_be_a_command, _SPAN.findall(line))))
+        or ("." in line and _ENDING.search(line))
+        or ("pip" in line and " install" in line)
     )
+
+
+def _may_be_a_command(span: str) -> bool:
+    if span.isidentifier():  # as most are
+        return span in prose.PROGRAMS
+    return _starts_with_a_program(span) or bool(_LIKE_A_COMMAND.match(span))
+
+
+def _starts_with_a_program(span: str) -> bool:
+    words = span.split(None, 1)
+    return bool(words) and words[0].rpartition("/")[2] in prose.PROGRAMS
 
 
 def _of_sentence(line: str, at: Need, headings: dict[int, str], is_a_list: bool) -> Iterator[Need]:
@@ -170,8 +184,8 @@ def _of_sentence(line: str, at: Need, headings: dict[int, str], is_a_list: bool)
         is_run = _is_told_to_run(found[0], before[-80:])
         yield said(before, line[found.end() :])._replace(name=found[0], subject=is_run)
     for found in _SPAN.finditer(line):
-        (first, *rest), before = found[1].split() or [""], line[: found.start()]
-        if first.rpartition("/")[2] in prose.PROGRAMS and (rest or _TO_RUN.search(before[-60:])):
+        rest, before = found[1].split()[1:], line[: found.start()]
+        if _starts_with_a_program(found[1]) and (rest or _TO_RUN.search(before[-60:])):
             need = said(before, line[found.end() :])
             if not (
                 _TO_RUN.search(before[-60:])
@@ -187,7 +201,7 @@ def _of_sentence(line: str, at: Need, headings: dict[int, str], is_a_list: bool)
         elif rest and _is_unfamiliar_command(found[1], before[-80:]):
             doubt = "It may be a command of another tool's, and no program."
             yield from fences.needs_of_line(found[1], said(before, line[found.end() :])._replace(doubt=doubt))
-    if "pip install" in line and (
+    if " install" in line and (
         bare := re.search(
             r"(?<![`\w])pip3? install (?!(?:vs|or|and|to|for|in|is|with|on|from|of)\b)[\w.\[\]=<>-]*[\w\]]",
             re.sub("`[^`]*`", "", line),
@@ -203,4 +217,5 @@ def _of_sentence(line: str, at: Need, headings: dict[int, str], is_a_list: bool)
 def _mentions(text: str, file: str, line: int) -> list[Need]:
     if not _ENDING.search(text):
         return []
-    return [Need("file", name, file, line, False) for name in dict.fromkeys(_PATH.findall(text))]
+    paths = (path for each in text.split("\n") if _ENDING.search(each) for path in _PATH.findall(each))
+    return [Need("file", name, file, line, False) for name in dict.fromkeys(paths)]

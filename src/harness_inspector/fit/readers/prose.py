@@ -33,26 +33,28 @@ _PRODUCTS = {
 }
 
 _NOT_THE_CODE = r"(?! (?:param|arg|flag|field|input|setting|option|config|colum|section|metadata))"
-# These six are for text in lower case, which is searched several times as fast as with (?i).
-_OPTIONAL = re.compile(
-    rf"\b(?:optional(?:ly)?\b{_NOT_THE_CODE}|alternative(?:ly|s)?\b|fall ?back|cross-check|maintainers?\b"
-    r"|(?:if|when|where) (?:[\w`.+-]+ ){0,3}(?:available|installed|present|preferred)\b)"
-    r"|troubleshoot|not required|proceed without|continue without|works? without|if you (?:have|prefer)|^\W*or\b"
+# These are for text in lower case, which is searched several times as fast as with (?i). Each starts a word.
+_PHRASES = {
+    "optional": rf"optional(?:ly)?\b{_NOT_THE_CODE}|alternative(?:ly|s)?\b|fall ?back|cross-check|maintainers?\b"
+    r"|(?:if|when|where) (?:[\w`.+-]+ ){0,3}(?:available|installed|present|preferred)\b"
+    r"|not required|proceed without|continue without|works? without|if you (?:have|prefer)",
+    "wrong": r"(?:do not|don't|never|avoid|instead of|rather than)\b(?! (?:forget|skip|omit|miss|hesitate))[^.;:]{0,40}[:`]?\W*$"
+    r"|(?:e\.g\.|for example|such as),? (?:via |with )?$",
+    "output": r"(?:(?:example|expected|sample|typical) (?:output|result|response|error)s?|prints|you(?:'ll| will| should) see)\b",
+    "elsewhere": r"(?:macos|mac|os x|homebrew|windows)\b",
+    "users": r"(?:(?:your|user's|their) (?:own )?(?:project|app|application|codebase|repo|repository|machine|computer|pipeline)"
+    r"|add (?:this|these|the following)\b.{0,40}\bto|(?:tell|ask|instruct) the user to)\b",
+}
+# One pass finds them all. A set of characters, where \b might stand, lets it skip to the next word.
+_ANY_PHRASE = re.compile(
+    "[^a-z0-9_](?=[a-z])(?=" + "|".join(f"(?:{each})(?P<{name}>)" for name, each in _PHRASES.items()) + ")"
 )
-_WRONG = re.compile(
-    r"\u274c|\b(?:(?:do not|don't|never|avoid|instead of|rather than)\b(?! (?:forget|skip|omit|miss|hesitate))[^.;:]{0,40}[:`]?\W*$"
-    r"|(?:e\.g\.|for example|such as),? (?:via |with )?$)|^\W*(?:wrong|bad|incorrect)\b"
-)
-_OUTPUT = re.compile(
-    r"\b(?:(?:example|expected|sample|typical) (?:output|result|response|error)s?|prints|you(?:'ll| will| should) see)\b|^\W*(?:output|result|error)s?\W*$"
-)
-_ELSEWHERE = re.compile(r"\b(?:macos|mac|os x|homebrew|windows)\b")
+_ANYWHERE = (("\u274c", "wrong"), ("troubleshoot", "optional"))
 _HERE_TOO = re.compile(r"linux|ubuntu|debian|unix|all platforms")
-_OF_THE_USER = re.compile(
-    r"\b(?:(?:your|user's|their) (?:own )?(?:project|app|application|codebase|repo|repository|machine|computer|pipeline)"
-    r"|add (?:this|these|the following)\b.{0,40}\bto|(?:tell|ask|instruct) the user to)\b"
+_OPENING = re.compile(
+    r"\W*(?:(?P<optional>or\b)|(?P<wrong>(?:wrong|bad|incorrect)\b)|(?P<output>(?:output|result|error)s?\W*$)"
     # One entry of a list by language is for a project in that language.
-    r"|^\W*(?:rust|go|java|jvm|ruby|php|elixir|swift|js/ts|c\+\+|\.net)\W*$"
+    r"|(?P<users>(?:rust|go|java|jvm|ruby|php|elixir|swift|js/ts|c\+\+|\.net)\W*$))"
 )
 MAY_BE_THE_USERS = "It may be for the user's own project, and not for the sandbox to run."
 _SERVER = re.compile(
@@ -63,44 +65,52 @@ _TOOL = re.compile(
 )
 _KEY = re.compile(r"\b[A-Z][A-Z0-9]{0,30}(?:_[A-Z0-9]{1,30}){0,4}_(?:KEY|TOKEN|SECRET)\b")
 _NAMED_IN_WORDS = ("Playwright", "LibreOffice", "FFmpeg", "Pandoc", "Docker", "ImageMagick")
-_SIGNS_IN_WORDS = (*_NAMED_IN_WORDS, "ebhook", "generation", "eb search", "the web", "https://")
+_SIGNS_IN_WORDS = (*_NAMED_IN_WORDS, "eb(?:hook| search)", "generation", "the web", "https://")
 _IN_WORDS = re.compile(
     rf"\b(?:(?:with|using|via|[Uu]se) (?P<program>{'|'.join(_NAMED_IN_WORDS)})"
     r"|(?:[Pp]osts?|[Ss]ends?|POST) [^.\n]{0,60}?(?P<hook>[Ww]ebhook)|(?P<images>[Ii]mage[- ]generation)"
     r"|(?P<web>[Ww]eb search|[Ss]earch the web|(?:[Ss]ubmit|[Ff]etch|[Dd]ownload|[Ss]elect|[Nn]avigate|[Aa]ccess|[Gg]o to) [^.\n]{0,50}https://))"
 )
-_TO_WORK_WITH = re.compile(r" (?:[Uu]se|[Uu]sing|with|via) (?:the )?\**(`?)([A-Za-z][\w-]*)")
+TO_WORK_WITH = re.compile(r" (?:[Uu]se|[Uu]sing|with|via) (?:the )?\**(`?)([A-Za-z][\w-]*)")
 _NO_NETWORK = r"(?i)\b(?:no|without|not|never|offline)\b"
 
 
 def as_said(need: Need, *texts: str) -> Need:
     """The need, with whatever excuse or doubt these headings, sentences or comments give it."""
     for text in texts:
-        if not need.excuse and (said := _said_by(text)):
+        if text and not need.excuse and (said := _said_by(text)):
             need = need._replace(**said)
     return need
 
 
 @lru_cache(maxsize=4096)  # a heading stands over many needs
 def _said_by(text: str) -> dict[str, Any]:
-    text = text.lower()
-    if _OPTIONAL.search(text):
+    signs = _signs_in(text)
+    if "optional" in signs:
         return {"excuse": CALLED_OPTIONAL}
-    if _WRONG.search(text) or _OUTPUT.search(text):
+    if "wrong" in signs or "output" in signs:
         return {"excuse": CALLED_AN_EXAMPLE}
-    if len(text) < 80 and _ELSEWHERE.search(text) and not _HERE_TOO.search(text):
+    if "elsewhere" in signs and len(text) < 80 and not _HERE_TOO.search(text.lower()):
         return {"only_if": (is_not_linux,)}
-    return {"doubt": MAY_BE_THE_USERS} if _OF_THE_USER.search(text) else {}
+    return {"doubt": MAY_BE_THE_USERS} if "users" in signs else {}
+
+
+@lru_cache(maxsize=16)  # a sentence is asked about twice
+def _signs_in(text: str) -> set[str | None]:
+    """The names of the kinds of phrase that it has."""
+    spaced = f" {text.lower()}"
+    signs = {each.lastgroup for each in (_OPENING.match(spaced), *_ANY_PHRASE.finditer(spaced)) if each}
+    return signs.union(name for sign, name in _ANYWHERE if sign in spaced)
 
 
 def is_advised_against(before: str) -> bool:
     """Whether the words that lead up to a command, in its own sentence, say that it is not to be run."""
-    return bool(_WRONG.search(before.lower()))
+    return "wrong" in _signs_in(before)
 
 
 def libraries_to_use(line: str) -> Iterator[tuple[str, int]]:
     """The module of each well-known library that a sentence says to work with, and where it is named."""
-    for found in _TO_WORK_WITH.finditer(line):
+    for found in TO_WORK_WITH.finditer(line):
         quote, word = found[1], found[2].lower()
         module = _modules().get((word, bool(quote)))
         if module:
@@ -124,13 +134,13 @@ def _modules() -> dict[tuple[str, bool], str]:
 
 
 def _in_lines_with(signs: tuple[str, ...], pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
-    """The matches of a slow pattern that spans no lines, and cannot match without one of these signs."""
+    """The matches of a slow pattern that spans no lines, and cannot match without one of these quick ones."""
     lines = set()
     for sign in signs:
-        end = 0
-        while (at := text.find(sign, end)) >= 0:
-            end = text.find("\n", at) + 1 or len(text)
-            lines.add((text.rfind("\n", 0, at) + 1, end))
+        end, search = 0, re.compile(sign).search
+        while found := search(text, end):
+            end = text.find("\n", found.start()) + 1 or len(text)
+            lines.add((text.rfind("\n", 0, found.start()) + 1, end))
     for start, end in sorted(lines):
         yield from pattern.finditer(text, start, end)
 
@@ -138,8 +148,8 @@ def _in_lines_with(signs: tuple[str, ...], pattern: re.Pattern[str], text: str) 
 def to_supply(text: str, file: str) -> Iterator[Need]:
     """The keys, tools and MCP servers that it names, each where it is first named."""
     for kind, pattern, signs in (
-        ("variable", _KEY, ("_KEY", "_TOKEN", "_SECRET")),
-        ("server", _SERVER, ("MCP", "mcp__")),
+        ("variable", _KEY, ("_(?:KEY|TOKEN|SECRET)",)),
+        ("server", _SERVER, ("MCP", "__(?<=mcp__)")),
         ("server", _TOOL, ("Web", "web_", "all ") if file.endswith("SKILL.md") else ()),
     ):
         seen: set[str] = set()

@@ -60,4 +60,5 @@ def build(names: Sequence[str] = VERBS) -> typer.Typer:
 def run(arguments: list[str]) -> None:
     # Building a command takes milliseconds, so only the one that was asked for is built.
     asked = [name for name in VERBS if name.split()[:1] == arguments[:1]]
-    build(asked or VERBS)(arguments, prog_name="harness-inspector", windows_expand_args=False)
+    names = asked if asked or arguments == ["--version"] else VERBS
+    build(names)(arguments, prog_name="harness-inspector", windows_expand_args=False)
