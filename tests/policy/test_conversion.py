@@ -142,6 +142,12 @@ def test_a_command_really_sees_what_it_saw(tmp_path, test, printed):
     assert subprocess.check_output(command.run, env=env, cwd=tmp_path, text=True) == printed
 
 
+@pytest.mark.parametrize(("value", "is_remarked_on"), [("'/a:$PATH'", True), ("/a", False), ("''", False)])
+def test_a_reference_in_a_tests_own_variable_is_remarked_on(value, is_remarked_on):
+    remarks = converted(f"commandTests: [{{command: a, envVars: [{{key: PATH, value: {value}}}]}}]")[1]
+    assert ("globalEnvVars" in remarks) == is_remarked_on
+
+
 def test_a_pattern_about_line_ends_is_remarked_on():
     assert "CR LF" in converted("fileContentTests: [{path: /a, expectedContents: ['(?m)a$']}]")[1]
 

@@ -108,13 +108,6 @@ class TestOnARealImage:
             assert found == dict.fromkeys(found, status) and len(found) == count
         assert engine("ps", "--all", "--quiet") == ""
 
-    def test_the_engines_own_files_are_not_taken_for_the_images(
-        self, inspector, engine, images, name, status
-    ):
-        policy = "files: {/etc/hosts: {not_contains: staging}}"
-        found = statuses(inspector, policy, "--image", name, "--engine", engine.command, env=engine.env)
-        assert list(found.values()) == ["unverified"]
-
     def test_a_command_that_the_engine_would_not_start_has_no_exit_code(
         self, inspector, engine, images, name, status
     ):
@@ -179,6 +172,113 @@ def test_a_rebuilds_settings_are_changes_and_its_id_is_none(inspector, engine, i
         found["old"]["target"]["id"] == "sha256:" + engine("inspect", "--format", "{{.Id}}", "sound").strip()
     )
     assert SECRET not in json.dumps(found)
+
+
+OWN_FILES = r"""
+useradd --uid 1000 agent; mkdir -p /app /data /mine; chown agent /mine; echo K=1 > /data/.env; cd /app
+printf '#!/bin/sh\n' > closed.sh; cp /bin/true closed; cp closed.sh open.sh; printf '#!/bin/sh\r\n' > crlf.sh
+printf '#!/app/private\n' > by-private.sh; printf '#!/usr/bin/env nothing\n' > by-env.sh; cp /bin/sh private
+chmod 755 *; chmod 711 closed closed.sh; chmod 700 private; ln -s /dev/stdout log
+"""
+VERDICTS_ON_OWN_FILES = {
+    "/app/closed.sh: {executable: true}": "fail",
+    "/app/closed: {executable: true}": "pass",
+    "/app/open.sh: {executable: true}": "pass",
+    "/app/crlf.sh: {executable: true}": "fail",
+    "/app/by-private.sh: {executable: true}": "fail",
+    "/app/by-env.sh: {executable: true}": "fail",
+    "/app/log: {}": "unverified",
+    "/var/new/cache: {type: directory}": "fail",
+    "/var/new/cache: {writable: true}": "unverified",
+    "/var/new: {exists: false}": "pass",
+    "/data: {writable: true}": "fail",
+    "/mine: {writable: true}": "pass",
+    "/**/.env: {exists: false}": "fail",
+    "/**/.containerenv: {exists: false}": "pass",
+    "/etc/mtab: {exists: false}": "pass",
+    "/etc/hosts: {contains: staging}": "pass",
+    "/proc/1: {}": "fail",
+}
+
+
+@pytest.mark.xdist_group("image-rules")
+@pytest.mark.parametrize("has_python", [True, False])
+def test_a_file_rule_is_about_the_image_and_not_its_container(inspector, engine, tmp_path, has_python):
+    # A container cannot change or drop the engine's files, so the image is made from a tarball.
+    engine.build("as-root", "own-files", OWN_FILES + ("" if has_python else "rm /usr/bin/python3*"))
+    engine("create", "--name", "own-files", "own-files", "true")
+    engine("export", "--output", tmp_path / "export.tar", "own-files")
+    engine("rm", "own-files")
+    with tarfile.open(tmp_path / "export.tar") as old, tarfile.open(tmp_path / "root.tar", "w") as new:
+        for each in old:
+            if each.name not in ("etc/mtab", "etc/hosts", "run/.containerenv"):
+                new.addfile(each, old.extractfile(each) if each.isreg() else None)
+        hosts = tarfile.TarInfo("etc/hosts")
+        hosts.size = len(b"staging")
+        new.addfile(hosts, io.BytesIO(b"staging"))
+    settings = ["USER agent", "VOLUME /data", "VOLUME /mine", "VOLUME /var/new/cache"]
+    engine("import", *(f"--change={each}" for each in settings), tmp_path / "root.tar", "own-files")
+    engine("save", "--output", tmp_path / "image.tar", "own-files")
+    rules = [*VERDICTS_ON_OWN_FILES]
+    # A second slash lets one path have two rules.
+    lines = [f"  {each.replace('/cache: {w', '//cache: {w')}\n" for each in rules]
+    expected = [*VERDICTS_ON_OWN_FILES.values()]
+
+    def verdicts(lines, *target):
+        return [*statuses(inspector, "files:\n" + "".join(lines), *target, env=engine.env).values()]
+
+    image = ["--image", "own-files", "--engine", engine.command]
+    assert verdicts(lines, "--root", "image.tar") == verdicts(lines, *image) == expected
+    if has_python:  # each alone, since one rule that needs the archive has it read for all
+        assert verdicts(lines[:6], *image) == expected[:6]
+        assert [verdicts([each], *image)[0] for each in lines[6:]] == expected[6:]
+    files = ["--file", "/etc/*", "--file", "/var/*", "--file", "/"]
+    recorded = [
+        [each for each in json.loads(done.stdout)["findings"] if each["id"].startswith("system.file:")]
+        for target in (image, ["--root", "image.tar"])
+        if (done := inspector("capture", *target, *files, "--out", "-", env=engine.env))
+    ]
+    assert recorded[0] == recorded[1] and len(recorded[0]) == 3
+
+
+@pytest.mark.xdist_group("image-rules")
+def test_the_image_is_not_saved_for_rules_that_a_container_can_answer(inspector, engine, images, tmp_path):
+    script = roots.script("#!/bin/sh", f'[ "$1" != save ] && exec {engine.command} "$@"')
+    write_tree(tmp_path, {"engine": script})
+    inspector(
+        "check", "-", "--image", "sound", "--engine", tmp_path / "engine", stdin=images[1], env=engine.env
+    )
+
+
+@pytest.mark.xdist_group("image-rules")
+@pytest.mark.parametrize(
+    ("start", "status"),
+    [
+        ('export MODE=on; exec "$@"', "pass"),
+        ('MODE=on; export MODE; exec "$@"', "pass"),
+        ('set -a; . /app/vars; set +a; exec "$@"', "pass"),
+        ('MODE=on exec "$@"', "pass"),
+        ('exec env MODE=on "$@"', "pass"),
+        ('. /app/vars; exec "$@"', "fail"),
+        ('MODE=on ls; exec "$@"', "fail"),
+        ('(export MODE=on); exec "$@"', "fail"),
+        ('export MODE=$(tail -c3 /app/vars); exec "$@"', "unverified"),
+    ],
+)
+def test_an_import_gets_what_the_entrypoint_exports(inspector, engine, start, status):
+    script = f"""mkdir /app; cd /app; echo MODE=on > vars; echo 'import os; os.environ["MODE"]' > needy.py
+printf '#!/bin/sh\\n%s\\n' '{start}' > start; chmod 755 start"""
+    settings = ["WORKDIR /app", 'ENTRYPOINT ["/app/start"]', 'CMD ["python3", "-m", "needy"]']
+    engine.build("as-root", "exports", script, *settings)
+    target = ["--image", "exports", "--engine", engine.command]
+    active = ["--active-safe", "--https-target", "https://127.0.0.1:9/"]
+    policy = "packages: {imports: [needy, gone]}\ncommands: [{run: [python3, -m, needy], entrypoint: true}]"
+    really = "fail" if status == "fail" else "pass"
+    assert [*statuses(inspector, policy, *target, *active, env=engine.env).values()] == [
+        status,
+        "fail",
+        really,
+    ]
 
 
 def test_the_same_rules_hold_in_a_running_sandbox(inspector, tmp_path):

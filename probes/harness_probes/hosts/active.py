@@ -5,7 +5,7 @@ from __future__ import annotations
 import subprocess
 import tempfile
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, NamedTuple, Sequence
+from typing import TYPE_CHECKING, Mapping, NamedTuple, Sequence
 
 from harness_probes.encoding import decode
 from harness_probes.hosts.live import LiveHost
@@ -29,13 +29,19 @@ class ActiveHost(LiveHost):
         return tempfile.TemporaryDirectory(prefix="harness-inspector-")
 
     def run(
-        self, command: Sequence[str], seconds: float, folder: str | None = None, apart: bool = False
+        self,
+        command: Sequence[str],
+        seconds: float,
+        folder: str | None = None,
+        apart: bool = False,
+        env: Mapping[str, str] | None = None,
     ) -> Finished:
         """Run a program to its end, and give what it printed on both streams."""
         try:
             done = subprocess.run(
                 command,
                 cwd=folder,
+                env=env,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE if apart else subprocess.STDOUT,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from typing import Any, Iterator, Mapping
+from typing import Any, Iterable, Iterator, Mapping
 
 from harness_probes import globs
 from harness_probes.details import Details
@@ -16,13 +16,19 @@ _NEED_MODES = {"mode", "executable_by", "owner", "group"}
 _EXECUTE_BITS = {"owner": 0o100, "group": 0o010, "other": 0o001, "any": 0o111}
 _MOST_NAMED = 3
 _MADE_AT_START = ("/dev/", "/proc/", "/sys/")
+_ONLY_A_VOLUME = (
+    "Only VOLUME declares it, so its owner depends on the engine. Make the folder in the image, with the owner"
+    " that it should have."
+)
 
 
 class FileRule:
-    def __init__(self, pattern: str, traits: Mapping[str, Any]) -> None:
+    def __init__(self, pattern: str, traits: Mapping[str, Any], volumes: Iterable[str] = ()) -> None:
         self.traits, self._is_glob = traits, globs.is_glob(pattern)
         self.reads_content = any(map(traits.__contains__, CONTENT_TESTS))
         self._must_exist = traits.get("exists", True)
+        self.must_run = self._must_exist and traits.get("executable", False)
+        self._is_a_volume = any(posixpath.normpath(f"/{each.lstrip('/')}") == pattern for each in volumes)
         self._excepted = globs.matcher(traits.get("except", ()))
         self._matches = 0
         self._offenders: list[str] = []
@@ -48,7 +54,11 @@ class FileRule:
         if is_unsettled and "mode" not in facts and _NEED_MODES & self.traits.keys():
             self.cannot_tell(NO_MODES)
         elif is_unsettled and ACCESS.keys() & self.traits.keys() - facts.keys():
-            self.cannot_tell("Nothing here says who would run. Use an image archive, or --image.")
+            self.cannot_tell(
+                f"{path} may not be read, so it runs only if it is no script. Use --image or --root."
+                if "readable" in facts
+                else "Nothing here says who would run. Use an image archive, or --image."
+            )
         elif self.reads_content and not differences:
             return True
         else:
@@ -72,7 +82,10 @@ class FileRule:
         if self._doubt:
             return unverified(id, self._doubt)
         if not self._matches:
-            return observed(id, not self._must_exist, details=Details(cause="absent"))
+            if self._is_a_volume and self._must_exist and self.traits.keys() & {*ACCESS, *_NEED_MODES}:
+                return unverified(id, _ONLY_A_VOLUME)
+            cause = "absent, and only declared as a volume" if self._is_a_volume else "absent"
+            return observed(id, not self._must_exist, details=Details(cause=cause))
         count = f"{self._matches:,}"
         as_wanted, unlike = (
             (f"{count} found", f"none of {count}") if self._is_glob else ("present", "another kind")

@@ -8,6 +8,7 @@ from typing import Any, Iterator, Mapping
 
 from harness_probes import families, patterns
 from harness_probes.encoding import decode_file
+from harness_probes.executables.finding import interpreter_line, obstacle
 from harness_probes.hosts.files import FILE_LIMIT, MIB
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings
@@ -16,12 +17,14 @@ from harness_probes.system.file_search import search, tree_of
 from harness_probes.system.files import facts_of
 
 _CHUNK = 4 * MIB
-_FROM_THE_ENGINE = ("/etc/hosts", "/etc/hostname", "/etc/resolv.conf")
 
 
 def probe(host: Host) -> Findings:
     tree, questions = tree_of(host), host.request.asks("file")
-    rules = {number: FileRule(each.name, json.loads(each.test)) for number, each in questions.items()}
+    volumes = (host.config or {}).get("Volumes") or ()
+    rules = {
+        number: FileRule(each.name, json.loads(each.test), volumes) for number, each in questions.items()
+    }
     by_pattern: dict[str, list[FileRule]] = {}
     for number, question in questions.items():
         by_pattern.setdefault(question.name, []).append(rules[number])
@@ -29,19 +32,28 @@ def probe(host: Host) -> Findings:
     for pattern, found in search(tree, by_pattern):
         path = found if isinstance(found, str) else str(found.filename)
         for rule in (each for each in by_pattern[pattern] if each.covers(path)):
-            if host.request.image is not None and path in _FROM_THE_ENGINE:
-                rule.cannot_tell(
-                    f"The engine puts its own {path} in every container. Give the image's archive to --root."
-                )
-                continue
             try:
-                if rule.consider(path, facts_of(host, tree, found)):
+                facts = facts_of(host, tree, found)
+                if rule.must_run and facts.get("executable") and _lacks_its_interpreter(host, path):
+                    rule.settle(path, ["its #! line names nothing that the user may run"])
+                elif rule.consider(path, facts):
                     to_read.setdefault(path, []).append(rule)
             except OSError as error:
                 rule.cannot_tell(host.unreadable(error).reason)
     for path in tree.in_reading_order(to_read):
         _judge_contents(tree, path, to_read[path])
     yield from (rule.answer(f"{families.FILE_ANSWER}{number}") for number, rule in rules.items())
+
+
+def _lacks_its_interpreter(host: Host, path: str) -> bool:
+    words = interpreter_line(host, path) if host.is_file(path) else []
+    if not words or not obstacle(host, path, with_libraries=False):
+        return False
+    from harness_probes.python.entrypoint import launch
+
+    # What env finds depends on a PATH that the image's command may change. No PATH has a name with a CR.
+    by_path = words[0].endswith("/env") and not words[-1].endswith("\r")
+    return not by_path or launch(host).path == host.program_folders
 
 
 def _judge_contents(tree: Host, path: str, rules: list[FileRule]) -> None:

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import json
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Mapping
 
 from harness_probes import families
 from harness_probes.details import Details
+from harness_probes.hosts.directory import DirectoryHost
+from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.model import Finding, Findings, observed, unverified
+from harness_probes.python.entrypoint import launch
 from harness_probes.python.locate import locate
 from harness_probes.redact import quotable_error
+from harness_probes.shell.words import UNKNOWN
 from harness_probes.system.programs import version_of
 
 if TYPE_CHECKING:
@@ -35,7 +40,7 @@ def probe(host: ActiveHost) -> Findings:
     for number, question in host.request.asks("import", "program").items():
         id = f"{families.RUN_ANSWER}{number}"
         if question.about == "import":
-            yield _imported(host, id, question.name)
+            yield _imported(host, id, question.name, _exported(host, question.test))
         else:
             # With --image, the test names the folder in which the image's command would find it.
             folders = [re.sub("^~", lambda _: host.home or "", question.test)] if question.test else None
@@ -43,15 +48,31 @@ def probe(host: ActiveHost) -> Findings:
             yield found or unverified(id, f"{question.name} could not be started to ask for its version.")
 
 
-def _imported(host: ActiveHost, id: str, module: str) -> Finding:
+@once_per_host
+def _exported(host: Host, config: str) -> Mapping[str, str]:
+    """With --image, the test is the image's configuration. The values are read here, and so never travel."""
+    if not config:
+        return {}
+    image = DirectoryHost(host.request, "/")
+    image.configure(json.loads(config))
+    return launch(image).exported
+
+
+def _imported(host: ActiveHost, id: str, module: str, exported: Mapping[str, str]) -> Finding:
     python = locate(host)
     if python is None:
         return observed(id, False, details=Details(cause="There is no Python."))
-    done = host.run([python.executable, "-B", "-c", _IMPORT, module, *python.choice.folders], _SECONDS)
+    known = {name: value for name, value in exported.items() if UNKNOWN not in value}
+    command = [python.executable, "-B", "-c", _IMPORT, module, *python.choice.folders]
+    done = host.run(command, _SECONDS, env={**host.env, **known})
     if done.exit_code is None:
         return unverified(id, f"The import did not end within {_SECONDS} s.")
     if done.exit_code == 0 and _DONE in done.output:
         return observed(id, True)
     errors = re.findall(r"(?m)^([\w.]*(?:Error|Exception))\b(.*)", done.output[-8000:])
     kind, message = errors[-1] if errors else (f"It ended with exit code {done.exit_code}.", "")
-    return observed(id, False, details=Details(cause=quotable_error(kind, message)))
+    cause, computed = quotable_error(kind, message), exported.keys() - known.keys()
+    if "PYTHONPATH" in computed or (computed and kind != "ModuleNotFoundError"):
+        hint = "The entrypoint exports a value that only a run would show. Try it under `commands`, with `entrypoint: true`."
+        return unverified(id, f"It failed ({cause}). {hint}")
+    return observed(id, False, details=Details(cause=cause))

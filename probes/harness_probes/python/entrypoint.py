@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from itertools import dropwhile, takewhile
-from typing import Iterator, NamedTuple, Sequence
+from typing import Iterator, Mapping, NamedTuple, Sequence
 
 from harness_probes.encoding import decode
 from harness_probes.executables.finding import interpreter_line, obstacle, which
@@ -16,7 +16,7 @@ from harness_probes.python import managers, runnable, servers
 from harness_probes.python.installation import Choice, as_its_user
 from harness_probes.shell.dash import bashism
 from harness_probes.shell.syntax import Node, parse
-from harness_probes.shell.tracing import STOPS_ON_ERROR, State, TooIntricate, Tracer, is_assignment
+from harness_probes.shell.tracing import EXPORTED, STOPS_ON_ERROR, State, TooIntricate, Tracer, is_assignment
 from harness_probes.shell.words import UNKNOWN, tokens
 
 _PYTHON = re.compile(r"(?:platform-)?(?:python|pypy)[\d.]*[tdm]?(?:\.exe)?", re.IGNORECASE)
@@ -51,6 +51,7 @@ class Launch(NamedTuple):
     user: str = ""  # the one that it switches to
     handed_over: tuple[str, ...] = ()  # the folders that it first gives to a user, with chown
     may_have_made_files: bool = False
+    exported: Mapping[str, str] = {}  # what it changes in its Python's environment. Never record these.
 
 
 @once_per_host
@@ -84,6 +85,9 @@ def follow(host: Host, words: list[str], path: Sequence[str], is_python: bool = 
         return best._replace(
             obstacle="", doubt=f"The image's command may start any of {', '.join(sorted(pythons))}."
         )
+    for other in others:
+        differing = {name for name, _ in best.exported.items() ^ other.exported.items()}
+        best = best._replace(exported={**best.exported, **dict.fromkeys(differing, UNKNOWN)})
     doubt = next((each.doubt for each in ways if each.doubt), "")
     if doubt and not is_python and best.python and not host.is_visible(best.python.executable):
         best = best._replace(python=None)  # the step that was not read may be what finds it
@@ -95,6 +99,14 @@ def follow(host: Host, words: list[str], path: Sequence[str], is_python: bool = 
 
 def _separator(host: Host) -> str:
     return ";" if host.windows else ":"
+
+
+def _exported(host: Host, state: State) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in state.variables.items()
+        if (name in host.env or state.variables.get(EXPORTED + name)) and value != host.env.get(name, "")
+    }
 
 
 def _noting(state: State, **fields: object) -> State:
@@ -210,6 +222,8 @@ class _Follower(Tracer):
             return [_noting(state, doubt=_UNREAD)]
         path = self._which(words[0], state)
         is_python = is_python or bool(_PYTHON.fullmatch(name))
+        if is_python or not state.outcome.python:
+            state = _noting(state, exported=_exported(self.host, state))
         fault = (
             ""
             if is_python or (words[0] in _BUILT_IN and state.variables.get(_SHELL) is not None)
@@ -350,7 +364,7 @@ class _Follower(Tracer):
         """Less the options, user names and assignments that come before it."""
         for index, word in enumerate(words):
             if is_assignment(word):
-                state = state.assigned(**dict([word.partition("=")[::2]]))
+                state = state.assigned(**dict([word.partition("=")[::2]])).exporting([word.partition("=")[0]])
                 continue
             path = self._which(word, state)
             follows_dashes = words[index - 1 : index] == ["--"]

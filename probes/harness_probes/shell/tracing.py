@@ -14,6 +14,8 @@ from harness_probes.shell.syntax import Branch, Case, Command, For, Function, Gr
 from harness_probes.shell.words import UNKNOWN, expanded, tokens
 
 STOPS_ON_ERROR = "set -e"  # kept among the variables, under a name that no script can use
+_EXPORTS_ALL = "set -a"  # likewise
+EXPORTED = "export "  # likewise, before the name of each that is
 _MOST_STEPS = 20_000
 _MOST_WAYS = 64
 _LONGEST_VALUE = 16384
@@ -39,6 +41,9 @@ class State(NamedTuple):
 
     def assigned(self, **variables: str) -> State:
         return self._replace(variables={**self.variables, **variables})
+
+    def exporting(self, names: Iterable[str]) -> State:
+        return self.assigned(**{EXPORTED + name: "yes" for name in names})
 
     def after_child(self, child: State) -> State:
         """What a child shell sets ends with it."""
@@ -182,10 +187,19 @@ class Tracer(ABC):
         if words and words[0] in _DECLARING:
             if any(UNKNOWN in word.partition("=")[0] for word in words):
                 state = self.doubting(state)
+            if (words[0] == "export" and "-n" not in words) or "-x" in words:
+                state = state.exporting(word.partition("=")[0] for word in words[1:])
             words = [*filter(is_assignment, words)]
+        unexported = []
         while words and is_assignment(words[0]):
             name, _, value = words.pop(0).partition("=")
-            state = state.assigned(**{name: value})
+            state = state.assigned(**{name: value}).exporting(
+                [name] if state.variables.get(_EXPORTS_ALL) else []
+            )
+            unexported += [] if state.variables.get(EXPORTED + name) else [name]
+        if words and unexported:  # only this one command gets them
+            after = self._command(words, state.exporting(unexported), is_asked)
+            return [each.assigned(**{EXPORTED + name: "" for name in unexported}) for each in after]
         if not words or words[0] in _WITHOUT_EFFECT:
             return [state]
         name, *rest = words
@@ -236,6 +250,8 @@ class Tracer(ABC):
                 return state._replace(arguments=[state.arguments[0], *words[words.index("--") + 1 :]])
             if re.fullmatch("[-+][a-z]*e[a-z]*", word) or word == "errexit":
                 state = state.assigned(**{STOPS_ON_ERROR: "" if "+" in before + word else "yes"})
+            if re.fullmatch("[-+][a-z]*a[a-z]*", word) or word == "allexport":
+                state = state.assigned(**{_EXPORTS_ALL: "" if "+" in before + word else "yes"})
         return state
 
     def call(self, nodes: Sequence[Node], state: State, arguments: Sequence[str]) -> list[State]:

@@ -11,6 +11,7 @@ from harness_probes.hosts.directory import DirectoryHost, FileTreeHost
 from harness_probes.hosts.passive import Host
 from harness_probes.model import NotVisible
 from harness_probes.survey import KERNEL_FOLDERS
+from harness_probes.system.container_files import ImageInContainer
 
 # A pattern, and the parts of it that are still to be matched.
 _Rest = Tuple[str, Tuple[str, ...]]
@@ -20,6 +21,8 @@ _Rests = FrozenSet[_Rest]
 def tree_of(host: Host) -> FileTreeHost:
     if host.windows:
         raise NotVisible("Rules about files are for Linux and macOS, whose paths start with /.")
+    if host.request.image is not None:
+        return ImageInContainer(host)
     return host if isinstance(host, FileTreeHost) else DirectoryHost(host.request, "/")
 
 

@@ -66,6 +66,12 @@ def facts_of(host: Host, tree: FileTreeHost, path: str | OSError) -> dict[str, A
         facts["writable"] &= not stat.S_ISDIR(mode) or facts["executable"]
         # Not even root can run a file that has no execute bit.
         facts["executable"] &= stat.S_ISDIR(mode) or bool(mode & 0o111)
+        if facts["executable"] and stat.S_ISREG(mode) and not facts["readable"]:
+            # The kernel loads a compiled program by itself, and a script has to be read.
+            try:
+                facts["executable"] = tree.head(path, 4) == b"\x7fELF"
+            except PermissionError:
+                del facts["executable"]
     return facts
 
 

@@ -64,7 +64,7 @@ def _from_a_glob(path: str, snapshot: Snapshot) -> Finding | None:
 def _judge(question: Question, snapshot: Snapshot) -> Verdict:
     if question in snapshot.answers:
         return answered(snapshot.answers[question])
-    test = FileRule(question.name, json.loads(question.test))
+    test = FileRule(question.name, json.loads(question.test), snapshot.members(families.IMAGE_VOLUME))
     finding = snapshot.by_id.get(families.FILE + question.name) or _from_a_glob(question.name, snapshot)
     if finding is None:
         way = "" if test.reads_content else f", or capture with --file {quote(question.name)}"

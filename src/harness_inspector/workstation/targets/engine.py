@@ -41,11 +41,6 @@ class Engine:
             raise InputError(f"{self._words[0]} failed on {image}: {ended.complaint.rstrip('.')}.{hint}")
         return ended.stdout
 
-    def export(self, image: str, tarball: str) -> None:
-        with self._container() as container:
-            self.call(image, "create", "--name", container, "--entrypoint", "/never-run", image)
-            self.call(image, "export", "--output", tarball, container)
-
     @contextmanager
     def running(
         self,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import tempfile
@@ -26,12 +27,13 @@ from harness_probes.encoding import decode
 from harness_probes.model import Finding, ProbeRecord, family, observed, unverified
 from harness_probes.python.details import InterpreterDetails
 from harness_probes.python.installation import Choice
-from harness_probes.registry import PROBES
+from harness_probes.registry import PROBES, left_out
 from harness_probes.request import Question, Request
 from harness_probes.runner import Collection
 
 # Root's power to read any file, and no other. -I and -S keep the image's start-up code from running.
 _TO_READ_FILES = ["--user", "0:0", "--cap-drop", "ALL", "--cap-add", "DAC_OVERRIDE", "--workdir", "/"]
+_INSPECTED = "{{.Os}}/{{.Architecture}} {{.Id}} {{json .Config}}"
 _ENGINE_FAILED = (125, 126, 127)
 
 
@@ -47,17 +49,17 @@ class _Image:
         self._name, self._engine, self._python = name, engine, python
         self.description = described("image", name, python)
         self._has_run = False
+        self._platform = ""
         self._config: dict[str, Any] = {}
 
     def collect(self, request: Request) -> Collection:
         # This also tells a missing image from one with no Python. Nothing is ever pulled.
-        printed = self._engine.call(
-            self._name, "image", "inspect", "--format", "{{.Os}} {{.Id}} {{json .Config}}", self._name
-        )
-        system, _, rest = printed.partition(b" ")
+        printed = self._engine.call(self._name, "image", "inspect", "--format", _INSPECTED, self._name)
+        platform, _, rest = printed.partition(b" ")
+        self._platform = decode(platform).strip()
         id, _, settings = rest.partition(b" ")
         self.description["id"] = f"sha256:{decode(id).removeprefix('sha256:')}"
-        check_system(self._name, decode(system).strip())
+        check_system(self._name, self._platform.partition("/")[0])
         self._config = parse_json(settings, "The image's configuration") or {}
         # Which Python to start is told by this probe, so it runs even where it was left out.
         skipped = [each for each in request.skipped if each != _INTERPRETER]
@@ -69,7 +71,8 @@ class _Image:
         if runtime.value is False or not python.launch:
             return _without_a_process(files, request)
         try:
-            return _merged(self._run_probes(python, _with_folders(request, files)), files, bool(python.user))
+            asked = _as_the_command_would(request, files, None if self._python else self._config)
+            return _merged(self._run_probes(python, asked), files, bool(python.user))
         except NoAnswer as error:
             note(f"The probes did not run in {self._name}, so only its files were read. ({error})")
             return _without_a_process(self._with_failure(files, error), request)
@@ -80,7 +83,7 @@ class _Image:
         return try_command(self._engine, self._name, self._config.get("Env") or (), question)
 
     def _read_files(self, request: Request) -> Collection:
-        """Any Python in the image can do it. With none that starts, the image is exported."""
+        """Any Python in the image can do it. With none that starts, its archive is read."""
         for python in ("python3", "python"):
             try:
                 with working("Reading the image's files"):
@@ -90,12 +93,29 @@ class _Image:
             except NoAnswer:
                 continue
             self._has_run = True
+            return self._with_own_files(found, request)
+        return self._read_archive(request)
+
+    def _with_own_files(self, found: Collection, request: Request) -> Collection:
+        """File rules are about the image. Where a container could not show that, its archive does."""
+        again = [each.id for each in found.probes if each.id in _OF_FILES and each.outcome == "failed"]
+        if not again:
             return found
+        saved = self._read_archive(request._replace(skipped=left_out(again, ())))
+        fresh = {each.id: each for each in saved.probes if each.id in again}
+        sources = [(fresh[each.id], saved) if each.id in fresh else (each, found) for each in found.probes]
+        return Collection(
+            [record for record, _ in sources],
+            [each for record, source in sources for each in _findings_of(record, source)],
+        )
+
+    def _read_archive(self, request: Request) -> Collection:
         with tempfile.TemporaryDirectory(prefix="harness-inspector-") as folder:
-            tarball = os.path.join(folder, "root.tar")
-            with working("Exporting the image"):
-                self._engine.export(self._name, tarball)
-            return read_root(tarball, request, self._config)
+            archive = os.path.join(folder, "image.tar")
+            with working("Saving the image"):
+                # By its id, since a name with no tag would save every tag.
+                self._engine.call(self._name, "save", "--output", archive, self.description["id"])
+            return read_root(archive, request, {"platform": self._platform})
 
     def _run_probes(self, python: InterpreterDetails, request: Request) -> Collection:
         executable, *added = python.launch
@@ -142,24 +162,24 @@ class _Image:
 
 _INTERPRETER = next(probe.id for probe in PROBES if families.PYTHON in probe.covers)
 _NETWORK = next(probe.id for probe in PROBES if families.HTTPS in probe.covers)
+_OF_FILES = [probe.id for probe in PROBES if {families.FILE, families.FILE_ANSWER} & {*probe.covers}]
 # The image's user may be unable to see what these look for.
 _FROM_FILES = [probe.id for probe in PROBES if probe.sees_more_from_outside]
 
 
-def _with_folders(request: Request, files: Collection) -> Request:
-    """A program is asked for its version where the image's command would find it."""
+def _as_the_command_would(request: Request, files: Collection, config: dict[str, Any] | None) -> Request:
+    """A program is asked where the image's command would find it, and an import gets the variables it exports."""
     folders = {
         each.id: each.read(Details).folder for each in files.findings if family(each.id) == families.PROGRAM
     }
-    questions = [Question(*each) for each in request.questions]
-    return request._replace(
-        questions=[
-            each._replace(test=folders.get(families.PROGRAM + each.name) or "")
-            if each.about == "program"
-            else each
-            for each in questions
-        ]
-    )
+
+    def placed(question: Question) -> Question:
+        if question.about == "program":
+            return question._replace(test=folders.get(families.PROGRAM + question.name) or "")
+        return question._replace(test=settings) if question.about == "import" else question
+
+    settings = json.dumps(config) if config else ""
+    return request._replace(questions=[placed(Question(*each)) for each in request.questions])
 
 
 def _merged(running: Collection, files: Collection, switches_user: bool) -> Collection:

@@ -6,7 +6,6 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from typing import Any
 
 from harness_inspector.capture.target import Target, home_as_tilde
 from harness_inspector.errors import InputError, shown
@@ -35,7 +34,7 @@ def root_target(path: str, python: str | None = None, selectors: Mapping[str, st
     description = {**described("root", name, python), **(selectors or {})}
 
     def collect_root(request: Request) -> Collection:
-        with _opened(path, request._replace(python_on_disk=python), None, selectors or {}) as (host, id):
+        with _opened(path, request._replace(python_on_disk=python), selectors or {}) as (host, id):
             found = _inspect(host)
         if id:
             description["id"] = id
@@ -66,9 +65,8 @@ def check_system(name: str, system: object) -> None:
         raise InputError(f"{name} is an image for {system!s:.20}, and only Linux images can be read.")
 
 
-def read_root(path: str, request: Request, config: Any = None) -> Collection:
-    """`config` is that of the image which the root came from, if it is known."""
-    with _opened(path, request, config, {}) as (host, _):
+def read_root(path: str, request: Request, selectors: Mapping[str, str]) -> Collection:
+    with _opened(path, request, selectors) as (host, _):
         return _inspect(host)
 
 
@@ -78,9 +76,7 @@ def _inspect(host: Host) -> Collection:
 
 
 @contextmanager
-def _opened(
-    path: str, request: Request, config: Any, selectors: Mapping[str, str]
-) -> Iterator[tuple[Host, str | None]]:
+def _opened(path: str, request: Request, selectors: Mapping[str, str]) -> Iterator[tuple[Host, str | None]]:
     """The root, and its image's id if it has one."""
     name = _name(path)
     with ExitStack() as open_files:
@@ -89,7 +85,7 @@ def _opened(
             id = None
             is_folder = path != "-" and os.path.isdir(path)
             if not is_folder or host.exists("/oci-layout") or host.exists("/manifest.json"):
-                host, id = _open_archive(path, request, config, selectors, open_files)
+                host, id = _open_archive(path, request, selectors, open_files)
             if selectors and not id:
                 raise InputError(f"{name} is no image archive, so leave out --{' and --'.join(selectors)}.")
             if host.user is None and not set(_IN_ANY_ROOT) & set(host.listdir("/")):
@@ -120,7 +116,7 @@ def _doubt(host: Host) -> str | None:
 
 
 def _open_archive(
-    path: str, request: Request, config: Any, selectors: Mapping[str, str], open_files: ExitStack
+    path: str, request: Request, selectors: Mapping[str, str], open_files: ExitStack
 ) -> tuple[Host, str | None]:
     from harness_inspector.workstation.targets.archive.image import configure
     from harness_inspector.workstation.targets.archive.opening import Archive
@@ -131,12 +127,11 @@ def _open_archive(
         try:
             archive = Archive(path, request, open_files, step.reach)
             host: FileTreeHost = archive.files
-            image = archive.image(selectors) if config is None else None
+            image = archive.image(selectors)
             if image:
                 check_system(_name(path), image.system)
-                host, config = archive.root_of(image), image.config
-            if config is not None:
-                configure(host, config)
+                host = archive.root_of(image)
+                configure(host, image.config)
         except Corrupt as error:
             raise InputError(f"Cannot read {_name(path)}: {error}.") from None
     return host, image.id if image else None

@@ -59,6 +59,11 @@ def command_test(test: Part, draft: Draft, global_variables: Mapping[str, Word],
             "That tool replaces $NAME in arguments with the image's value, and $? or $1 with nothing. So does"
             " this, but a variable that the engine or sh sets, such as HOME, is no longer empty."
         )
+    if any(literal(each) != value for value in own.values() for each in go_syntax.expanded([value], {})):
+        test.differs(
+            "A $NAME in a test's own envVars reaches its command as typed, as it does with that tool's docker"
+            " driver. To have it replaced, move the variable to globalEnvVars and convert again."
+        )
     variables: dict[str, Word] = {**global_variables, **{name: [value] for name, value in own.items()}}
 
     command: dict[str, Any] = {"name": fields["name"].text(), "user": user}
