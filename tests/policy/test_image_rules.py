@@ -298,6 +298,35 @@ def test_the_same_rules_hold_in_a_running_sandbox(inspector, tmp_path):
     inspector("check", "-", stdin="image: {ports: []}", code=3)
 
 
+@pytest.mark.parametrize(
+    "policy",
+    [
+        "files: {/etc/passwd: {readable: true}, /v: {writable: true}, /gone: {}}",
+        "env: {require: [A=b, B], forbid: [C], matches: {A: c}}",
+        "image: {ports: [80], volumes: [/v], labels: {a: b}, cmd: [x], user: '7', workdir: /}",
+        "user: {root: false, uid: 7, name: a}",
+    ],
+)
+@pytest.mark.parametrize("target", [["--root", "a.tar"], ["--root", "root"], []])
+def test_only_the_probes_that_rules_read_are_run_and_no_verdict_changes(inspector, tmp_path, policy, target):
+    image = docker_archive(roots.SYSTEM, User="7", Env=["A=b"], Volumes={"/v": {}}, Labels={"a": "b"})
+    write_tree(tmp_path, {"a.tar": image})
+    write_tree(tmp_path / "root", roots.SYSTEM)
+    few, every = (
+        inspector.json("check", "-", *target, stdin=policy + more, code=None)
+        for more in ("", "\nwarn: {python: '3'}")
+    )
+    assert few["rules"] == every["rules"][:-1]
+    assert few["snapshot"]["inspected"] == "No Python was looked for." != every["snapshot"]["inspected"]
+
+
+def test_a_wrong_python_is_an_error_even_if_no_rule_is_about_python(inspector, tmp_path):
+    root = write_tree(tmp_path / "root", roots.SYSTEM)
+    assert "no such Python" in inspector.error(
+        "check", "-", "--root", root, "--python", "/a", stdin="files: {/a: {}}"
+    )
+
+
 def test_a_closed_folder_proves_no_absence(inspector, tmp_path):
     write_tree(tmp_path, {"root/usr/closed/.env": "", "root/etc/passwd": ""})
     (tmp_path / "root/usr/closed").chmod(0)

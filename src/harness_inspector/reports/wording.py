@@ -118,6 +118,9 @@ def provenance(snapshot: Snapshot) -> list[str]:
 
 def inspected(snapshot: Snapshot) -> str:
     """Which Python a verdict is about, and which others were looked into."""
+    probes = [*snapshot.covers(families.PYTHON), *snapshot.covers(families.PYTHON_ENVIRONMENT)]
+    if {each.outcome for each in probes} == {"skipped"}:
+        return "No Python was looked for."
     details = snapshot.read(families.PYTHON, InterpreterDetails)
     executable, by = details.executable, details.chosenBy
     main = f"The main Python is {executable}" + (f", picked by {by}." if by else ".") if executable else ""

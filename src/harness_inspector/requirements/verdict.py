@@ -18,6 +18,7 @@ Status = Literal["pass", "fail", "unverified", "skip"]
 
 _MOST_SUGGESTIONS = 50
 _LONGEST_SUGGESTED = 200
+_ALIKE = 0.75
 _UNDER_ITS_SERVER = ("{}-{}", "{}_{}", "{}__{}", "{}.{}", "{}:{}", "mcp_{}_{}")
 
 
@@ -143,5 +144,12 @@ def near_miss(name: str, names: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     by_lower_case = {each.lower(): each for each in names if len(each) <= _LONGEST_SUGGESTED}
-    close = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.75)
+    # difflib is slow to rule out a name that has too few of the characters.
+    wanted, without = name.lower(), dict.fromkeys(map(ord, name.lower()))
+    possible = [
+        each
+        for each in by_lower_case
+        if 2 * (len(each) - len(each.translate(without))) >= _ALIKE * (len(each) + len(wanted))
+    ]
+    close = get_close_matches(wanted, possible, n=1, cutoff=_ALIKE)
     return f"Did you mean {by_lower_case[close[0]]}?" if close else ""

@@ -37,6 +37,8 @@ def check(
     rules = loading.load(policy)
     approved = None if baseline is None else open_snapshot(baseline, store)
     options = results.asking_for(rules, options, approved) if snapshot is None else options
+    if snapshot is None and approved is None:
+        options = results.only_what_is_read(rules, options)
     seen = open_or_take(snapshot, options, store)
     outcomes = results.apply(rules, seen, approved, ignore, fail_on)
     if junit:

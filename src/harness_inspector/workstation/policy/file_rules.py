@@ -30,7 +30,13 @@ def file_rules(files: Mapping[str, image_model.FileRule]) -> Iterator[tuple[Path
         question = Question("file", globs.spelled(written), json.dumps(traits))
         yield (
             ("files", written),
-            rule("files", _expected(question.name, traits), partial(_judge, question), question),
+            rule(
+                "files",
+                _expected(question.name, traits),
+                partial(_judge, question),
+                question,
+                reads=[families.IMAGE_VOLUME],
+            ),
         )
 
 

@@ -24,13 +24,14 @@ from harness_probes.runtime.details import UserDetails, VariableDetails
 
 Placed = Iterator[tuple[Path, Rule]]
 
+_VARIABLES = (families.IMAGE_VARIABLE, families.VARIABLES)
 _ON_THE_TARGET = "A snapshot does not keep this value. Run check on the target itself."
 
 
 def image_rules(image: Image) -> Placed:
     def placed(place: Path, expected: str, judge: Judge, *questions: Question) -> tuple[Path, Rule]:
         return ("image", *place), rule(
-            f"image.{place[0]}", expected, partial(_of_an_image, judge), *questions
+            f"image.{place[0]}", expected, partial(_of_an_image, judge), *questions, reads=[families.WORKDIR]
         )
 
     for key, id in (("entrypoint", families.ENTRYPOINT), ("cmd", families.CMD)):
@@ -114,13 +115,13 @@ def env_rules(env: Env) -> Placed:
             asked = [Question("variable", name, json.dumps({"equals": value}))] if equals else []
             expected = prefix + name + (" with the policy's value" if equals else "")
             judge = partial(_variable, name, asked, verb == "require")
-            yield ("env", verb, index), rule(f"env.{verb}", expected, judge, *asked)
+            yield ("env", verb, index), rule(f"env.{verb}", expected, judge, *asked, reads=_VARIABLES)
     for name, pattern in env.matches.items():
         question = Question("variable", name, json.dumps({"matches": pattern}))
         judge = partial(_variable, name, [question], True)
         yield (
             ("env", "matches", name),
-            rule("env.matches", f"{name} with the policy's pattern", judge, question),
+            rule("env.matches", f"{name} with the policy's pattern", judge, question, reads=_VARIABLES),
         )
 
 
@@ -142,7 +143,7 @@ def _variable(name: str, asked: Sequence[Question], is_required: bool, snapshot:
             return Verdict(
                 "unverified", brief(alike), "It differs only in its capitals. Forbid it too, or remove it."
             )
-        return judged(not is_required, "absent", near_miss(name, names))
+        return judged(not is_required, "absent", near_miss(name, names) if is_required else "")
     for question in asked:
         answer = snapshot.answers.get(question)
         if answer is None or answer.status != "observed":
@@ -158,7 +159,10 @@ def user_rules(user: User) -> Placed:
         if key in user.model_fields_set:
             expected = getattr(user, key)
             words = ("root" if expected else "not root") if key == "root" else str(expected)
-            yield ("user", key), rule(f"user.{key}", words, partial(_user, key, expected))
+            yield (
+                ("user", key),
+                rule(f"user.{key}", words, partial(_user, key, expected), reads=[families.ROOT_USER]),
+            )
 
 
 def _user(key: str, expected: object, snapshot: Snapshot) -> Verdict:

@@ -11,7 +11,7 @@ from harness_inspector.snapshot.requirement_text import parse_requirement, parse
 from harness_inspector.versions.ranges import parse_range
 from harness_inspector.workstation.policy import name_patterns
 from harness_inspector.workstation.policy.conda_ranges import parse_conda_range
-from harness_inspector.workstation.policy.fields import Section, checked_list, checked_text
+from harness_inspector.workstation.policy.fields import Deferred, Section, checked_list, checked_text
 from harness_inspector.workstation.policy.image_model import (
     Command,
     Env,
@@ -157,25 +157,25 @@ class Packages(Section):
 class Rules(Section):
     # A key that is present with nothing after it is an error, not a rule left out.
     python: _PythonRange = None
-    packages: Packages = Field(default_factory=Packages.model_construct)
-    system_packages: Ranges = Field(default_factory=Ranges.model_construct)
-    npm_packages: NpmRanges = Field(default_factory=NpmRanges.model_construct)
-    conda_packages: CondaRanges = Field(default_factory=CondaRanges.model_construct)
-    binaries: Programs = Field(default_factory=Programs.model_construct)
-    user: User = None  # type: ignore[assignment]
-    image: Image = Field(default_factory=Image.model_construct)
-    env: Env = Field(default_factory=Env.model_construct)
-    files: dict[Glob, FileRule] = {}
-    commands: list[Command] = []
-    tools: Names = Field(default_factory=Names.model_construct)
-    skills: Names = Field(default_factory=Names.model_construct)
-    mcp_servers: Names = Field(default_factory=Names.model_construct)
+    packages: Deferred[Packages] = Field(default_factory=Packages.model_construct)
+    system_packages: Deferred[Ranges] = Field(default_factory=Ranges.model_construct)
+    npm_packages: Deferred[NpmRanges] = Field(default_factory=NpmRanges.model_construct)
+    conda_packages: Deferred[CondaRanges] = Field(default_factory=CondaRanges.model_construct)
+    binaries: Deferred[Programs] = Field(default_factory=Programs.model_construct)
+    user: Deferred[User] = None  # type: ignore[assignment]
+    image: Deferred[Image] = Field(default_factory=Image.model_construct)
+    env: Deferred[Env] = Field(default_factory=Env.model_construct)
+    files: Deferred[dict[Glob, FileRule]] = {}
+    commands: Deferred[list[Command]] = []
+    tools: Deferred[Names] = Field(default_factory=Names.model_construct)
+    skills: Deferred[Names] = Field(default_factory=Names.model_construct)
+    mcp_servers: Deferred[Names] = Field(default_factory=Names.model_construct)
     findings: dict[Annotated[str, AfterValidator(_id)], Annotated[Any, AfterValidator(_value)]] = {}
 
 
 class Policy(Rules):
     """What a sandbox or image must have, and must not."""
 
-    warn: Rules = Field(
+    warn: Deferred[Rules] = Field(
         default_factory=Rules.model_construct, description="Rules that are reported and never fail."
     )

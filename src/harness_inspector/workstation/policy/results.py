@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from harness_inspector.capture.options import CaptureOptions
 from harness_inspector.capture.recapture import files_of
-from harness_inspector.diff.causes import causes_of
-from harness_inspector.diff.compare import compare
-from harness_inspector.diff.model import Diff
-from harness_inspector.reports.diff_report import cause_in_words, not_compared_in_words
 from harness_inspector.requirements.verdict import Status, worst
 from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.model import Snapshot
@@ -18,6 +14,9 @@ from harness_inspector.workstation.policy.rule import Rule
 from harness_probes import families
 from harness_probes.names import normalise
 from harness_probes.registry import PROBES
+
+if TYPE_CHECKING:
+    from harness_inspector.diff.model import Diff
 
 
 class Outcome(NamedTuple):
@@ -48,6 +47,17 @@ def asking_for(rules: Sequence[Rule], options: CaptureOptions, baseline: Snapsho
     )
 
 
+def only_what_is_read(rules: Sequence[Rule], options: CaptureOptions) -> CaptureOptions:
+    """For a capture that serves nothing but these rules."""
+    if options.active_safe or any(each.reads is None for each in rules):
+        return options
+    read = {family for each in rules for family in each.reads or ()}
+    if options.target and "python" in options.target.description:  # a wrong --python is still an error
+        read |= {families.PYTHON, families.PYTHON_ENVIRONMENT}
+    unread = [each.id for each in PROBES if not each.answers and read.isdisjoint(each.covers)]
+    return options._replace(skip=[*options.skip, *unread])
+
+
 def apply(
     rules: Sequence[Rule],
     snapshot: Snapshot,
@@ -65,6 +75,8 @@ def apply(
         [Outcome("snapshot", "fail", "intact", "edited", f"After capture: {evidence}.")] if evidence else []
     )
     if baseline:
+        from harness_inspector.diff.compare import compare
+
         drift = compare(baseline, snapshot, ignore)
         passes = drift.status(fail_on) == "pass"
         outcomes += [
@@ -79,6 +91,9 @@ def overall(outcomes: Sequence[Outcome]) -> Status:
 
 
 def _of_drift(drift: Diff, fail_on: str) -> Iterator[Outcome]:
+    from harness_inspector.diff.causes import causes_of
+    from harness_inspector.reports.diff_report import cause_in_words, not_compared_in_words
+
     if "old" in drift.edited:
         yield Outcome("baseline", "fail", "intact", "edited", f"After capture: {drift.edited['old']}.")
     changes = drift.real_changes + [each for each in drift.host_changes if each.is_real and fail_on == "host"]

@@ -22,7 +22,10 @@ class Rule(NamedTuple):
     questions: Sequence[Question] = ()
     needs_network: bool = False
     package: str = ""  # the Python package that it requires, whose files a capture then goes through
+    reads: Sequence[str] | None = None  # the families that it looks at, beside its answers. None is any.
 
 
-def rule(name: str, expected: str, judge: Judge, *questions: Question) -> Rule:
-    return Rule(name, lambda snapshot: [(expected, judge(snapshot))], questions=questions)
+def rule(
+    name: str, expected: str, judge: Judge, *questions: Question, reads: Sequence[str] | None = None
+) -> Rule:
+    return Rule(name, lambda snapshot: [(expected, judge(snapshot))], questions=questions, reads=reads)
