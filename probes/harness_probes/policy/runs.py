@@ -64,7 +64,9 @@ def _imported(host: ActiveHost, id: str, module: str, exported: Mapping[str, str
         return observed(id, False, details=Details(cause="There is no Python."))
     known = {name: value for name, value in exported.items() if UNKNOWN not in value}
     command = [python.executable, "-B", "-c", _IMPORT, module, *python.choice.folders]
-    done = host.run(command, _SECONDS, env={**host.env, **known})
+    # A variable that the entrypoint unsets is traced as empty.
+    env = {name: value for name, value in {**host.env, **known}.items() if known.get(name) != ""}
+    done = host.run(command, _SECONDS, env=env)
     if done.exit_code is None:
         return unverified(id, f"The import did not end within {_SECONDS} s.")
     if done.exit_code == 0 and _DONE in done.output:

@@ -51,7 +51,10 @@ class _File(Table):
 def read(data: dict[str, Any], choice: Choice) -> Lock:
     version = data["metadata"].get("lock-version")
     if version in ("1.0", "1.1", "2.0"):
-        raise LockError("is from Poetry 1, which locks no markers. Run `poetry lock` with Poetry 2")
+        raise LockError(
+            "is from Poetry 1, which does not say where each package belongs. Give what `poetry export` writes"
+            " under `requirements`, or run `poetry lock` with Poetry 2"
+        )
     require_version(version, "2.1", "Poetry")
     file = _File.model_validate(data)
     require_known("group", choice.groups, {_MAIN, *(name for each in file.package for name in each.groups)})
