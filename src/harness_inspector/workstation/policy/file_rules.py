@@ -30,7 +30,13 @@ def file_rules(files: Mapping[str, image_model.FileRule]) -> Iterator[tuple[Path
         question = Question("file", globs.spelled(written), json.dumps(traits))
         yield (
             ("files", written),
-            rule("files", _expected(question.name, traits), partial(_judge, question), question),
+            rule(
+                "files",
+                _expected(question.name, traits),
+                partial(_judge, question),
+                question,
+                reads=[families.IMAGE_VOLUME],
+            ),
         )
 
 
@@ -64,7 +70,7 @@ def _from_a_glob(path: str, snapshot: Snapshot) -> Finding | None:
 def _judge(question: Question, snapshot: Snapshot) -> Verdict:
     if question in snapshot.answers:
         return answered(snapshot.answers[question])
-    test = FileRule(question.name, json.loads(question.test))
+    test = FileRule(question.name, json.loads(question.test), snapshot.members(families.IMAGE_VOLUME))
     finding = snapshot.by_id.get(families.FILE + question.name) or _from_a_glob(question.name, snapshot)
     if finding is None:
         way = "" if test.reads_content else f", or capture with --file {quote(question.name)}"
