@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 import yaml
@@ -32,7 +31,7 @@ class Number(float):
 
 
 class YamlFile:
-    def __init__(self, data: bytes | str, name: str, compose: Callable[..., Any] = yaml.compose) -> None:
+    def __init__(self, data: bytes | str, name: str) -> None:
         self.name = name
         self.lines: dict[Path, int] = {}
         self.repeated_keys: list[tuple[int, str]] = []
@@ -42,7 +41,7 @@ class YamlFile:
             raise InputError(f"{name} is larger than the limit of {SIZE_LIMIT // MIB} MiB for YAML.")
         try:
             # The loader written in C crashes the process on deep nesting.
-            root = compose(data, yaml.BaseLoader)
+            root = yaml.compose(data, yaml.BaseLoader)
         except yaml.MarkedYAMLError as error:
             # The library's own message quotes the line, which may hold a secret.
             line = error.problem_mark.line + 1 if error.problem_mark else 1

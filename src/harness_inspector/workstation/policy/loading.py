@@ -13,7 +13,7 @@ from harness_inspector.files.reading import display_name, read_bytes
 from harness_inspector.files.yaml_reading import SIZE_LIMIT, Path, YamlError, YamlFile
 from harness_inspector.requirements import files
 from harness_inspector.requirements.verdict import near_miss
-from harness_inspector.workstation.policy import package_rules, quick_yaml
+from harness_inspector.workstation.policy import package_rules
 from harness_inspector.workstation.policy.model import Policy
 from harness_inspector.workstation.policy.rule import Rule
 from harness_inspector.workstation.policy.rules import empty_file_rule, requirement_rule, rules_of
@@ -39,7 +39,7 @@ def load(path: str) -> list[Rule]:
 def parse(content: bytes, name: str, folder: str = "") -> list[Rule]:
     """The files that the policy names are in `folder`."""
     try:
-        document = YamlFile(content, name, quick_yaml.compose)
+        document = YamlFile(content, name)
     except YamlError as error:
         hint = ' A range that starts with > needs quotes: ">=3.11".' if "chomping" in error.problem else ""
         raise InputError(f"{error}{hint}") from None
