@@ -7,8 +7,8 @@ import tarfile
 import pytest
 
 from tests.support.archives import docker_archive, tar
-from tests.support.files import Program
-from tests.support.roots import SYSTEM, installed
+from tests.support.files import Program, Symlink
+from tests.support.roots import SYSTEM, installed, script
 
 SITE = "usr/lib/python3.12/site-packages"
 # One loaded segment, which is the whole file.
@@ -120,3 +120,50 @@ def test_a_module_that_shadows_a_package(check, files, config, status):
 def test_a_file_that_is_no_program(check, content, status):
     files = {"usr/bin/tool": Program(content)}
     assert check("binaries: {require: [tool], forbid: [tool]}", files)[0] == [status, "fail"]
+
+
+COMMAND = {
+    "usr/bin/tool": script(
+        "#!/usr/bin/python3", "from tool.cli import main", "if __name__ == '__main__':", ""
+    )
+}
+EDITABLE = {
+    f"{SITE}/tool-1.dist-info/METADATA": "Name: tool\nVersion: 1\n",
+    f"{SITE}/tool-1.dist-info/top_level.txt": "tool\n",
+    f"{SITE}/tool-1.dist-info/direct_url.json": '{"url": "file:///src", "dir_info": {"editable": true}}',
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "status"),
+    [
+        (installed("usr", "tool", modules=["tool/__init__.py", "tool/cli.py"]), "pass"),
+        (installed("usr", "tool", modules=["tool/__init__.py"]), "fail"),
+        ({}, "fail"),
+        (EDITABLE, "fail"),
+        (EDITABLE | {"src/tool/cli.py": ""}, "pass"),
+    ],
+)
+def test_a_command_is_not_taken_for_the_package_of_its_own_name(check, files, status):
+    assert check("binaries: {require: [tool]}", COMMAND | files, Env=["PATH=/usr/bin"])[0] == [status]
+
+
+@pytest.mark.parametrize(("place", "status"), [("a/node_modules/b", "pass"), ("b", "pass"), ("c", "fail")])
+def test_an_npm_package_needs_its_dependencies(check, place, status):
+    manifest = '{"version": "1.0.0", "bin": "a.js", "dependencies": {"b": "1", "@types/b": "1"}}'
+    files = {
+        "usr/lib/node_modules/a/package.json": manifest,
+        "usr/lib/node_modules/a/a.js": script("#!/usr/bin/sh"),
+        f"usr/lib/node_modules/{place}/package.json": '{"version": "1.0.0"}',
+        "usr/bin/a": Symlink("../lib/node_modules/a/a.js"),
+    }
+    policy = "{npm_packages: {require: [a]}, binaries: {require: [a]}}"
+    assert check(policy, files, Env=["PATH=/usr/bin"])[0] == [status, status]
+
+
+@pytest.mark.parametrize(("option", "status"), [("-e", "pass"), ("-l", "unverified")])
+def test_a_program_that_the_entrypoint_takes_off_path_does_not_pass(check, option, status):
+    files = {"opt/bin/x": Program(b"\x7fELF"), "etc/profile": "PATH=/usr/bin\n"}
+    files["e.sh"] = script(f"#!/bin/bash {option}", 'exec "$@"')
+    config = {"Env": ["PATH=/opt/bin:/usr/bin"], "Entrypoint": ["/e.sh"], "Cmd": ["python3"]}
+    assert check("binaries: {require: [x]}", files, **config)[0] == [status]

@@ -60,7 +60,7 @@ def fault_of_application(host: Host, python: Choice, code: Code) -> str | None:
 
 def package_of(host: Host, code: Code) -> str:
     """The top-level module that the code is, or is the command of."""
-    is_script = not code.is_module and host.is_visible(code.name) and host.is_file(code.name)
+    is_script = not code.is_module and _is_file(host, code.name)
     module = code.name if code.is_module else _wrapped_module(host, code.name) if is_script else None
     return (module or "").partition(".")[0]
 
@@ -83,20 +83,33 @@ def _fault_of_module(
         return None
     read = [read_folder(host, each) for each in (first_folder, *choice.folders, *python.search_path)]
     # An editable install, or a .pth file, may bring a finder of its own.
-    if any(each.details.editable and top in each.details.imports for _, found in read for each in found):
+    editable = [each for _, found in read for each in found if each.details.editable]
+    if any(top in each.details.imports and each.is_usable for each in editable):
         return None
     folders = [folder for folder, _ in read]
     for name in (top, *inner, *(["__main__"] if is_run else [])):
         entries = [f"{each.path}/{entry}" for each in folders for entry in each.importable.get(name, ())]
+        # A command often has its package's name, and is no module for all that.
+        entries = [each for each in entries if not (each.endswith(f"/{name}") and _is_file(host, each))]
         if not entries:
             missing = f"{module}.__main__" if name == "__main__" else module
             return f"It runs the module {missing:.100}, which {python.executable} cannot find."
-        if all(host.is_visible(each) and host.denies(each, READ) for each in entries):
-            return f"The user {host.user_name} may not read {entries[0]}."
+        closed = [_closed_part(host, each) for each in entries]
+        if all(closed):
+            return f"The user {host.user_name} may not read {closed[0]}."
         if not all(host.is_visible(each) and host.is_dir(each) for each in entries):
             break
         folders = [Folder(host, each) for each in entries]
     return None
+
+
+def _is_file(host: Host, path: str) -> bool:
+    return host.is_visible(path) and host.is_file(path)
+
+
+def _closed_part(host: Host, module: str) -> str | None:
+    parts = (module, f"{module}/__init__.py")
+    return next((each for each in parts if host.is_visible(each) and host.denies(each, READ)), None)
 
 
 def _wrapped_module(host: Host, path: str) -> str | None:

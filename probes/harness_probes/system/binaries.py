@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from stat import S_ISGID, S_ISUID
 
 from harness_probes import families
@@ -13,6 +14,7 @@ from harness_probes.model import Findings, Gap, Searched, observed, unverified
 from harness_probes.python.locate import users_program_folders
 from harness_probes.survey import is_surveyed, survey
 from harness_probes.system.details import ProgramDetails
+from harness_probes.system.npm_package import Package, lost_dependency, read_package
 
 # Where a problem was seen, or looked for.
 _FIRST_LINES, _LIBRARIES = "PATH", "libraries"
@@ -25,8 +27,10 @@ def probe(host: Host) -> Findings:
     if host.command:
         from harness_probes.python.entrypoint import launch
 
-        # An entrypoint may put more on PATH.
-        folders = on_path = list(dict.fromkeys([*map(host.realpath, launch(host).path), *on_path]))
+        # An entrypoint may put more on PATH, and a login shell may start it anew.
+        final = [*map(host.realpath, launch(host).path)]
+        folders = list(dict.fromkeys([*final, *on_path]))
+        on_path = folders if launch(host).doubt else final
     if host.declared_env is None:
         # Nothing says what the PATH of a bare root is, so the usual one is no proof of an absence.
         folders = list(dict.fromkeys([*on_path, *survey(host).program_folders]))
@@ -105,7 +109,8 @@ def _problems(host: Host, names: dict[str, str]) -> Findings:
             continue
         if found:
             place = _LIBRARIES if found.kind in ("cannot-load", "no-module") else _FIRST_LINES
-            details = Details(notes=[host.tilde(found.note)], seenIn=[place])
+            since = 3 if found.kind == "no-module" else None
+            details = Details(notes=[host.tilde(found.note)], seenIn=[place], since=since)
             yield observed(families.PROGRAM_PROBLEM + name, [found.kind], details=details)
     yield Searched([_FIRST_LINES, _LIBRARIES] if is_surveyed(host) else [_FIRST_LINES])
 
@@ -115,5 +120,14 @@ def _obstacle(host: Host, path: str) -> Obstacle | None:
     from harness_probes.python.runnable import fault_of_program
 
     found = obstacle(host, path, True)
-    fault = None if found or host.denies(path, READ) else fault_of_program(host, path)
-    return Obstacle("no-module", f"{path} cannot start. {fault}") if fault else found
+    if found or host.denies(path, READ):
+        return found
+    fault = fault_of_program(host, path) or _fault_of_npm_command(host, path)
+    return Obstacle("no-module", f"{path} cannot start. {fault}") if fault else None
+
+
+def _fault_of_npm_command(host: Host, path: str) -> str | None:
+    folder = re.match(r".*?/lib/node_modules/(?:@[^/]+/)?[^/]+(?=/)", host.realpath(path))
+    package = read_package(host, folder[0]) if folder else Package()
+    lost = folder and package.version and lost_dependency(host, folder[0], package.manifest)
+    return f"Its package's dependency {lost:.100} is not there." if lost else None

@@ -8,6 +8,7 @@ from typing import Any, Iterator, NamedTuple
 
 from harness_probes import names
 from harness_probes.hosts.passive import Host
+from harness_probes.redact import scrub
 
 # What node tries after the path that `main` gives.
 _ENDINGS = ("", ".js", ".json", ".node", "/index.js", "/index.json", "/index.node")
@@ -58,6 +59,21 @@ def lacks_its_code(host: Host, folder: str, manifest: dict[str, Any]) -> bool:
         is_listed = isinstance(files, list) and "index.js" in files
         entries = [*_paths(manifest.get("main")), "index"] if manifest.get("main") or is_listed else []
     return bool(entries) and not any(map(is_there, entries))
+
+
+def lost_dependency(host: Host, folder: str, manifest: Any) -> str | None:
+    """One that npm installed with it, and that node would no longer find. Debian drops some on purpose."""
+    needed, optional = (manifest.get(key) for key in ("dependencies", "optionalDependencies"))
+    if "/node_modules/" not in folder or not isinstance(needed, dict):
+        return None
+    parts = host.realpath(folder).split("/")
+    places = ["/".join([*parts[:end], "node_modules"]) for end in range(len(parts), 0, -1)]
+    places += [posixpath.dirname(folder), *host.path_list("NODE_PATH")]
+    for name in sorted(needed.keys() - (optional if isinstance(optional, dict) else ())):
+        holds_code = name.isprintable() and not name.startswith("@types/")
+        if holds_code and not any(host.exists(f"{place}/{name}") for place in places):
+            return scrub(name)
+    return None
 
 
 def _paths(field: Any) -> Iterator[str]:

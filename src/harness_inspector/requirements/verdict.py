@@ -98,7 +98,11 @@ def presence(snapshot: Snapshot, row: Family, name: str) -> Verdict:
     if problem and problem.status != "observed":
         return unknown(problem)
     if finding.read(ProgramDetails).offPath:
-        hint = "A bare root does not say what is on PATH. Give the image."
+        hint = (
+            "A bare root does not say what is on PATH. Give the image."
+            if snapshot.value(families.VARIABLES) is None
+            else "The image's command takes that folder off PATH, as a login shell does."
+        )
         return usable(Verdict("unverified", f"in {finding.read(Details).folder}", hint), snapshot, finding.id)
     return usable(Verdict("pass", "present"), snapshot, finding.id)
 
