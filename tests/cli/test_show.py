@@ -5,8 +5,9 @@ import subprocess
 
 import pytest
 
+from harness_inspector.catalog import programs, stand_ins
 from tests.support import roots, studio
-from tests.support.files import write_tree
+from tests.support.files import Program, distribution, write_tree
 
 STUDIO = ("--snapshot", "copilot-studio")
 _CODES = {"present": 0, "absent": 1, "unknown": 3}
@@ -53,6 +54,16 @@ def test_a_module_is_present_just_when_it_imports(inspector, twin):
         ("Mat plot lib", "present", "matplotlib"),
         ("pandas.foo", "unknown", "does not list its parts"),
         ("dbm.gnu", "unknown", "does not list its parts"),
+        ("pandas 2", "absent", "3.0.4 is present. That is not version 2."),
+        ("pandas 3.0", "present", "3.0.4"),
+        ("pandas>=2,<4", "present", "3.0.4"),
+        ("pandas ~= 2.1", "absent", "3.0.4"),
+        ("pandas 2 or later", "present", "3.0.4"),
+        ("Jinja 2", "present", "jinja2 3."),
+        ("python>=3.13", "absent", "3.12"),
+        ("python 3.1", "absent", "3.12"),
+        ("cd", "present", "built into bash"),
+        ("ocr", "present", "Not looked at: programs"),
         ("git", "unknown", "say to the agent"),
         ("pdf-magic", "unknown", "Not looked at: programs"),
         ("tool.schema:bash", "unknown", "Not looked at"),
@@ -80,10 +91,13 @@ def test_a_tool_is_not_known_until_the_agent_gives_its_list(inspector):
         "KnowledgeSearch": "unknown",
         "slack server": "unknown",
         "tools": "unknown",
-        "nosuchlib": "absent",
+        "nosuchlib": "unknown",
         "Outlook": "unknown",
     }
-    assert "Not looked at: tools" in inspector("show", "nosuchlib", code=1).stdout
+    assert "Not looked at: tools" in inspector("show", "nosuchlib", code=3).stdout
+    software = statuses(inspector, "nosuchlib installed", "nosuchlib library", "polars", "ffmpeg", "Verdana")
+    assert set(software.values()) == {"absent"}
+    assert inspector.json("recommend", "is nosuchlib installed?")["status"] == "absent"
     listed = {
         **studio.OBSERVATIONS,
         "mcpTools": [{"server": "files", "tool": "read_all"}],
@@ -92,6 +106,7 @@ def test_a_tool_is_not_known_until_the_agent_gives_its_list(inspector):
     given = {"stdin": json.dumps(listed)}
     names = ("mcp__files__read_all", "files/read_all", "read_all", "files server")
     assert set(statuses(inspector, *names, "--tools", "-", **given).values()) == {"present"}
+    inspector("show", "nosuchlib", "--tools", "-", code=1, **given)
     text = inspector("show", "read_bash", "--tools", "-", **given).stdout
     assert "timeout" in text and '"minimum": 1' in text and "KnowledgeSearch" not in text
 
@@ -121,7 +136,8 @@ def test_a_skill_by_outline_section_and_page(inspector, tmp_path):
     assert "page 4 of 4" in pages[-1] and all(len(each.encode()) <= 16_000 for each in pages)
     assert all("".join(pages).count(f"Do thing {n}.") == 60 for n in range(60))
     assert "has 4 pages" in inspector.error(*big, "--page", 5)
-    assert "that mentions 'Nope'" in inspector.error(*big, "--section", "Nope")
+    missing = inspector(*big, "--section", "Nope", code=1).stdout
+    assert 'The section "Nope" is absent' in missing and "## Step 59" in missing
 
 
 def test_a_fonts_name_is_no_proof_of_what_it_can_draw(inspector, tmp_path):
@@ -145,8 +161,114 @@ def test_a_version_of_python_is_that_version(inspector):
     }
 
 
+_USE_FONTS = """
+import io, json, sys
+import matplotlib.font_manager, matplotlib.figure
+from PIL import ImageFont
+from reportlab.pdfbase import cidfonts, pdfmetrics, ttfonts
+
+with matplotlib.rc_context({"pdf.use14corefonts": True}):
+    figure, pdf = matplotlib.figure.Figure(), io.BytesIO()
+    for name in ("Helvetica", "Times", "Courier", "Symbol", "ZapfDingbats"):
+        figure.text(0, 0, " ", family=name)
+    figure.savefig(pdf, format="pdf")
+core = [name for name in pdfmetrics.standardFonts if f"/BaseFont /{name} ".encode() in pdf.getvalue()]
+own = [each.name for each in matplotlib.font_manager.fontManager.ttflist if "mpl-data" in each.fname]
+vera = ttfonts.TTFont("Vera", "Vera.ttf").face.familyName.decode()
+json.dump({
+    "matplotlib": [name for name in own if "Display" not in name and "Resort" not in name] + core,
+    "reportlab": [*pdfmetrics.standardFonts, *cidfonts.defaultUnicodeEncodings, vera],
+    "pillow": [ImageFont.load_default(9).getname()[0]],
+}, sys.stdout)
+"""
+
+
+def test_the_fonts_that_libraries_really_carry_are_present(inspector, twin, tmp_path):
+    env = {"MPLCONFIGDIR": str(tmp_path)}
+    real = json.loads(
+        subprocess.run([twin, "-c", _USE_FONTS], capture_output=True, env=env, check=True).stdout
+    )
+    assert {"Helvetica", "Times-Roman", "STIXGeneral"} <= set(real["matplotlib"])
+    everyday = {"Times", "Vera", "Vera Sans", "Bitstream Vera", "DejaVu", "STIX", "Computer Modern"}
+    for library, fonts in real.items():
+        claimed = {name for row in stand_ins.TABLE if row.name == library for name in row.names}
+        assert claimed - everyday <= set(fonts)
+        for each in inspector.json("show", *(f"{name} font" for name in fonts), *STUDIO)["answers"]:
+            assert any(f"By the catalog, {library} " in match["note"] for match in each["matches"])
+
+
+def _root(tmp_path, *parts):
+    write_tree(
+        tmp_path / "root", {path: each for part in (roots.SYSTEM, *parts) for path, each in part.items()}
+    )
+    return "--root", "root"
+
+
+def test_a_font_is_in_a_library_only_if_that_library_is_there(inspector, tmp_path):
+    root = _root(tmp_path, roots.installed("usr", "reportlab"))
+    assert statuses(inspector, "Helvetica Bold", "Helvetica Neue font", "STIX", "fonts", "nosuch", *root) == {
+        "Helvetica Bold": "present",
+        "Helvetica Neue font": "absent",
+        "STIX": "absent",
+        "fonts": "present",
+        "nosuch": "absent",
+    }
+    assert "present, but only inside a library." in inspector("show", "Helvetica font", *root).stdout
+
+
+def test_chromium_stands_in_for_chrome(inspector, tmp_path):
+    write_tree(tmp_path / "bin", {"chromium": Program(b"\x7fELF")})
+    assert "chromium is there" in inspector("show", "Google Chrome", code=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "requires", "said"),
+    [("openpyxl", ["Requires-Dist: nosuchlib"], "nosuchlib"), ("pytesseract", [], "Tesseract")],
+)
+def test_a_package_without_what_it_needs_is_unusable_as_for_fit(inspector, tmp_path, name, requires, said):
+    write_tree(tmp_path / "site", distribution(name, "1.0", *requires, folder="."))
+    write_tree(tmp_path, {"script.py": f"import {name}\n"})
+    looking = {"env": {"PYTHONPATH": tmp_path / "site"}, "code": 1}
+    inspector("fit", "script.py", **looking)
+    text = inspector("show", f"{name} library", **looking).stdout
+    assert "library: there, but unusable." in text and f"needs {said}" in text
+
+
+def test_a_programs_version_is_its_own_or_is_not_known(inspector, tmp_path):
+    write_tree(
+        tmp_path / "bin", {"java": roots.script("#!/bin/sh", "echo 'openjdk version \"1.8.0_392\"' >&2")}
+    )
+    assert "--active-safe" in inspector("show", "Java 8", code=3).stdout
+    active = ("--active-safe", "--https-target", "https://127.0.0.1:1/")
+    assert statuses(inspector, "Java 8", "java 1.8", "Java 17", "java>=11", *active) == {
+        "Java 8": "present",
+        "java 1.8": "present",
+        "Java 17": "absent",
+        "java>=11": "absent",
+    }
+
+
+def test_builtins_are_those_of_the_real_shells(inspector):
+    for shell in programs.SHELLS:
+        names = [name for name, shells in programs.BUILT_INTO.items() if shell in shells]
+        said = subprocess.run([shell, "-c", f"type {' '.join(names)}"], capture_output=True, text=True).stdout
+        assert said.count("shell builtin") == len(names)
+    assert statuses(inspector, "cd") == {"cd": "absent"}  # there is no shell on this PATH
+
+
+def test_a_tools_settings_are_shown(inspector):
+    given = {
+        "stdin": json.dumps(
+            {"tools": [{"name": "look", "type": "web_search", "max_uses": 3, "key": "hunter2"}]}
+        )
+    }
+    text = inspector("show", "look", "--tools", "-", **given).stdout
+    assert "Its settings: " in text and "maxUses: 3" in text and "hunter2" not in text
+
+
 def test_bad_names_are_refused(inspector):
-    assert "no range" in inspector.error("show", "pandas>=2", *STUDIO)
+    assert "no range" in inspector.error("show", "pand*", *STUDIO)
+    assert "should be a range" in inspector.error("show", "pandas>=two", *STUDIO)
     assert "none of these names is a skill" in inspector.error("show", "pandas", "--section", "x", *STUDIO)
 
 

@@ -12,6 +12,18 @@ _BASIC = (
     " xargs yes"
 )
 BASIC = frozenset(_BASIC.split())
+_OF_ANY_SHELL = (
+    "alias bg break cd command continue echo eval exec exit export false fg getopts hash jobs kill local printf pwd"
+    " read readonly return set shift test trap true type ulimit umask unalias unset wait"
+)
+_OF_BASH = (
+    "bind builtin caller compgen complete compopt declare dirs disown enable fc help history let logout mapfile popd"
+    " pushd readarray shopt source suspend typeset"
+)
+# The shells that have each command built in.
+BUILT_INTO: dict[str, tuple[str, ...]] = dict.fromkeys(_OF_ANY_SHELL.split(), SHELLS)
+BUILT_INTO |= dict.fromkeys(_OF_BASH.split(), SHELLS[:1])
+BUILT_INTO |= {name: (*BUILT_INTO[name], "cmd") for name in ("cd", "echo", "exit", "popd", "pushd", "set")}
 
 # Packages that are not named after their program. Any one of the programs shows that the package is there.
 _BROUGHT = {
@@ -39,8 +51,11 @@ _BROUGHT = {
     "pip pip3": "python3-pip",
     "python3": "python",
     "chromium chromium-browser": "chromium chromium-browser",
+    "google-chrome google-chrome-stable chrome": "chrome google-chrome google-chrome-stable",
 }
 BROUGHT_BY = {package: names.split() for names, packages in _BROUGHT.items() for package in packages.split()}
+# The system packages whose version is a program's, where they have another name.
+PACKAGED_AS = {"java": ("openjdk*-jre-headless", "java-*-openjdk-headless"), "node": ("nodejs",)}
 # Programs that do one another's job.
 _ALIKE = ("python python3", "pip pip3", "soffice libreoffice", "magick convert", "curl wget", "rg grep")
 ALIKE = {name: group.split() for group in _ALIKE for name in group.split()}
@@ -61,7 +76,5 @@ def meant_by(name: str) -> list[str]:
     """The programs that people mean by a name, if it is well known as a program's."""
     known = {*_WELL_KNOWN.split(), *SHELLS, *BASIC, *ALIKE, *" ".join(_BROUGHT).lower().split()}
     known.update(*INSTALLERS.values())
-    if name == "chrome":
-        return ["google-chrome", "chrome"]
     name = name.replace(" ", "")  # Libre Office
     return BROUGHT_BY.get(name) or ([name] if name in known else [])

@@ -21,17 +21,15 @@ _SURELY_SHORT = 4_000  # characters, each of four bytes at most
 def capped(result: Result, arguments: Sequence[str], folder: str) -> Result:
     """JSON, records and whatever is redirected to a file stay whole."""
     output = result.output
-    if isinstance(output, Rendered) and output.kind == "md":
-        document, format, length = output.document, "md", len(output)
-    elif isinstance(output, Document):
-        document, format, length = output, "text", len(formats.render(output, "text"))
-    else:
+    rendered = formats.render(output, "text") if isinstance(output, Document) else output
+    if not isinstance(rendered, Rendered) or rendered.kind == "html":
         return result
-    if length < _SURELY_SHORT or stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
+    document, format, result = rendered.document, rendered.kind, result._replace(output=rendered)
+    if len(rendered) < _SURELY_SHORT or stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
         return result
     from harness_inspector.document import paging
 
-    if paging.fits(document, format):
+    if paging.size(rendered) <= paging.LIMIT:
         return result
     # A filter such as grep would drop the notice, and leave what was cut looking absent.
     note("This answer was cut to 16 KB. It says how to get the rest.")

@@ -13,6 +13,7 @@ from typing import NamedTuple, NoReturn
 from harness_inspector import notices
 from harness_inspector.commands.interrupts import interruptible
 from harness_inspector.document.ci_logs import inert
+from harness_inspector.document.formats import Rendered
 from harness_inspector.document.model import Document, printable_lines
 from harness_inspector.errors import InputError
 from harness_probes.encoding import encode
@@ -90,7 +91,9 @@ def explained(error: BaseException) -> str:
 
 def _print(output: Document | str, show: Callable[[Document], None]) -> None:
     with _writing_output():
-        if isinstance(output, str):
+        if isinstance(output, Rendered) and output.kind == "text":
+            sys.stdout.write(inert(output))
+        elif isinstance(output, str):
             # A file's content is UTF-8 whatever the console's code page is.
             sys.stdout.buffer.write(encode(inert(output)))
         else:

@@ -60,7 +60,8 @@ def recommend(
 def _as_a_name(query: str, snapshot: Snapshot, catalog: libraries.Catalog) -> "Answer | None":
     """The answer of `show`, if the words are the name of something and not a task."""
     name = re.fullmatch(
-        r"(?i)(?:is )?(\w[\w.+:/-]*)(?: (?:installed|available|there|(?:a )?files?))?\??", query.strip()
+        r"(?i)(?:is )?(\w[\w.+:/-]*(?: v?\d[\d.]*| ?[<>=]=? ?\d[\d.]*)?(?: installed)?)(?: (?:available|there|(?:a )?files?))?\??",
+        query.strip(),
     )
     if name is None:
         return None

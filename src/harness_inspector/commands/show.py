@@ -11,8 +11,7 @@ from harness_inspector.declaration import Option
 from harness_inspector.document import paging
 from harness_inspector.document.model import Document
 from harness_inspector.errors import InputError
-from harness_inspector.show import answering, asking, views
-from harness_inspector.show.detail import Reading
+from harness_inspector.show import answering, asking, detail, views
 from harness_inspector.snapshot.fingerprint import require_intact
 from harness_inspector.store.folder import DEFAULT_STORE
 from harness_probes import families
@@ -23,7 +22,9 @@ EXAMPLES = (
     "show my-skill --skills-dir . --section Workflow",
 )
 
-_NAMES = "A package, an import name, a program, a tool, a skill, a server, a task or an id."
+_NAMES = (
+    "A package, an import name, a program, a tool, a skill, a server, a task or an id. A version may follow."
+)
 
 
 # fmt: off
@@ -39,7 +40,7 @@ def show(
 ) -> Result:
     # fmt: on
     """Say whether one thing is there, and tell about it. Exit 1 if it is absent, and 3 if that is not known."""
-    known, reading = libraries.load(catalog), Reading(section, page is not None)
+    known, reading = libraries.load(catalog), detail.Reading(section, page is not None)
     asks = [asking.understand(each, known) for each in dict.fromkeys(names)]
     if snapshot is None:
         only = options.only or asking.probes_for(asks)
@@ -50,6 +51,7 @@ def show(
     found = [thing.kind for each in answers if each.status == "present" for thing in each.things]
     if section is not None and found and families.SKILL.noun not in found:
         raise InputError("--section reads a part of a skill, and none of these names is a skill's.")
+    answers = [detail.with_section(each, seen, reading) for each in answers]
 
     def document() -> Document:
         whole = views.document(answers, seen, known, reading)

@@ -47,9 +47,12 @@ class _Item(NamedTuple):
     content: Any
 
 
+def size(rendered: str) -> int:
+    return len(encode(inert(rendered)))
+
+
 def fits(document: Document, format: str, room: int = 0) -> bool:
-    rendered = formats.render(document, "md" if format == "md" else "text")
-    return len(encode(inert(rendered))) <= LIMIT - room
+    return size(formats.render(document, "md" if format == "md" else "text")) <= LIMIT - room
 
 
 def page(document: Document, number: int, format: str) -> Document:

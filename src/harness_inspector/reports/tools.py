@@ -42,6 +42,7 @@ _GROUPS = {
 }
 _FILE_VERBS = ("view", "create", "edit", "read", "write", "ls")  # only as a whole name: create_issue is none
 _ORDER = ("shell", "files", "search", "knowledge", "orchestration", "other")
+_SETTINGS = {TOOL_PARTS: families.TOOL_SETTINGS, MCP_PARTS: families.MCP_SETTINGS}
 _REQUIRED = {True: "yes", False: "no", None: "in some cases"}
 
 
@@ -137,6 +138,10 @@ def definition(snapshot: Snapshot, tool: Finding, parts: Parts, name: str) -> li
     hints = snapshot.value(parts.annotations + name) or tool.read(ToolDetails).annotations
     if hints and isinstance(hints, dict):
         found.append(Paragraph(f"Its own hints: {details_in_words(hints)}."))
+    settings = snapshot.value(_SETTINGS[parts] + name)
+    if settings and isinstance(settings, dict):
+        said = (f"{key}: {'withheld' if each is None else in_words(each)}" for key, each in settings.items())
+        found.append(Paragraph(f"Its settings: {'; '.join(said)}."))
     schema, output = snapshot.value(parts.schema + name), snapshot.value(parts.output + name)
     if isinstance(schema, dict) and len(schema) > 1:
         found.append(Fold("Its schema, as JSON", [_as_json(schema)]))

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from harness_inspector.catalog import tasks
+from harness_inspector.catalog import library_needs, stand_ins, tasks
 from harness_inspector.catalog.libraries import Catalog, describe
-from harness_inspector.fit import installed, standard_library
+from harness_inspector.fit import access, installed, standard_library
 from harness_inspector.fit.imports import Imports
 from harness_inspector.reports.wording import brief, details_in_words, tally
-from harness_inspector.requirements.verdict import mcp_tools, presence
-from harness_inspector.show import resemblance
-from harness_inspector.show.asking import AGENTS, Ask, key
+from harness_inspector.requirements.verdict import Verdict, mcp_tools, presence
+from harness_inspector.show import releases, resemblance
+from harness_inspector.show.asking import AGENTS, SOFTWARE, Ask, key
 from harness_inspector.snapshot.model import Snapshot
 from harness_inspector.versions.schemes import leading_numbers
 from harness_probes import families
@@ -25,6 +24,7 @@ from harness_probes.python.details import EnvironmentDetails
 
 Status = Literal["present", "absent", "unusable", "unknown"]
 TASK, MODULE, LIST, FACT = "task", "Python module", "list", "fact"
+BUILTIN, LIBRARY_FONT, SECTION = "shell builtin", "library font", "section"
 _BEST_FIRST: Sequence[Status] = ("present", "unknown", "unusable", "absent")
 _OF_VERDICT: dict[str, Status] = {"pass": "present", "fail": "unusable", "unverified": "unknown"}
 _OF_ABILITY: dict[str, Status] = {"unknown": "unknown", "failed": "unusable", "missing": "absent"}
@@ -35,14 +35,7 @@ _TOLD_BY_VALUE = (
     families.CPU_LIMIT,
     families.PROCESS_LIMIT,
 )
-_ONLY_TASKS = "No package or program of that name was found, so it was read as a task."
 _PLAINER = {families.ROOT_USER: "runs as root", families.HTTPS: "reaches the internet by HTTPS"}
-# An agent reaches these through its tools.
-_SERVICES = (
-    "confluence dataverse dropbox dynamics github gmail hubspot jira notion onedrive outlook planner powerautomate powerbi"
-    " salesforce sap servicenow sharepoint slack stripe teams workday zendesk"
-)
-_TOOLS_OWN_WORDS = ("view", "create", "edit", "read", "write", "skill", "task", "fetch", "search", "shell")
 
 
 class Thing(NamedTuple):
@@ -61,49 +54,93 @@ class Answer(NamedTuple):
     searched: Sequence[Family] = ()  # whole lists that do not have the name
     unseen: Sequence[str] = ()  # ids and lists that are not known
     hint: str = ""
+    versions: str = ""  # the range that was asked for
 
 
 def answer(ask: Ask, snapshot: Snapshot, catalog: Catalog) -> Answer:
-    if ask.ids:
-        facts = [_fact(id, snapshot) for id in ask.ids]
-        # `python 3.11` asks for that version.
-        wanted, found = (leading_numbers(each) for each in (ask.name, facts[0].value))
-        if wanted and facts[0].status == "present" and found[: len(wanted)] != wanted:
-            facts[0] = facts[0]._replace(
-                status="absent",
-                note=f"That is not {ask.name}. For another Python on PATH, show python{ask.name}.",
-            )
-        return Answer(ask.text, facts[0].status, facts, unseen=_unknown(facts))
+    if ask.whole and (whole := answer(ask.whole, snapshot, catalog)).status == "present":
+        return whole
+    found = _of_facts(ask, snapshot, catalog) if ask.ids else _of_a_name(ask, snapshot, catalog)
+    return _of_its_version(ask, found, snapshot) if ask.versions and found.status == "present" else found
+
+
+def _best(things: Iterable[Thing]) -> Status:
+    return min((each.status for each in things), key=_BEST_FIRST.index, default="absent")
+
+
+def _of_facts(ask: Ask, snapshot: Snapshot, catalog: Catalog) -> Answer:
+    facts = [_fact(id, snapshot) for id in ask.ids]
+    carried = _carried(stand_ins.TABLE, "", snapshot, catalog) if families.FONT in ask.ids else []
+    status = _best([facts[0], *carried]) if facts[0].status == "absent" else facts[0].status
+    return Answer(ask.text, status, [*facts, *carried], unseen=_unknown(facts))
+
+
+def _of_a_name(ask: Ask, snapshot: Snapshot, catalog: Catalog) -> Answer:
     own = [thing for kind in ask.kinds for thing in _named(ask, kind, snapshot, catalog)]
     imported = list(_imported(ask, own, snapshot, catalog)) if families.PYTHON_PACKAGE in ask.kinds else []
-    if ask.tasks and not own and not imported:
-        abilities = [_task(each, snapshot) for each in ask.tasks]
-        return Answer(
-            ask.text,
-            max((each.status for each in abilities), key=_BEST_FIRST.index),
-            abilities,
-            hint=_ONLY_TASKS,
-        )
+    abilities = [_task(each, snapshot) for each in ask.tasks]
+    searched = [kind for kind in ask.kinds if not snapshot.gap(kind)]
+    gaps = [kind for kind in ask.kinds if kind not in searched]
+    if abilities and not own and not imported:
+        status = max((each.status for each in abilities), key=_BEST_FIRST.index)
+        if " " in ask.name:
+            return Answer(ask.text, status, abilities)
+        # One word may as well be the name of a package or a program.
+        is_open = status == "absent" and {families.PYTHON_PACKAGE, families.PROGRAM}.intersection(gaps)
+        return Answer(ask.text, "unknown" if is_open else status, abilities, searched, gaps)
     expected = list(_expected(ask, [*own, *imported], snapshot))
-    things = [*own, *imported, *expected] or _by_a_part(ask, snapshot)
-    things += [_task(each, snapshot) for each in ask.tasks]
+    things = [
+        *own,
+        *imported,
+        *expected,
+        *_by_a_part(ask, [*own, *imported, *expected], snapshot),
+        *abilities,
+    ]
+    if ask.shells and not any(each.kind == families.PROGRAM.noun for each in own):
+        things.append(_builtin(ask, snapshot))
+    if not any(each.kind == families.FONT.noun for each in things):
+        things += _carried(ask.stand_ins, ask.name, snapshot, catalog)
     deciding = _deciding(ask, things)
-    status = min((each.status for each in deciding), key=_BEST_FIRST.index, default=None)
+    status = _best(deciding)
     if status in ("present", "unusable"):
-        return Answer(ask.text, status, sorted(things, key=lambda each: each not in deciding))
-    kinds = _likely_kinds(ask)
-    unseen = [*_unknown(things), *(kind for kind in kinds if snapshot.gap(kind))]
-    # The likeliest kinds decide, and the answer names the others that were not looked at.
+        found = Answer(ask.text, status, sorted(things, key=lambda each: each not in deciding))
+        if all(each.kind != LIBRARY_FONT for each in things):
+            return found
+        found = found._replace(hint=resemblance.stand_in(ask, snapshot))
+        fonts = [families.FONT]
+        return found._replace(unseen=fonts) if families.FONT in gaps else found._replace(searched=fonts)
+    unseen = [*_unknown(things), *(kind for kind in _possible_kinds(ask, snapshot) if kind in gaps)]
     may_be_meant = [] if things else resemblance.may_be_meant(ask, snapshot)
-    is_a_question = ask.is_of_any_kind and " " in ask.name and not ask.is_known_software
+    is_known = ask.is_known_software or ask.is_known_font
+    is_a_question = ask.is_of_any_kind and " " in ask.name and not is_known
     is_a_question = is_a_question or resemblance.is_a_kind_of_font(ask)
     unseen_module = any(each.status == "unknown" for each in things)
     status = "unknown" if unseen or unseen_module or may_be_meant or is_a_question else "absent"
-    if not ask.is_known_software:
-        unseen += [kind for kind in ask.kinds if snapshot.gap(kind)]
-    searched = [kind for kind in ask.kinds if not snapshot.gap(kind)]
+    unseen += [] if is_known else gaps
     hint = resemblance.hint(ask, may_be_meant, snapshot)
     return Answer(ask.text, status, things, searched, list(dict.fromkeys(unseen)), hint)
+
+
+def _of_its_version(ask: Ask, found: Answer, snapshot: Snapshot) -> Answer:
+    """Each thing keeps its own status, and the answer is about the version."""
+    found, wanted = found._replace(versions=ask.versions), releases.in_words(ask.versions)
+    there = [each for each in _deciding(ask, found.things) if each.status == "present"]
+    verdicts = [releases.holds(ask.versions, each.id, snapshot) for each in there]
+    if True in verdicts:
+        return found
+    if None in verdicts:
+        programs = [each.name for each in there if each.kind == families.PROGRAM.noun]
+        unseen = [families.PROGRAM_VERSION + each for each in programs]
+        return found._replace(status="unknown", unseen=unseen, hint=f"Whether that is {wanted} is not known.")
+    found = found._replace(status="absent", hint=f"That is not {wanted}.")
+    # Another Python on PATH is named for its version.
+    other = "python" + ask.versions.removeprefix("==").removesuffix(".*")
+    if families.PYTHON in ask.ids and snapshot.value(families.PROGRAM + other):
+        program = _one(families.PROGRAM, other, snapshot)
+        return found._replace(
+            status=program.status, things=[program, *found.things], hint=f"The main Python is not {wanted}."
+        )
+    return found
 
 
 def _unknown(things: Sequence[Thing]) -> list[str]:
@@ -115,20 +152,21 @@ def _deciding(ask: Ask, things: Sequence[Thing]) -> list[Thing]:
     meant = [families.PROGRAM.noun] if ask.programs else []
     meant += [families.PYTHON_PACKAGE.noun] if ask.packages else []
     if ask.programs:
-        meant += [families.TOOL.noun]  # such as bash
+        meant += [families.TOOL.noun, BUILTIN]  # such as bash and echo
     return [each for each in things if each.kind in meant or not (meant or each.kind == TASK)]
 
 
-def _likely_kinds(ask: Ask) -> Sequence[Family]:
+def _possible_kinds(ask: Ask, snapshot: Snapshot) -> Sequence[Family]:
     """The lists that must be whole before the name is called absent."""
     if not ask.is_of_any_kind:
         return ask.kinds[:1]
+    if ask.is_known_font:
+        return (families.FONT,)
     if ask.is_known_software:
-        return ()
-    if key(ask.name) in _SERVICES.split():
-        return (families.TOOL, families.MCP_SERVER)
-    is_like_a_tool = re.search(r"[a-z][A-Z]|[_/:]", ask.name) or ask.name.lower() in _TOOLS_OWN_WORDS
-    return (families.PYTHON_PACKAGE, families.PROGRAM, *([families.TOOL] if is_like_a_tool else []))
+        return ()  # each thing that it stands for is looked up by name
+    # No agent runs in an image or a root, so there is no list to wait for.
+    is_only_files = snapshot.target.get("kind") in ("image", "root")
+    return SOFTWARE if is_only_files else ask.kinds
 
 
 def _named(ask: Ask, kind: Family, snapshot: Snapshot, catalog: Catalog) -> Iterator[Thing]:
@@ -165,13 +203,49 @@ def _package(name: str, snapshot: Snapshot, catalog: Catalog) -> Thing:
     thing = _one(families.PYTHON_PACKAGE, name, snapshot)
     if thing.status != "present":
         return thing
-    if snapshot.value(families.PYTHON_PROOF + name) is False:
+    proof = snapshot.value(families.PYTHON_PROOF + name)
+    if proof is False:
         cause = snapshot.read(families.PYTHON_PROOF + name, Details).cause
         return thing._replace(status="unusable", note=f"It was tried, and failed: {cause}")
-    lacks = (
-        each.hint for each in installed.of_requirements(name, (), snapshot, catalog) if each.status == "fail"
-    )
-    return thing._replace(note=next(lacks, ""))
+    remarks = [each for each in _lacks(name, snapshot, catalog) if each.status != "pass"]
+    verdict = installed.with_remarks(Verdict("pass", ""), remarks)
+    return thing._replace(status="present" if proof else _OF_VERDICT[verdict.status], note=verdict.hint)
+
+
+def _lacks(name: str, snapshot: Snapshot, catalog: Catalog) -> Iterator[Verdict]:
+    """What `fit` holds against the package, but for what only some of its uses need."""
+    yield from installed.of_requirements(name, (), snapshot, catalog)
+    if name not in library_needs.SELF_CONTAINED:
+        for module in describe(name, snapshot.by_id[families.PYTHON_PACKAGE + name], catalog).imports[:1]:
+            yield from (
+                each for each in installed.of_catalog(module, snapshot, False) if each.status == "fail"
+            )
+
+
+def _carried(
+    rows: Sequence[stand_ins.StandIn], font: str, snapshot: Snapshot, catalog: Catalog
+) -> list[Thing]:
+    """The font in each library that has it, or with no font's name, all that they have."""
+    things = []
+    for row in (each for each in rows if each.is_carried):
+        library, name = _package(row.name, snapshot, catalog), font or ", ".join(row.names)
+        if library.status == "absent" or (leading_numbers(library.value) or [row.since])[0] < row.since:
+            continue
+        owner = f"{library.name} {library.value}".strip()
+        note = f"By the catalog, {owner} has it {row.how}, and it is only for that library. {library.note}"
+        things.append(Thing(library.status, LIBRARY_FONT, name, note=note.strip()))
+    return things
+
+
+def _builtin(ask: Ask, snapshot: Snapshot) -> Thing:
+    shells = {shell: access.judge_program(shell, snapshot) for shell in ask.shells}
+    if there := [shell for shell, verdict in shells.items() if verdict.status == "pass"]:
+        return Thing("present", BUILTIN, ask.name, note=f"By the catalog, it is built into {there[0]}.")
+    unseen = [shell for shell, verdict in shells.items() if verdict.status == "unverified"]
+    note = f"By the catalog, it needs {' or '.join(ask.shells)}."
+    if unseen:
+        return Thing("unknown", BUILTIN, ask.name, families.PROGRAM + unseen[0], note=note)
+    return Thing("absent", BUILTIN, ask.name, note=note)
 
 
 def _imported(ask: Ask, own: Sequence[Thing], snapshot: Snapshot, catalog: Catalog) -> Iterator[Thing]:
@@ -224,17 +298,17 @@ def _expected(ask: Ask, found: Sequence[Thing], snapshot: Snapshot) -> Iterator[
         yield _one(families.PYTHON_PACKAGE, each, snapshot)
 
 
-def _by_a_part(ask: Ask, snapshot: Snapshot) -> list[Thing]:
+def _by_a_part(ask: Ask, things: Sequence[Thing], snapshot: Snapshot) -> list[Thing]:
     """People know fonts, skills and servers by a part of their names."""
-    if ask.is_an_id:
+    if ask.is_an_id or ask.is_known_software or things:
         return []
     found = resemblance.fonts(ask.name, snapshot) if families.FONT in ask.kinds else []
-    things = [_one(families.FONT, name, snapshot) for name in found]
+    parts = [_one(families.FONT, name, snapshot) for name in found]
     for kind in () if ask.is_of_any_kind else {families.SKILL, families.MCP_SERVER}.intersection(ask.kinds):
-        things += [
+        parts += [
             _one(kind, name, snapshot) for name in resemblance.containing(ask.name, snapshot.members(kind))
         ]
-    return things
+    return parts
 
 
 def _fact(id: str, snapshot: Snapshot) -> Thing:

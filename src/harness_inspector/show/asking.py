@@ -6,9 +6,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from harness_inspector.catalog import programs, search, tasks
+from harness_inspector.catalog import programs, search, stand_ins, tasks
 from harness_inspector.catalog.libraries import Catalog
 from harness_inspector.errors import InputError, shown
+from harness_inspector.show import releases
 from harness_probes import families, names, registry
 from harness_probes.families import Family
 from harness_probes.model import is_prefix
@@ -57,15 +58,7 @@ _KNOWN_AS = {
     "jre": "java",
     "google chrome": "chrome",
 }
-# Fonts that people ask for, and the free ones that have the same measures.
-FONTS_ALIKE = {
-    "arial": "Liberation Sans",
-    "helvetica": "Liberation Sans",
-    "timesnewroman": "Liberation Serif",
-    "couriernew": "Liberation Mono",
-    "calibri": "Carlito",
-    "cambria": "Caladea",
-}
+_FONT_STYLE = re.compile(r"(?:bold|italic|oblique|regular)+$")
 
 
 class Ask(NamedTuple):
@@ -78,6 +71,11 @@ class Ask(NamedTuple):
     packages: Sequence[str] = ()  # the catalog's, of that name
     providers: Sequence[str] = ()  # the catalog's, with that import name
     programs: Sequence[str] = ()  # well-known ones that it stands for
+    shells: Sequence[str] = ()  # those that have it built in
+    is_known_font: bool = False
+    stand_ins: Sequence[stand_ins.StandIn] = ()
+    versions: str = ""  # a range, such as >=2
+    whole: Ask | None = None  # if the number may be a part of the name, as in `Source Sans 3`
 
     @property
     def is_an_id(self) -> bool:
@@ -85,7 +83,7 @@ class Ask(NamedTuple):
 
     @property
     def is_known_software(self) -> bool:
-        return bool(self.packages or self.providers or self.programs)
+        return bool(self.packages or self.providers or self.programs or self.shells)
 
 
 def key(name: str) -> str:
@@ -94,14 +92,28 @@ def key(name: str) -> str:
 
 
 def understand(text: str, catalog: Catalog) -> Ask:
-    text = re.sub(r"(?i) (?:installed|available)$|^installed ", "", text.strip())
+    text, is_software = re.subn(r"(?i) installed$|^installed ", "", text.strip())
+    text = re.sub(r"(?i) available$", "", text)
+    name, versions = releases.split(text)
+    # `Jinja 2` is a name.
+    if not versions or key(text) in map(key, catalog):
+        return _of_a_name(text, catalog, bool(is_software))
+    is_in_words = "=" not in text and text.startswith(f"{name} ") and not re.search("[<>]", text)
+    ask = _of_a_name(name, catalog, bool(is_software) or not is_in_words)
+    whole = _of_a_name(text, catalog, bool(is_software)) if is_in_words else None
+    if whole and whole.is_known_software and not ask.ids:
+        return whole
+    return ask._replace(text=text, versions=versions, tasks=(), whole=None if ask.ids else whole)
+
+
+def _of_a_name(text: str, catalog: Catalog, is_software: bool) -> Ask:
     try:
         names.any_text(text)
     except ValueError as error:
         start = re.match(r"[\w.-]{0,40}", text)
         raise InputError(f"The name that starts with {shown(start[0] if start else '')!r} {error}.") from None
-    if python := re.fullmatch(r"(?i)python(?: (\d[\d.]*))?", text):
-        return Ask(text, python[1] or "", ids=[families.PYTHON])
+    if text.lower() == "python":
+        return Ask(text, ids=[families.PYTHON])
     if facts := _facts(text):
         return Ask(text, ids=facts)
     kinds: Sequence[Family]
@@ -109,16 +121,26 @@ def understand(text: str, catalog: Catalog) -> Ask:
     if kinds and kinds[0] not in (*SOFTWARE, *AGENTS):
         return Ask(text, ids=[kinds[0] + name])
     name = {key(each): usual for each, usual in _KNOWN_AS.items()}.get(key(name), name)
-    ask = Ask(text, name, kinds or (*SOFTWARE, *AGENTS), is_of_any_kind=not kinds)
+    # Tools and skills are not installed.
+    any_kind = SOFTWARE if is_software else (*SOFTWARE, *AGENTS)
+    ask = Ask(text, name, kinds or any_kind, is_of_any_kind=not kinds)
     if families.PYTHON_PACKAGE in ask.kinds:
         ask = ask._replace(
             packages=[each for each in catalog if key(each) == key(name)],
             providers=[each for each, library in catalog.items() if key(name) in map(key, library.imports)],
         )
     if families.PROGRAM in ask.kinds:
-        ask = ask._replace(programs=programs.meant_by(name.lower()))
-    if families.FONT in ask.kinds and key(name) in FONTS_ALIKE:
-        return ask._replace(kinds=[families.FONT], is_of_any_kind=False)
+        shells = () if ask.is_an_id else programs.BUILT_INTO.get(name.lower(), ())
+        ask = ask._replace(programs=programs.meant_by(name.lower()), shells=shells)
+    plain = _FONT_STYLE.sub("", key(name))
+    ask = ask._replace(
+        is_known_font=families.FONT in ask.kinds and plain in map(key, stand_ins.WELL_KNOWN_FONTS),
+        stand_ins=[
+            each
+            for each in stand_ins.TABLE
+            if each.wanted in ask.kinds and plain in map(key, each.names) and not ask.is_an_id
+        ],
+    )
     # "An Excel library" is any that does the task.
     may_be_a_task = ask.kinds[0] in (families.PYTHON_PACKAGE, families.PROGRAM) and not ask.is_an_id
     return ask._replace(tasks=_tasks(name, ask.is_known_software)) if may_be_a_task else ask
@@ -174,6 +196,12 @@ def probes_for(asks: Sequence[Ask]) -> list[str]:
         wanted.update(each for each in ask.kinds if not (each is families.FONT and ask.is_known_software))
         if ask.tasks:
             wanted.update(tasks.FAMILIES)
+        if ask.versions and ask.ids:
+            wanted.add(families.PROGRAM)  # another Python may be on PATH
+        if ask.packages or ask.providers or ask.programs:
+            wanted.update((families.PROGRAM, families.SYSTEM_PACKAGE))  # a library may need either
+    if families.FONT in wanted:
+        wanted.add(families.PYTHON_PACKAGE)  # some carry fonts
     for row in map(families.of, list(wanted)):
         wanted.update([*row.parts, row.listed_in or row, row.owner or row])
     wanted.add(families.COMMAND_STARTS)

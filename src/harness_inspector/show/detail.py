@@ -20,11 +20,12 @@ from harness_inspector.document.model import (
     joined,
     link,
 )
-from harness_inspector.errors import InputError, shown
+from harness_inspector.errors import shown
 from harness_inspector.reports import skills, tools
 from harness_inspector.reports.advice import next_step
 from harness_inspector.reports.wording import in_words
-from harness_inspector.show.answering import LIST, TASK, Thing
+from harness_inspector.show import releases
+from harness_inspector.show.answering import BUILTIN, LIST, SECTION, TASK, Answer, Status, Thing
 from harness_inspector.show.asking import key
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
@@ -35,7 +36,6 @@ from harness_probes.details import Details
 from harness_probes.python.details import PackageDetails
 
 _TOOLS = {families.TOOL: TOOL_PARTS, families.MCP_TOOL: MCP_PARTS}
-_MOST_HEADINGS_NAMED = 40
 
 
 class Reading(NamedTuple):
@@ -51,7 +51,7 @@ def blocks(thing: Thing, snapshot: Snapshot, catalog: Catalog, reading: Reading)
         return _ways(thing.id, snapshot)
     if thing.kind == LIST:
         return _listing(row, snapshot)
-    if thing.id not in snapshot.by_id:
+    if thing.id not in snapshot.by_id or thing.kind == BUILTIN:
         return []
     if row is families.PYTHON_PACKAGE:
         return _package(thing.name, snapshot, catalog)
@@ -107,8 +107,8 @@ def _package(name: str, snapshot: Snapshot, catalog: Catalog) -> list[Block]:
 
 
 def _program(thing: Thing, snapshot: Snapshot) -> list[Block]:
-    package = snapshot.value(families.SYSTEM_PACKAGE + thing.name)
-    version: Line = thing.value or (f"{package}, by its system package" if package else "")
+    package = releases.source(thing.id, snapshot)
+    version: Line = thing.value or (f"{package.value}, by its system package" if package else "")
     if not version and snapshot.gap(families.PROGRAM_VERSION):
         version = ["not known. ", *next_step(snapshot, ["--active-safe"], "To ask well-known programs")]
     return _facts(("Folder", snapshot.read(thing.id, Details).folder or ""), ("Version", version))
@@ -134,20 +134,34 @@ def _unfolded(folded: Sequence[Block]) -> Iterator[Block]:
 
 
 def _skill(name: str, snapshot: Snapshot, reading: Reading) -> list[Block]:
-    outline = skills.outline(snapshot, name)
-    found = [] if reading.section else [*skills.about_skill(snapshot, name), *outline]
+    outline, text = skills.outline(snapshot, name), _text(name, snapshot, reading)
+    found = [] if reading.section and text else [*skills.about_skill(snapshot, name), *outline]
     if not any(reading):
         advice = "To read one section, add --section HEADING. To read it all, add --page 1."
         return [*found, Paragraph(advice)] if outline else found
-    text = _text(name, snapshot, reading)
     if text is not None:
-        return [*found, Verbatim(text)]
+        return [*found, Verbatim(text)] if text else found
     if not outline:
         return [*found, Paragraph("Its text is not known, because its files were not found.")]
     return [*found, Paragraph("This snapshot did not keep its text. To read it now, leave out --snapshot.")]
 
 
+def with_section(answer: Answer, snapshot: Snapshot, reading: Reading) -> Answer:
+    """A skill that is there is no answer to a question about a section that is not."""
+    names = [each.name for each in answer.things if each.kind == families.SKILL.noun]
+    if reading.section is None or answer.status != "present" or not names:
+        return answer
+    texts = [_text(name, snapshot, reading) for name in names]
+    if any(texts):
+        return answer
+    status: Status = "unknown" if None in texts else "absent"
+    note = "" if None in texts else "No heading has those words, and no section mentions them."
+    section = Thing(status, SECTION, shown(reading.section), note=note)
+    return answer._replace(status=status, things=[*answer.things, section])
+
+
 def _text(name: str, snapshot: Snapshot, reading: Reading) -> str | None:
+    """It is None if the text is not known, and empty if no section matches."""
     text = snapshot.read(families.SKILL_INSTRUCTIONS + name, SkillPartDetails).text
     if text is None or reading.section is None:
         return text
@@ -159,11 +173,6 @@ def _text(name: str, snapshot: Snapshot, reading: Reading) -> str | None:
     starts = [at for at, each in enumerate(headings) if each == wanted]
     starts = starts or [at for at, each in enumerate(headings) if wanted in each]
     starts = starts or [at for at, (_, _, body) in enumerate(sections) if wanted in key(body)]
-    if not starts:
-        named = "; ".join(heading for _, heading, _ in sections[:_MOST_HEADINGS_NAMED])
-        raise InputError(
-            f"{name} has no section that is named or that mentions {shown(reading.section)!r}. Its first headings are: {named}."
-        )
     chosen, inside = [], None
     for at, (level, _, body) in enumerate(sections):
         # A section runs to the next heading of its own level or above.

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from harness_inspector.catalog import search, tasks
 from harness_inspector.requirements.verdict import near_miss
-from harness_inspector.show.asking import AGENTS, FONTS_ALIKE, Ask, key
+from harness_inspector.show.asking import AGENTS, Ask, key
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 
@@ -17,9 +17,6 @@ _KINDS_OF_FONT = (
     "arabic armenian asian bengali chinese cjk cyrillic devanagari emoji farsi french georgian german greek hebrew hindi"
     " japanese korean latin persian polish russian spanish tamil thai turkish ukrainian unicode urdu vietnamese"
     " barcode bold condensed handwriting italic math mono monospace monospaced sans sans-serif script serif symbol"
-)
-_ONLY_INSTALLED_FONTS = (
-    "Only the system's font folders were searched. A library such as reportlab may carry its own."
 )
 _SHORTEST_PART = 4
 _MOST_FONTS, _MOST_NAMED, _MOST_LISTED = 20, 8, 40
@@ -49,7 +46,7 @@ def is_a_kind_of_font(ask: Ask) -> bool:
 
 
 def may_be_meant(ask: Ask, snapshot: Snapshot) -> list[str]:
-    if ask.is_known_software or ask.is_an_id:
+    if ask.is_known_software or ask.is_known_font or ask.is_an_id:
         return []
     kinds = [kind for kind in (families.PYTHON_PACKAGE, *AGENTS) if kind in ask.kinds]
     modules = sorted(sys.stdlib_module_names) if families.PYTHON_PACKAGE in kinds else []
@@ -67,20 +64,30 @@ def may_be_meant(ask: Ask, snapshot: Snapshot) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def stand_in(ask: Ask, snapshot: Snapshot) -> str:
+    for each in ask.stand_ins:
+        is_there = (
+            fonts(each.name, snapshot)
+            if each.kind is families.FONT
+            else snapshot.value(each.kind + each.name)
+        )
+        if is_there and not each.is_carried:
+            return f"{each.name} is there, and by the catalog it {each.how}."
+    return ""
+
+
 def hint(ask: Ask, meant: Sequence[str], snapshot: Snapshot) -> str:
     if meant:
         return f"It may mean one of these, so ask again by that name: {', '.join(meant[:_MOST_NAMED])}."
-    if "chrome" in ask.programs and snapshot.value(families.PROGRAM + "chromium"):
-        return "Chromium, which it is built on, is there."
+    if alike := stand_in(ask, snapshot):
+        return alike
     if ask.is_known_software:
         wanted = [*ask.packages, *ask.providers, *(f"program:{each}" for each in ask.programs)]
         return next(filter(None, (tasks.instead_of(each, snapshot) for each in wanted)), "")
     if is_a_kind_of_font(ask):
         return "Only the names of font files are known, and not what each can draw. To list them, show fonts."
-    if (alike := FONTS_ALIKE.get(key(ask.name))) and fonts(alike, snapshot):
-        return f"{alike} is there, which has the same measures. {_ONLY_INSTALLED_FONTS}"
-    if ask.kinds[0] is families.FONT:
-        return _ONLY_INSTALLED_FONTS
+    if ask.is_known_font:
+        return ""
     if ask.is_of_any_kind and " " in ask.name:
         nearest = "; ".join(task.title for task in search.matching_tasks(ask.name, tasks.load()))
         return "No task of the catalog is just that." + (f" The nearest: {nearest}." if nearest else "")

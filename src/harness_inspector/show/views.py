@@ -20,7 +20,7 @@ from harness_inspector.document.model import (
 from harness_inspector.reports.advice import explained
 from harness_inspector.reports.wording import identity, inspected, provenance
 from harness_inspector.show import detail
-from harness_inspector.show.answering import FACT, LIST, TASK, Answer, Thing
+from harness_inspector.show.answering import FACT, LIBRARY_FONT, LIST, SECTION, TASK, Answer, Thing
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 from harness_probes.model import is_prefix
@@ -50,10 +50,15 @@ def document(
 def verdict(answer: Answer, snapshot: Snapshot) -> list[Block]:
     # A fact such as the user is neither present nor absent. It has a value.
     has_value = any(thing.kind == FACT and thing.value for thing in answer.things[:1])
-    is_told = has_value and answer.status != "unusable"
+    is_told = has_value and answer.status != "unusable" and not answer.versions
     line = [Code(answer.asked), ":"] if is_told else [Code(answer.asked), ": ", _WORDS[answer.status], "."]
-    if answer.things and all(thing.kind == TASK for thing in answer.things):
+    kinds = {thing.kind for thing in answer.things}
+    if kinds == {TASK}:
         line.insert(1, ", read as a task")
+    elif kinds == {LIBRARY_FONT} and answer.status == "present":
+        line.insert(-1, ", but only inside a library" if answer.searched else " inside a library")
+    elif SECTION in kinds:
+        line.insert(1, ", the section asked for")
     for thing in answer.things:
         line += [" ", *_said(thing)]
     if answer.searched:
@@ -72,7 +77,7 @@ def _said(thing: Thing) -> list[str]:
             *([f": {thing.value}"] if thing.value else status),
         ]
     else:
-        name = f'"{thing.name}"' if thing.kind == TASK else f"{thing.name} {thing.value}".strip()
+        name = f'"{thing.name}"' if thing.kind in (TASK, SECTION) else f"{thing.name} {thing.value}".strip()
         said = [f"The {thing.kind} {name}", *status]
     note = "" if thing.kind == LIST else thing.note.removesuffix(".")
     return [*said, f". {note[:1].upper()}{note[1:]}." if note else "."]
