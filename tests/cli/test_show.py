@@ -83,7 +83,7 @@ def test_a_namesake_of_another_kind_is_not_the_thing(inspector, tmp_path):
     found = statuses(
         inspector, "git", "gitpython", "polars", "polars skill", "--skills-dir", "skills", **looking
     )
-    assert found == {"git": "absent", "gitpython": "present", "polars": "absent", "polars skill": "present"}
+    assert found == {"git": "absent", "gitpython": "unusable", "polars": "absent", "polars skill": "present"}
 
 
 def test_a_tool_is_not_known_until_the_agent_gives_its_list(inspector):
@@ -169,7 +169,7 @@ from reportlab.pdfbase import cidfonts, pdfmetrics, ttfonts
 
 with matplotlib.rc_context({"pdf.use14corefonts": True}):
     figure, pdf = matplotlib.figure.Figure(), io.BytesIO()
-    for name in ("Helvetica", "Times", "Courier", "Symbol", "ZapfDingbats"):
+    for name in ("Helvetica", "Times", "Courier"):
         figure.text(0, 0, " ", family=name)
     figure.savefig(pdf, format="pdf")
 core = [name for name in pdfmetrics.standardFonts if f"/BaseFont /{name} ".encode() in pdf.getvalue()]
@@ -197,15 +197,10 @@ def test_the_fonts_that_libraries_really_carry_are_present(inspector, twin, tmp_
             assert any(f"By the catalog, {library} " in match["note"] for match in each["matches"])
 
 
-def _root(tmp_path, *parts):
-    write_tree(
-        tmp_path / "root", {path: each for part in (roots.SYSTEM, *parts) for path, each in part.items()}
-    )
-    return "--root", "root"
-
-
 def test_a_font_is_in_a_library_only_if_that_library_is_there(inspector, tmp_path):
-    root = _root(tmp_path, roots.installed("usr", "reportlab"))
+    dpkg = {"var/lib/dpkg/status": "Package: dash\nStatus: install ok installed\nVersion: 1\n"}
+    write_tree(tmp_path / "root", {**roots.SYSTEM, **roots.installed("usr", "reportlab"), **dpkg})
+    root = ("--root", "root")
     assert statuses(inspector, "Helvetica Bold", "Helvetica Neue font", "STIX", "fonts", "nosuch", *root) == {
         "Helvetica Bold": "present",
         "Helvetica Neue font": "absent",

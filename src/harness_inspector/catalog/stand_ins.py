@@ -31,7 +31,8 @@ def _alike(font: str, fonts: str) -> StandIn:
     return StandIn(families.FONT, fonts.split(", "), families.FONT, font, "has the same measures")
 
 
-_STANDARD_PDF = "Helvetica, Times, Times-Roman, Courier, Symbol, ZapfDingbats"
+_PDF_TEXT = "Helvetica, Times, Times-Roman, Courier"
+_STANDARD_PDF = f"{_PDF_TEXT}, Symbol, ZapfDingbats"
 _DEJAVU = "DejaVu, DejaVu Sans, DejaVu Sans Mono, DejaVu Serif"
 _STIX = (
     "STIX, STIXGeneral, STIXNonUnicode, STIXSizeOneSym, STIXSizeTwoSym, STIXSizeThreeSym, STIXSizeFourSym,"
@@ -47,7 +48,7 @@ TABLE = (
     _carried("fpdf2", _STANDARD_PDF, "as a standard PDF font"),
     _carried("pymupdf", _STANDARD_PDF, "as a standard PDF font"),
     _carried("matplotlib", f"{_DEJAVU}, {_STIX}, {_COMPUTER_MODERN}", "for its charts", since=2),
-    _carried("matplotlib", _STANDARD_PDF, "for charts saved as PDF with pdf.use14corefonts"),
+    _carried("matplotlib", _PDF_TEXT, "for charts saved as PDF with pdf.use14corefonts"),
     _carried("pillow", "Aileron", "from ImageFont.load_default", since=11),
     _alike("Liberation Sans", "Arial, Helvetica"),
     _alike("Liberation Serif", "Times New Roman, Times, Times-Roman"),

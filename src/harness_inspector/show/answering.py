@@ -109,7 +109,7 @@ def _of_a_name(ask: Ask, snapshot: Snapshot, catalog: Catalog) -> Answer:
         found = found._replace(hint=resemblance.stand_in(ask, snapshot))
         fonts = [families.FONT]
         return found._replace(unseen=fonts) if families.FONT in gaps else found._replace(searched=fonts)
-    unseen = [*_unknown(things), *(kind for kind in _possible_kinds(ask, snapshot) if kind in gaps)]
+    unseen = [*_unknown(things), *(kind for kind in _possible_kinds(ask, things, snapshot) if kind in gaps)]
     may_be_meant = [] if things else resemblance.may_be_meant(ask, snapshot)
     is_known = ask.is_known_software or ask.is_known_font
     is_a_question = ask.is_of_any_kind and " " in ask.name and not is_known
@@ -156,13 +156,13 @@ def _deciding(ask: Ask, things: Sequence[Thing]) -> list[Thing]:
     return [each for each in things if each.kind in meant or not (meant or each.kind == TASK)]
 
 
-def _possible_kinds(ask: Ask, snapshot: Snapshot) -> Sequence[Family]:
+def _possible_kinds(ask: Ask, things: Sequence[Thing], snapshot: Snapshot) -> Sequence[Family]:
     """The lists that must be whole before the name is called absent."""
     if not ask.is_of_any_kind:
         return ask.kinds[:1]
     if ask.is_known_font:
         return (families.FONT,)
-    if ask.is_known_software:
+    if ask.is_known_software or any(each.kind == MODULE for each in things):
         return ()  # each thing that it stands for is looked up by name
     # No agent runs in an image or a root, so there is no list to wait for.
     is_only_files = snapshot.target.get("kind") in ("image", "root")
