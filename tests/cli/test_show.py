@@ -161,8 +161,8 @@ def test_a_version_of_python_is_that_version(inspector):
     }
 
 
-_USE_FONTS = """
-import io, json, sys
+_USE_FONTS = r"""
+import io, json, re, sys
 import matplotlib.font_manager, matplotlib.figure
 from PIL import ImageFont
 from reportlab.pdfbase import cidfonts, pdfmetrics, ttfonts
@@ -170,9 +170,9 @@ from reportlab.pdfbase import cidfonts, pdfmetrics, ttfonts
 with matplotlib.rc_context({"pdf.use14corefonts": True}):
     figure, pdf = matplotlib.figure.Figure(), io.BytesIO()
     for name in ("Helvetica", "Times", "Courier"):
-        figure.text(0, 0, " ", family=name)
+        figure.text(0, 0, "a", family=name)
     figure.savefig(pdf, format="pdf")
-core = [name for name in pdfmetrics.standardFonts if f"/BaseFont /{name} ".encode() in pdf.getvalue()]
+core = [name for name in pdfmetrics.standardFonts if name.encode() in re.findall(rb"/BaseFont\s+/(\S+)", pdf.getvalue())]
 own = [each.name for each in matplotlib.font_manager.fontManager.ttflist if "mpl-data" in each.fname]
 vera = ttfonts.TTFont("Vera", "Vera.ttf").face.familyName.decode()
 json.dump({
