@@ -1,6 +1,6 @@
 """See what an agent sandbox or container image really has, and what changed. docs/api.md has the API."""
 
-__version__ = "0.2.0.dev1"
+__version__ = "0.2.0"
 __all__ = [
     "Diff",
     "InputError",

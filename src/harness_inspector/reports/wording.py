@@ -141,7 +141,7 @@ def provenance(snapshot: Snapshot) -> list[str]:
 def inspected(snapshot: Snapshot) -> str:
     """Which Python a verdict is about, and which others were looked into."""
     probes = [*snapshot.covers(families.PYTHON), *snapshot.covers(families.PYTHON_ENVIRONMENT)]
-    if {each.outcome for each in probes} == {"skipped"}:
+    if {each.outcome for each in probes} == {"skipped"} and not snapshot.imported:
         return "No Python was looked for."
     details = snapshot.read(families.PYTHON, InterpreterDetails)
     executable, by = details.executable, details.chosenBy

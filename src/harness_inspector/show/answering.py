@@ -28,6 +28,11 @@ BUILTIN, LIBRARY_FONT, SECTION = "shell builtin", "library font", "section"
 _BEST_FIRST: Sequence[Status] = ("present", "unknown", "unusable", "absent")
 _OF_VERDICT: dict[str, Status] = {"pass": "present", "fail": "unusable", "unverified": "unknown"}
 _OF_ABILITY: dict[str, Status] = {"unknown": "unknown", "failed": "unusable", "missing": "absent"}
+_HOW_SURE = {
+    "proven": "It was really done with",
+    "installed": "It was not tried, but can be done with",
+    "listed": "It was not tried, but the list names",
+}
 _TOLD_BY_VALUE = (
     families.PYTHON,
     families.MEMORY,
@@ -331,6 +336,5 @@ def _task(task: tasks.Task, snapshot: Snapshot) -> Thing:
     ability = tasks.assess(task, snapshot)
     best = next(way for way in ability.ways if way.status == ability.status)
     parts = " and ".join(need.with_version for need in best.needs)
-    done = "It was really done" if best.status == "proven" else "It was not tried, but can be done"
-    note = best.why or f"{done} with {parts}."
+    note = best.why or f"{_HOW_SURE.get(best.status, _HOW_SURE['installed'])} {parts}."
     return Thing(_OF_ABILITY.get(ability.status, "present"), TASK, task.title, task.id, note=note)
