@@ -75,6 +75,11 @@ _HARMLESS = (
 _NAME_HINTS = ("pass", "pw", "secret", "token", "cred", "key", "auth", "_pat", "sig", "jwt", "session")
 # Most texts are a package's summary or a variable's name, with none of these.
 _VALUE_HINTS = ("=", ":", "--", " -", "</", "|", " is ", "ENV ", "ARG ", "set", '",', "',", *"0123456789")
+_SIGNS_IN = (
+    r"(?i)passw|passphrase|pwd|log[ -]?[io]n|sign[ -]?in|credential|sudo|sql|redis|mongo|ssh|ftp|connect"
+)
+# It has what password rules ask for: a capital, a small letter and a digit.
+_LIKE_A_PASSWORD = r"(?<![\w!#$%^&*])(?=[\w!#$%^&*]{8})(?=[\w!#$%^&*]{0,60}[A-Z])(?=[\w!#$%^&*]{0,60}[a-z])(?=[\w!#$%^&*]{0,60}\d)[\w!#$%^&*]+"
 
 
 def scrub(text: str) -> str:
@@ -162,4 +167,7 @@ def without_random_words(text: str) -> str:
     def kept(word: re.Match[str]) -> str:
         return REDACTED if len(re.findall(r"(?=[A-Za-z]\d|\d[A-Za-z])", word[0])) > 3 else word[0]
 
-    return re.sub(r"[A-Za-z0-9]{8,}", kept, text)
+    def without_passwords(line: str) -> str:
+        return re.sub(_LIKE_A_PASSWORD, REDACTED, line) if re.search(_SIGNS_IN, line) else line
+
+    return re.sub(r"[A-Za-z0-9]{8,}", kept, "".join(map(without_passwords, text.splitlines(keepends=True))))

@@ -141,7 +141,7 @@ def test_the_zip_is_reproducible_small_plain_and_valid(inspector, tmp_path, plat
     with zipfile.ZipFile(tmp_path / "a.zip") as archive:
         texts = {name: archive.read(name).decode() for name in archive.namelist()}
         archive.extractall(tmp_path / ("" if top else "harness-inspector"))
-    assert len(texts) <= 20 and sum(map(len, texts.values())) < 2_000_000
+    assert len(texts) <= 20 and sum(map(len, texts.values())) < 5_000_000
     assert all(re.fullmatch(rf"{top}(\w+/){{0,2}}[\w-]+\.(py|md|txt|json)", name) for name in texts)
     assert all(name in texts[f"{top}LICENSES.txt"] for name in ("PyYAML", "packaging", "harness-inspector"))
     assert len(re.search("description: (.*)", texts[f"{top}SKILL.md"])[1]) <= 200

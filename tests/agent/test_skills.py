@@ -284,11 +284,12 @@ def test_an_edit_to_a_skill_is_a_change(tmp_path, case):
     assert [each.kind for each in compare(old, new).changes] == ["changed"]
 
 
-def test_line_endings_litter_and_an_equal_copy_are_no_change(tmp_path):
+def test_line_endings_and_litter_are_no_change_and_an_equal_copy_is_only_a_location(tmp_path):
     old = on_disk(tmp_path / "old", in_skill({"a.txt": "a\nb\n"}))
     noise = {"__pycache__/a.pyc": "", f"{SECOND}/SKILL.md": skill("a"), f"{SECOND}/a.txt": "a\nb\n"}
     new = on_disk(tmp_path / "new", in_skill({"a.txt": "a\r\nb\r\n", **noise}))
-    assert old.fingerprint == new.fingerprint and not new.detail("skill.files:a", "withheld")
+    assert [each.id for each in compare(old, new).changes] == ["skill.location:a"]
+    assert not new.detail("skill.files:a", "withheld")
 
 
 def test_what_is_not_read_is_named_and_is_never_identical(inspector, tmp_path):

@@ -65,6 +65,17 @@ OFF = {".mcp.json": json.dumps({"mcpServers": {"files": {"command": "a", "disabl
             "mcp_servers: {require: [a]}",
             3,
         ),
+        ({}, "tools: [Bash]", "tools: {forbid: ['Bash(rm:*)']}", 3),
+        ({}, "tools: [View]", "tools: {forbid: ['Bash(rm:*)']}", 0),
+        ({".claude/skills/k/skill.md": "K"}, "tools: []", "skills: {require: [k]}", 3),
+        ({".claude/skills/old/k/SKILL.md": "K"}, "tools: []", "skills: {require: [k]}", 3),
+        ({".claude/skills/old/k/SKILL.md": "K"}, "skills: [k]", "skills: {require: [k]}", 0),
+        (
+            {".mcp.json": '{"servers": {"a": {"command": "a"}}}'},
+            "tools: []",
+            "mcp_servers: {require: [a]}",
+            3,
+        ),
         (SKILL, "skills: []", "skills: {require: [Deploy Prod]}", 1),
         (SKILL, "skills: ['ops:deploy']", "skills: {require: [Deploy Prod]}", 0),
         (SKILL, "tools: []", "skills: {require: [Deploy Prod]}", 0),
@@ -202,3 +213,19 @@ def test_a_changed_option_of_a_server_is_a_change(inspector, tmp_path, file, tex
         "changes"
     ]
     assert [each["id"] for each in changes] == ["mcp.options:s"]
+
+
+def test_a_skill_that_moves_to_another_harness_is_a_change(inspector, tmp_path):
+    write_tree(tmp_path, SKILL)
+    inspector("capture", "--only", "agent", "--out", "old.json")
+    (tmp_path / ".claude").rename(tmp_path / ".cursor")
+    (change,) = inspector.json("diff", "old.json", code=1)["changes"]
+    assert (change["id"], change["to"]) == ("skill.location:Deploy Prod", [".cursor/skills/deploy/SKILL.md"])
+
+
+def test_a_password_in_a_line_that_signs_in_is_not_kept(inspector, tmp_path):
+    lines = ["sqlcmd -U sa -P @", "sqlplus scott/@", 'page.fill("#password", "@")', "echo @ | sudo -S true"]
+    text = "\n".join([*(each.replace("@", "Summer2024!") for each in lines), "Use Windows2019 for this."])
+    write_tree(tmp_path, {".claude/skills/k/SKILL.md": text})
+    printed = inspector("capture", "--only", "agent", "--skill-text", "--out", "-").stdout
+    assert "Summer" not in printed and "Windows2019" in printed

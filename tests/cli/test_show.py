@@ -48,6 +48,12 @@ def test_a_module_is_present_just_when_it_imports(inspector, twin):
         ("read a QR code", "unknown", "The nearest: Make QR codes"),
         ("convert PDF to Excel", "unknown", "No task"),
         ("command timeout", "unknown", "No task"),
+        ("read .doc Word files", "unknown", "No task"),
+        ("read xlsb Excel files", "unknown", "No task"),
+        ("read a Word doc", "present", "python-docx"),
+        ("Microsoft Word program", "unknown", "The program winword"),
+        ("Excel program", "unknown", "The program excel"),
+        ("linear regression", "present", "numpy"),
         ("Excel library", "present", "openpyxl"),
         ("Power Point", "present", "Power Point, read as a task"),
         ("Libre Office", "unknown", "The program soffice"),
@@ -275,7 +281,7 @@ def test_recommend_takes_names_and_typos_and_else_lists_the_tasks(inspector, tmp
     assert "pandas: present." in inspector("recommend", "is pandas installed?", *STUDIO).stdout
     assert inspector.json("recommend", "make an exel file", *STUDIO)["choices"][0]["name"] == "openpyxl"
     assert "Word files into PDF" not in inspector("recommend", "convert PDF to Word", *STUDIO).stdout
-    assert 'says nothing of "open HEIC"' in inspector("recommend", "open HEIC photos", *STUDIO).stdout
+    assert 'says nothing of "animated"' in inspector("recommend", "edit animated photos", *STUDIO).stdout
     titles = inspector.json("recommend", "zzzz qqqq", *STUDIO)["tasks"]
     assert "Draw charts" in titles and "Draw charts" in inspector("recommend", "zzzz qqqq", *STUDIO).stdout
 

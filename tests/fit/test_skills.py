@@ -210,6 +210,9 @@ def test_wording_does_not_excuse_the_only_code(tmp_path, lead):
         ("pandas", "pandas.read_excel('a.xls')", "xlrd"),
         ("pandas", "pandas.read_excel('a.xlsx')", None),
         ("pandas", "a.plot.kde()", "scipy"),
+        ("pandas", "a.to_excel('a.ods')", "odfpy"),
+        ("pandas", "a.to_excel(b, engine='xlsxwriter')", "xlsxwriter"),
+        ("pandas", "a.to_excel(b, engine='openpyxl')", None),
         ("pandas", "a.corr(b, method='spearman')", "scipy"),
         ("pandas", "frame.corr(method='spearman')", None),
         ("plotly", "px.scatter(a, trendline='ols')", "statsmodels"),
@@ -373,3 +376,18 @@ def test_a_script_has_a_row_unless_it_is_only_imported(tmp_path):
     fit = assess(tmp_path, fence("sh", "python3 both.py"), files)
     rows = {each.file.rpartition("/")[2] for each in fit.scripts}
     assert rows == {"a.py", "a.js", "both.py", "called.py", "ok.py"}
+
+
+@pytest.mark.parametrize(("font", "status"), [("arial.ttf", "unverified"), ("/a/DejaVuSans.ttf", "pass")])
+def test_a_font_that_pillow_is_given_by_name(tmp_path, font, status):
+    write_tree(tmp_path, {"a.py": f"from PIL import ImageFont\nImageFont.truetype('{font}', 12)"})
+    pillow = observed("python.package:pillow", "11.0", imports=["PIL"])
+    (fit,) = fits(tmp_path / "a.py", make(SANDBOX | {pillow.id: pillow, "system.font:DejaVuSans.ttf": True}))
+    assert fit.status == status
+
+
+@pytest.mark.parametrize(("words", "status"), [("--dir up|down|none", "pass"), ("--as json|jq", "fail")])
+def test_choices_of_an_option_are_no_pipe(tmp_path, words, status):
+    files = {"SKILL.md": HEAD + fence("bash", f"python3 a.py {words}") + "Tag it with `git`.", "a.py": ""}
+    (fit,) = fits(write_tree(tmp_path / "simpy", files), make(SANDBOX))
+    assert fit.status == status

@@ -436,6 +436,8 @@ def test_a_star_in_a_forbidden_value_is_refused(inspector):
     [
         ("echo 'Python 3.8 is old' >&2; echo cli 1.4.0", "1.4.0", False),
         ("echo 'built with 1.1'; echo tool 2.1", "2.1", True),
+        ("echo /opt/tool-2.5.0/bin/tool version 1.2.0", "1.2.0", False),
+        ("echo tool/2.1 Python/3.11", "2.1", True),
         ("echo tool 2.0.0 >&2", "2.0.0", True),
         ("echo 2.0.0-rc.1", "2.0.0-rc.1", False),
     ],

@@ -1,6 +1,8 @@
 """The cases are reductions of bugs that other inventory tools have had."""
 
+import base64
 import email
+import hashlib
 import os
 
 import pytest
@@ -173,3 +175,24 @@ def test_top_level_entries_agree_with_reading_every_row(rows):
 @given(st.text("aB1-_.", min_size=1))
 def test_names_normalise_as_packaging_does(name):
     assert normalise(name) == canonicalize_name(name)
+
+
+def test_a_running_sandbox_sees_a_compiled_module_that_is_gone_or_foreign(inventory):
+    gone = wheel("gone", "1", modules=["gone/__init__.py", "gone/fast.abi3.so"])
+    del gone["a/gone/fast.abi3.so"]
+    foreign = wheel("old", "1", modules=["old/__init__.py", "old/fast.cpython-27-x86_64-linux-gnu.so"])
+    snapshot = inventory(
+        gone | foreign | wheel("sound", "1", modules=["sound/__init__.py", "sound/a.abi3.so"])
+    )
+    assert values(snapshot, "python.problem:") == {"gone": ["incomplete"], "old": ["incomplete"]}
+
+
+@pytest.mark.parametrize(("size", "problems"), [(500, {"fpdf2": ["overwritten"]}), (50, {})])
+def test_a_package_whose_files_another_has_overwritten(inventory, size, problems):
+    files = {}
+    for name in ("fpdf2", "fpdf"):
+        content = name.ljust(size)
+        digest = base64.urlsafe_b64encode(hashlib.sha256(content.encode()).digest()).rstrip(b"=").decode()
+        files |= wheel(name, "1", modules=[]) | {"a/fpdf/__init__.py": content}
+        files[f"a/{name}-1.dist-info/RECORD"] = f"fpdf/__init__.py,sha256={digest},{size}\n"
+    assert values(inventory(files), "python.problem:") == problems

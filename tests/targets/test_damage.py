@@ -2,12 +2,14 @@
 
 import io
 import struct
+import subprocess
+import sys
 import tarfile
 
 import pytest
 
 from tests.support.archives import docker_archive, tar
-from tests.support.files import Program, Symlink
+from tests.support.files import Program, Symlink, look, make_host, write_tree
 from tests.support.roots import SYSTEM, installed, script
 
 SITE = "usr/lib/python3.12/site-packages"
@@ -167,3 +169,32 @@ def test_a_program_that_the_entrypoint_takes_off_path_does_not_pass(check, optio
     files["e.sh"] = script(f"#!/bin/bash {option}", 'exec "$@"')
     config = {"Env": ["PATH=/opt/bin:/usr/bin"], "Entrypoint": ["/e.sh"], "Cmd": ["python3"]}
     assert check("binaries: {require: [x]}", files, **config)[0] == [status]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "#!/usr/bin/env sh",
+        "#!/usr/bin/env sh -e",
+        "#!/usr/bin/env -S sh -e",
+        "#!/bin/sh -e",
+        "#!/bin/sh -e -x",
+        "\ufeff#!/bin/sh",
+    ],
+)
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems split the arguments of a #! line.")
+def test_a_script_is_executable_just_when_linux_starts_it(check, tmp_path, line):
+    real = write_tree(tmp_path / "real", {"go": script(line, "")}) / "go"
+    try:
+        starts = subprocess.run([real], capture_output=True).returncode == 0
+    except OSError:
+        starts = False
+    found, _ = check("files: {/go: {executable: true}}", {"go": script(line, "")}, Env=["PATH=/usr/bin"])
+    assert found == ["pass" if starts else "fail"]
+
+
+def test_a_setuid_program_that_another_hides_is_found(tmp_path):
+    write_tree(tmp_path, {"a/su": Program(b"\x7fELF"), "b/su": Program(b"\x7fELF")})
+    (tmp_path / "b/su").chmod(0o4755)
+    snapshot = look(make_host(tmp_path, env={"PATH": "/a:/b"}), "system.binaries")
+    assert snapshot.value("system.setuid:su") == ["setuid"]

@@ -41,10 +41,16 @@ class _Entry(NamedTuple):
     fields: dict[str, Any]
     options: dict[str, Any]
     needs_leniency: bool
+    has_usual_key: bool
 
     @property
-    def is_rejected(self) -> bool:
-        return self.needs_leniency and self.location.written.rpartition("/")[2] in STRICT_NAMES
+    def refusal(self) -> str:
+        """What Claude would refuse in its file."""
+        if self.location.written.rpartition("/")[2] not in STRICT_NAMES:
+            return ""
+        if self.needs_leniency:
+            return "a comment or a trailing comma"
+        return "" if self.has_usual_key else "no key mcpServers"
 
 
 def probe(host: Host) -> Findings:
@@ -99,11 +105,9 @@ def probe(host: Host) -> Findings:
             yield reported.problem(id, on_disk, "not-connected", _NOT_LISTED, True)
         elif name not in told and _is_off_everywhere(entries, reader.is_blocked):
             yield reported.problem(id, on_disk, "disabled", _SWITCHED_OFF, False, since=3)
-        elif name not in told and all(each.is_rejected for each in entries):
+        elif name not in told and all(each.refusal for each in entries):
             file = entries[0].location.written
-            yield unverified(
-                id, f"{file} has a comment or a trailing comma, which Claude refuses. Take it out."
-            )
+            yield unverified(id, f"{file} has {entries[0].refusal}, so Claude would not load it. Fix that.")
     yield from reported.conclude(host, "mcpServers", sorted({each.place for each in locations} - unread))
 
 
@@ -144,7 +148,7 @@ def _options(name: str, entries: list[_Entry], seen_in: list[str]) -> Findings:
 
     by_file: dict[str, dict[str, Any]] = {}
     for entry in sorted(entries, key=lambda each: each.location.written):
-        if found := {**entry.options, **({"strictJson": False} if entry.is_rejected else {})}:
+        if found := {**entry.options, **({"refusedByClaude": True} if entry.refusal else {})}:
             by_file.setdefault(entry.location.written, {}).update(found)
     withheld = sorted(f"{key} in {file}" for file in by_file for key in withheld_fields(by_file[file]))
     if by_file:
@@ -226,7 +230,14 @@ class _Reader:
             self._allowed_in_gemini.update(_names_at(config, "mcp.allowed"))
         try:
             self.entries += [
-                _Entry(name, where, allowed_fields(each), options(each), needs_leniency)
+                _Entry(
+                    name,
+                    where,
+                    allowed_fields(each),
+                    options(each),
+                    needs_leniency,
+                    key in config or location.written not in MAY_BE_A_BARE_MAP,
+                )
                 for where, servers in self._maps(location, config, key)
                 for name, each in servers.items()
             ]

@@ -12,8 +12,10 @@ from harness_probes.agent.places import MANAGED_CLAUDE, MANAGED_OPENCODE, Locati
 from harness_probes.agent.skill_folder import NOT_CONTENT, Skill, files_finding
 from harness_probes.agent.skill_switches import is_off_in_claude, is_switched_off
 from harness_probes.agent.tools import part_finding
+from harness_probes.details import Details
+from harness_probes.encoding import well_formed
 from harness_probes.hosts.passive import Host
-from harness_probes.model import Findings, Gap, not_visible, observed
+from harness_probes.model import Findings, Gap, not_visible, observed, unverified
 from harness_probes.redact import scrub
 
 _IN_PROJECT_AND_HOME = (".agents", ".claude", ".codex", ".cursor", ".gemini")
@@ -38,6 +40,7 @@ _FOLDERS_SINCE_2 = (
     *(f"{folder}/skills" for folder in MANAGED_OPENCODE),
     "~/.gemini/extensions/*/skills",
 )
+_NAMED = "folder "  # starts the place of a --skills-dir
 _DEEPEST = 40
 _DEEPEST_IN_VERSION_1 = 6
 _MOST_FOLDERS = 10_000
@@ -47,7 +50,7 @@ _NOT_ON_DISK = "The agent named this skill, and its folder was not found. Name w
 
 
 def probe(host: Host) -> Findings:
-    named = [Location(each, each, f"folder {host.tilde(each)}") for each in host.request.skills_dirs]
+    named = [Location(each, each, _NAMED + host.tilde(each)) for each in host.request.skills_dirs]
     documented = [*locate(host, _FOLDERS), *locate(host, _FOLDERS_SINCE_2, since=2)]
     unread = {each.place for each in named if not host.is_visible(each.path)}
     yield from (Gap(f"There is no {place}. Check --skills-dir.") for place in sorted(unread))
@@ -71,12 +74,14 @@ def probe(host: Host) -> Findings:
     skills: dict[str, Skill] = {}  # by real path, since harnesses link to each other's folders
     places: dict[str, set[str]] = {}
     folders: dict[str, set[str]] = {}
+    locations: dict[str, list[Location]] = {}
     # The first copy of a skill stands for it, so searching more places must not put another first.
     for file in sorted(found, key=lambda each: each.since or 1):
         real = host.realpath(posixpath.dirname(file.path))
         skills[real] = skills.get(real) or Skill(host, file)
         places.setdefault(skills[real].name, set()).add(file.place)
         folders.setdefault(skills[real].name, set()).add(scrub(file.path.split("/")[-2]))
+        locations.setdefault(skills[real].name, []).append(file)
 
     by_name: dict[str, list[Skill]] = {}
     for skill in skills.values():
@@ -98,6 +103,7 @@ def probe(host: Host) -> Findings:
         yield observed(families.SKILL + name, True, details=details)
         yield skill.instructions(on_disk)
         yield files_finding(host, skill, copies, on_disk)
+        yield from _location(name, [each for each in locations[name] if not each.place.startswith(_NAMED)])
         id = families.SKILL_PROBLEM + name
         if all(each.details.characters == 0 for each in (skill, *copies)):
             yield reported.problem(id, on_disk, "empty", "Its SKILL.md is empty.", False)
@@ -111,6 +117,8 @@ def probe(host: Host) -> Findings:
             for each in (skill, *copies)
         ):
             yield reported.problem(id, on_disk, "disabled", _SWITCHED_OFF, False, since=3)
+        elif name not in told and all(doubts := [*map(_doubt_of_loading, locations[name])]):
+            yield unverified(id, doubts[0])
     for name in (each for each in told if "failure" in told[each]):
         note = f"The agent says: {told[name]['failure']}."
         yield reported.problem(families.SKILL_PROBLEM + name, [], "not-loaded", note, True)
@@ -127,6 +135,22 @@ def probe(host: Host) -> Findings:
     yield from reported.conclude(host, "skills", sorted(searched))
 
 
+def _location(name: str, files: list[Location]) -> Findings:
+    """The folder decides which harnesses load a skill."""
+    if files:
+        details = Details(seenIn=sorted({each.place for each in files}))
+        written = sorted({scrub(well_formed(each.written)) for each in files})
+        yield observed(families.SKILL_LOCATION + name, written, details=details)
+
+
+def _doubt_of_loading(file: Location) -> str:
+    if not file.path.endswith("/SKILL.md"):
+        return "Its file is not named SKILL.md in capitals, so a harness may not load it. Rename the file."
+    if not file.place.startswith(_NAMED) and file.written.partition(".claude/skills/")[2].count("/") > 1:
+        return "It lies deeper than .claude/skills/NAME, where Claude Code does not look. Move it up."
+    return ""
+
+
 def _search(host: Host, root: Location) -> Iterator[Location | Gap]:
     """Each SKILL.md. A skill's own folders hold no further skills."""
     level, seen = [root.path], set()
@@ -141,7 +165,8 @@ def _search(host: Host, root: Location) -> Iterator[Location | Gap]:
                 continue
             file_name = next((name for name in names if name.lower() == "skill.md"), None)
             if file_name:
-                yield root._replace(path=f"{folder}/{file_name}", since=since)
+                path = f"{folder}/{file_name}"
+                yield Location(path, root.written + path[len(root.path) :], root.place, since)
             # A stray SKILL.md at the top must not hide the skills beside it.
             if (depth == 0 or not file_name) and names and host.realpath(folder) not in seen:
                 seen.add(host.realpath(folder))

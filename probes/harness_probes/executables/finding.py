@@ -16,6 +16,7 @@ _LONGEST_FIRST_LINE = 256
 class Obstacle(NamedTuple):
     kind: str  # not-permitted, no-interpreter, cannot-load or no-module
     note: str
+    since: int | None = None  # the first version of the probe for programs to see it
 
 
 def which(host: Host, name: str, folders: Sequence[str]) -> str | None:
@@ -66,6 +67,9 @@ def obstacle(host: Host, path: str, with_libraries: bool, depth: int = 0) -> Obs
         return _of_binary(host, path) if with_libraries else None
     if host.denies(path, READ):
         return Obstacle("not-permitted", f"The user {host.user_name} may not read the script {path}.")
+    if _cannot_take_them(host, words):
+        note = f"The #! line of {path} has several arguments, which Linux passes as one. Use `env -S`."
+        return Obstacle("no-interpreter", note, since=3)
     # With an option or an assignment, env may look elsewhere.
     by_env = words[0].endswith("/env") and len(words) > 1 and words[1][0] != "-" and "=" not in words[1]
     named = words[1] if by_env else words[0]
@@ -79,6 +83,16 @@ def obstacle(host: Host, path: str, with_libraries: bool, depth: int = 0) -> Obs
     if depth < _DEEPEST_INTERPRETER:
         return _of_interpreter(host, interpreter, with_libraries, depth + 1)
     return None
+
+
+def _cannot_take_them(host: Host, words: list[str]) -> bool:
+    """Some interpreters, such as perl, split what they are given. These do not."""
+    if len(words) < 3 or (host.process and host.process.system != "Linux"):
+        return False
+    name = posixpath.basename(words[0])
+    if name == "env":
+        return words[1][0] != "-"
+    return name in ("sh", "bash", "dash") or (name.startswith("python") and not set(words[1]) & set("cmWX"))
 
 
 _of_interpreter = once_per_host(obstacle)

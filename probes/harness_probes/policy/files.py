@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import hashlib
 import json
 from typing import Any, Iterator, Mapping
@@ -46,13 +47,17 @@ def probe(host: Host) -> Findings:
 
 
 def _lacks_its_interpreter(host: Host, path: str) -> bool:
-    words = interpreter_line(host, path) if host.is_file(path) else []
-    if not words or not obstacle(host, path, with_libraries=False):
+    if not host.is_file(path):
+        return False
+    words = interpreter_line(host, path)
+    if not words:
+        return host.head(path, 5) == codecs.BOM_UTF8 + b"#!"
+    if not obstacle(host, path, with_libraries=False):
         return False
     from harness_probes.python.entrypoint import launch
 
     # What env finds depends on a PATH that the image's command may change. No PATH has a name with a CR.
-    by_path = words[0].endswith("/env") and not words[-1].endswith("\r")
+    by_path = words[0].endswith("/env") and len(words) == 2 and not words[-1].endswith("\r")
     return not by_path or launch(host).path == host.program_folders
 
 

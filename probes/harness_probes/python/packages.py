@@ -20,6 +20,8 @@ from harness_probes.python.sources import source_finding
 from harness_probes.python.usability import problems_of
 from harness_probes.request import EVERY_PACKAGE
 
+_MOST_RIVALS = 8  # more share a namespace, and not its files
+
 
 class _Shadowed(Shadowed):
     location: str
@@ -46,6 +48,7 @@ def probe(host: Host) -> Findings:
         for each in distributions:
             each.problems.update(problems_of(each, python))
             copies.setdefault(normalise(each.name), []).append(each)
+        _note_overwritten(distributions)
         for entry in folder.entries:
             if entry.startswith("~") and is_metadata(entry):
                 note = f"{path}/{entry} was left by an interrupted pip run, and is not installed."
@@ -63,8 +66,33 @@ def probe(host: Host) -> Findings:
         for finding in _findings(host, name, candidates, name in linked):
             if python.choice.since or _is_newly_read(python, candidates, finding):
                 finding.details.update(vars(Details(since=2)))
+            if _is_a_newer_problem(host, candidates, finding):
+                finding.details.update(vars(Details(since=3)))
             yield finding
     yield from module_findings(host, python, folders, [each for found in copies.values() for each in found])
+
+
+def _note_overwritten(distributions: list[Distribution]) -> None:
+    by_module: dict[str, list[Distribution]] = {}
+    for each in distributions:
+        for module in () if each.problems else each.details.imports:
+            by_module.setdefault(module, []).append(each)
+    for module, sharing in by_module.items():
+        if 1 < len({normalise(each.name) for each in sharing}) <= _MOST_RIVALS:
+            from harness_probes.python.overwriting import overwritten_file
+
+            for each in sharing:
+                with suppress(OSError):  # `problems_of` accounts for what cannot be read
+                    if fault := overwritten_file(each, module, sharing):
+                        each.problems["overwritten"] = fault
+
+
+def _is_a_newer_problem(host: Host, candidates: list[Distribution], finding: Finding) -> bool:
+    """Whether version 2 of this probe would have missed it."""
+    newer = {"overwritten"} if host.is_an_image else {"overwritten", "incomplete"}
+    return finding.id.startswith(families.PYTHON_PROBLEM) and any(
+        newer & {*each.problems} for each in candidates
+    )
 
 
 def _note_shadows(host: Host, python: Installation, folders: list[Folder]) -> None:

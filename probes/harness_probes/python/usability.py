@@ -25,8 +25,8 @@ def problems_of(distribution: Distribution, python: Installation) -> Iterator[tu
     closed = _closed_path(distribution) if host.uid else None
     if closed:
         yield "unreadable", f"The user {host.user_name} may not read {closed}."
-    elif host.is_an_image and not distribution.problems:
-        fault = fault_in_its_code(distribution, python)
+    elif not distribution.problems:
+        fault = fault_in_its_code(distribution, python, is_thorough=host.is_an_image)
         if fault:
             yield "incomplete", str(fault)
 
@@ -50,10 +50,17 @@ def _closed_path(distribution: Distribution) -> str | None:
     return None
 
 
-def fault_in_its_code(distribution: Distribution, python: Installation) -> str | None:
+def fault_in_its_code(
+    distribution: Distribution, python: Installation, is_thorough: bool = True
+) -> str | None:
+    """Unless it is thorough, only compiled modules are looked at, and not what they link to."""
     host, python_version = distribution.host, python.version
+    record = host.text(f"{distribution.info}/RECORD", RECORD_LIMIT)
+    if not is_thorough:
+        ends = (each.end() for each in re.finditer(r"\.so,", record))
+        record = "\n".join(record[record.rfind("\n", 0, end) + 1 : end] for end in ends)
     by_folder: dict[str, list[str]] = {}
-    for folder, name in _CODE_IN_A_RECORD.findall(host.text(f"{distribution.info}/RECORD", RECORD_LIMIT)):
+    for folder, name in _CODE_IN_A_RECORD.findall(record):
         by_folder.setdefault(folder, []).append(name)
     own_build = ".cpython-" + "".join((python_version or "").split(".")[:2])
     missing, foreign = [], []
@@ -80,7 +87,11 @@ def fault_in_its_code(distribution: Distribution, python: Installation) -> str |
         for name in names
         if name.endswith(".abi3.so") or own_build in name
     ]
-    return _fault_in_loading(distribution, python, compiled) if compiled and not python.obstacle else None
+    return (
+        _fault_in_loading(distribution, python, compiled)
+        if compiled and is_thorough and not python.obstacle
+        else None
+    )
 
 
 def _fault_in_loading(distribution: Distribution, python: Installation, compiled: list[str]) -> str | None:

@@ -36,11 +36,14 @@ def probe(host: Host) -> Findings:
         folders = list(dict.fromkeys([*on_path, *survey(host).program_folders]))
         yield from survey(host).gaps
     paths: dict[str, str] = {}
+    copies: dict[str, list[str]] = {}
     for folder in folders:
         for found in _programs(host, folder):
             if isinstance(found, Gap):
                 yield found
-            elif found[0] not in paths or host.denies(paths[found[0]], RUN):
+                continue
+            copies.setdefault(found[0], []).append(found[1])
+            if found[0] not in paths or host.denies(paths[found[0]], RUN):
                 paths[found[0]] = found[1]
     if not host.windows:
         # This comes first, since it reads the start of each file in the quickest order.
@@ -58,13 +61,20 @@ def probe(host: Host) -> Findings:
         if not host.windows and (doubt := doubt_of_format(host, path)):
             details.doubt = host.tilde(doubt)
         yield observed(families.PROGRAM + name, True, details=details)
+        yield from _setuid(host, name, [path, *(each for each in copies[name] if each != path)], paths)
+
+
+def _setuid(host: Host, name: str, copies: list[str], paths: dict[str, str]) -> Findings:
+    """A copy that another hides on PATH can still be run."""
+    for path in copies:
         mode = host.mode(path)
-        if mode & (S_ISUID | S_ISGID):
-            bits = [word for word, bit in (("setuid", S_ISUID), ("setgid", S_ISGID)) if mode & bit]
+        if bits := [word for word, bit in (("setuid", S_ISUID), ("setgid", S_ISGID)) if mode & bit]:
             real = host.realpath(path)
             other = real.rpartition("/")[2]
-            link = ProgramDetails(linkTo=other if other != name and paths.get(other) == real else None)
-            yield observed(families.SETUID + name, bits, details=link)
+            link = other if other != name and paths.get(other) == real else None
+            details = ProgramDetails(linkTo=link, since=None if path == copies[0] else 3)
+            yield observed(families.SETUID + name, bits, details=details)
+            return
 
 
 def _programs(host: Host, folder: str) -> list[tuple[str, str] | Gap]:
@@ -109,8 +119,7 @@ def _problems(host: Host, names: dict[str, str]) -> Findings:
             continue
         if found:
             place = _LIBRARIES if found.kind in ("cannot-load", "no-module") else _FIRST_LINES
-            since = 3 if found.kind == "no-module" else None
-            details = Details(notes=[host.tilde(found.note)], seenIn=[place], since=since)
+            details = Details(notes=[host.tilde(found.note)], seenIn=[place], since=found.since)
             yield observed(families.PROGRAM_PROBLEM + name, [found.kind], details=details)
     yield Searched([_FIRST_LINES, _LIBRARIES] if is_surveyed(host) else [_FIRST_LINES])
 
@@ -123,7 +132,7 @@ def _obstacle(host: Host, path: str) -> Obstacle | None:
     if found or host.denies(path, READ):
         return found
     fault = fault_of_program(host, path) or _fault_of_npm_command(host, path)
-    return Obstacle("no-module", f"{path} cannot start. {fault}") if fault else None
+    return Obstacle("no-module", f"{path} cannot start. {fault}", since=3) if fault else None
 
 
 def _fault_of_npm_command(host: Host, path: str) -> str | None:

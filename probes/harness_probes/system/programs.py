@@ -34,6 +34,7 @@ _MORE_FLAGS = {
     "go": "version",
     "helm": "version",
     "kubectl": "version --client",
+    "mawk": "-W version",
     "ssh": "-V",
     "tmux": "-V",
     "unzip": "-v",
@@ -68,5 +69,7 @@ def _version(host: ActiveHost, id: str, command: list[str]) -> Finding:
 def _version_in(text: str, program: str) -> re.Match[str] | None:
     # Java repeats its options from the environment before it answers.
     lines = [each for each in text[:4000].splitlines() if not re.search(_ASIDE, each)]
+    # A program may start with its own path, whose folders have numbers too.
+    lines = [re.sub(r"(?<![^\s(])/\S*/", "", each) for each in lines]
     named = [each for each in lines if re.match(rf"(?i){re.escape(program)}:? (?:version:? )?v?\d", each)]
     return re.search(_VERSION, "\n".join([*named, *lines]))

@@ -12,6 +12,7 @@ from harness_inspector.snapshot.known_requirements import required_by
 from harness_inspector.snapshot.memo import once_per_snapshot
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.details import Details
 from harness_probes.model import Finding
 from harness_probes.names import normalise
 from harness_probes.python.details import EnvironmentDetails, PackageDetails
@@ -71,6 +72,18 @@ def first_unmet(snapshot: Snapshot, name: str) -> str | None:
         if _PACKAGE + each in snapshot.by_id or not has_stand_in(each, snapshot, libraries.load())
     )
     return next(lacking, None)
+
+
+def first_damage(snapshot: Snapshot, name: str) -> str | None:
+    """What is wrong with the files of this package, or of one that it leads to."""
+    problems = snapshot.members(families.PYTHON_PROBLEM)
+    damaged = {other: each for other, each in problems.items() if "incomplete" in str(each.value)}
+    for package, _, _ in walk(snapshot, name, ()) if damaged else ():
+        if package in damaged:
+            return (
+                f"{package} is incomplete: {' '.join(damaged[package].read(Details).notes).removesuffix('.')}"
+            )
+    return None
 
 
 @once_per_snapshot

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 
 class LibraryNeed(NamedTuple):
-    kind: Literal["program", "package", "library", "system", "download", "network"]
-    names: str  # any one of these will do; a library's are patterns for the system packages that hold it
+    kind: Literal["program", "package", "library", "font", "system", "download", "network"]
+    names: str  # any one of these will do; for a library or a font, patterns for its system packages or files
     what: str  # as a sentence names it
     only_for: str = ""  # the uses that need it, if others do without
 
@@ -111,6 +111,12 @@ _NEEDS = {
     "seaborn:clustermap": _package("scipy"),
     "seaborn:load_dataset": _download("sample data"),
 }
+_WITH_AN_ENGINE = "read_excel to_excel ExcelFile ExcelWriter read_parquet to_parquet read_csv"
+_ENGINES = {name: name for name in "fastparquet openpyxl pyarrow pyxlsb xlsxwriter".split()}
+_ENGINES |= {"calamine": "python-calamine", "odf": "odfpy"}
+_USUAL_FONTS = (
+    "Arial Calibri Consola DejaVu Helvetica Impact Liberation Noto PingFang Segoe SimHei Times Verdana"
+)
 SETTING = "="  # in the place of a call's name: an attribute or an item that is given a constant
 # Needs that turn on an argument. Each has the calls to look at, and a pattern for one as `ast.unparse` writes it.
 _BY_ARGUMENT = {
@@ -130,6 +136,23 @@ _BY_ARGUMENT = {
         _package("scipy"),
     ),
     "pandas:read_excel(.xls)": ("read_excel ExcelFile", r"\.xls'|'xlrd'", _package("xlrd python-calamine")),
+    "pandas:read_excel(.xlsb)": ("read_excel ExcelFile", r"\.xlsb'", _package("pyxlsb python-calamine")),
+    "pandas:read_excel(.ods)": ("read_excel ExcelFile", r"\.ods'", _package("odfpy python-calamine")),
+    "pandas:to_excel(.ods)": ("to_excel ExcelWriter", r"\.ods'", _package("odfpy")),
+    **{
+        f"pandas:engine({engine})": (_WITH_AN_ENGINE, f"engine='{engine}'", _package(package))
+        for engine, package in _ENGINES.items()
+    },
+    **{
+        f"PIL:truetype({font})": (
+            "truetype",
+            rf"(?i)truetype\((font=)?'(/.*/|[a-z]:.*[/\\])?{font}[^/']*'",
+            LibraryNeed(
+                "font", f"{font.lower()}*", f"the font {font}", "text, unless the skill brings that file"
+            ),
+        )
+        for font in _USUAL_FONTS.split()
+    },
     "plotly:scatter(trendline)": ("scatter", r"trendline='(ols|lowess)'", _package("statsmodels")),
 }
 USES_WITH_NEEDS = {key: (calls, pattern) for key, (calls, pattern, _) in _BY_ARGUMENT.items()}

@@ -16,6 +16,8 @@ _VERBS = {
     "convert": "convert turn transform print",
 }
 _FILLER = "a an and are as best can do for from how i in into is it library me my need of on or package python should some that the to use using want what which with work file document"
+# Formats that the libraries for their better-known relatives cannot open. People say "doc" and "ppt" loosely.
+_OTHER_FORMAT = re.compile(r"(?i)\.(?:doc|ppt)\b|\b(?:xlsb?|od[stp]|rtf|hei[cf]|svg)\b")
 _MOST_LIBRARIES = 8
 _SHORTEST_CORRECTED, _MOST_CORRECTED = 3, 12
 
@@ -40,7 +42,7 @@ def matching_tasks(query: str, tasks: Sequence[Task]) -> list[Task]:
         depth = max((len(groups) for groups in forms if all(asked & group for group in groups)), default=0)
         # "Word" needs "document" beside it, unless it is all that was asked about.
         depth = depth or int(subject == {"word"} and any(subject in groups for groups in forms))
-        depth = 0 if _is_reversed(query, task) else depth
+        depth = 0 if _is_reversed(query, task) or _is_of_another_format(query, task) else depth
         return depth, any(asked & _stems(_VERBS[verb]) for verb in task.verbs)
 
     scores = [score(task) for task in tasks]
@@ -56,6 +58,12 @@ def _is_reversed(query: str, task: Task) -> bool:
         return False
     given, wanted = _subject(asked[-2]), _subject(asked[-1])
     return bool(given & _subject(result)) and not wanted & _subject(result) and not given & _subject(source)
+
+
+def _is_of_another_format(query: str, task: Task) -> bool:
+    words = " ".join(task.asked_as).split()
+    # LibreOffice opens them all.
+    return "office" not in words and any(each.lower() not in words for each in _OTHER_FORMAT.findall(query))
 
 
 def left_over(query: str, task: Task) -> list[str]:
@@ -76,7 +84,7 @@ def corrected(query: str, tasks: Sequence[Task], libraries: Iterable[tuple[str, 
     stems = _stems(" ".join(known))
 
     def nearest(word: str) -> str:
-        if len(word) < _SHORTEST_CORRECTED or _stems(word) <= stems:
+        if len(word) < _SHORTEST_CORRECTED or _stems(word) <= stems or _OTHER_FORMAT.search(word):
             return word
         same_letters = [each for each in sorted(known) if sorted(each) == sorted(word) and each[0] == word[0]]
         return (same_letters or get_close_matches(word, known, n=1, cutoff=0.82) or [word])[0]

@@ -12,7 +12,7 @@ from functools import cache
 from typing import NamedTuple
 
 from harness_inspector.catalog.conflicts import first_conflict
-from harness_inspector.catalog.dependencies import first_unmet
+from harness_inspector.catalog.dependencies import first_damage, first_unmet
 from harness_inspector.files.resources import resource
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
@@ -150,6 +150,8 @@ def _named(kind: str, name: str, snapshot: Snapshot) -> Need:
             return Need(kind, name, "unknown", why=f"It needs {unmet}. {other.reason}")
         why = f", whose dependency {unmet} is {'broken' if other else 'absent'}"
         return Need(kind, name, "missing", why=f"{why} (by the catalog)" if snapshot.imported else why)
+    if not kind and (damage := first_damage(snapshot, name)):
+        return Need(kind, name, "unknown", str(finding.value), damage, is_in_doubt=True)
     if not kind and (conflict := first_conflict(snapshot, name)):
         return Need(kind, name, "unknown", str(finding.value), str(conflict), is_in_doubt=True)
     return Need(kind, name, "installed", "" if kind else str(finding.value))

@@ -10,7 +10,7 @@ from harness_probes.details import Details
 from harness_probes.families import Worse
 
 _READ_TWICE = {
-    families.SKILL_PLACES: (families.SKILL_INSTRUCTIONS, families.SKILL_FILES),
+    families.SKILL_PLACES: (families.SKILL_INSTRUCTIONS, families.SKILL_FILES, families.SKILL_LOCATION),
     families.MCP_PLACES: (families.MCP_CONFIG,),
 }
 

@@ -128,6 +128,8 @@ def _of_library_need(need: LibraryNeed, snapshot: Snapshot) -> Verdict:
             return Verdict("unverified", "", "A snapshot does not show whether that is already downloaded.")
         case "system":
             return Verdict("fail" if system and system not in names else "unverified", "")
+        case "font" if not matching(map(str.lower, snapshot.members(families.FONT)), need.names):
+            return Verdict("unverified" if snapshot.gap(families.FONT) else "fail", "")
         case "library":
             packages = [*snapshot.members(families.SYSTEM_PACKAGE), *snapshot.members(families.CONDA_PACKAGE)]
             if not any(matching(packages, each) for each in names):

@@ -86,7 +86,7 @@ def _of_a_name(ask: Ask, snapshot: Snapshot, catalog: Catalog) -> Answer:
     abilities = [_task(each, snapshot) for each in ask.tasks]
     searched = [kind for kind in ask.kinds if not snapshot.gap(kind)]
     gaps = [kind for kind in ask.kinds if kind not in searched]
-    if abilities and not own and not imported:
+    if abilities and not (own or imported or ask.programs):
         status = max((each.status for each in abilities), key=_BEST_FIRST.index)
         if " " in ask.name:
             return Answer(ask.text, status, abilities)

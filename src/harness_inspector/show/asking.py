@@ -58,6 +58,8 @@ _KNOWN_AS = {
     "jre": "java",
     "google chrome": "chrome",
 }
+# Asked for as programs, these are not the tasks of reading and writing their files.
+_OFFICE_PROGRAMS = {"excel": "excel", "word": "winword", "powerpoint": "powerpnt"}
 _FONT_STYLE = re.compile(r"(?:bold|italic|oblique|regular)+$")
 
 
@@ -143,7 +145,11 @@ def _of_a_name(text: str, catalog: Catalog, is_software: bool) -> Ask:
     )
     # "An Excel library" is any that does the task.
     may_be_a_task = ask.kinds[0] in (families.PYTHON_PACKAGE, families.PROGRAM) and not ask.is_an_id
-    return ask._replace(tasks=_tasks(name, ask.is_known_software)) if may_be_a_task else ask
+    ask = ask._replace(tasks=_tasks(name, ask.is_known_software)) if may_be_a_task else ask
+    office = _OFFICE_PROGRAMS.get(re.sub("^(?:microsoft|ms)", "", key(name)))
+    return (
+        ask._replace(programs=[office]) if office and (is_software or kinds == (families.PROGRAM,)) else ask
+    )
 
 
 def _facts(text: str) -> Sequence[str]:

@@ -64,7 +64,9 @@ def verdict(answer: Answer, snapshot: Snapshot) -> list[Block]:
     if answer.searched and snapshot.is_package_list:
         line.append(" It is not in the list.")
     elif answer.searched:
-        *others, last = (f"{each.noun}s" for each in answer.searched)
+        *others, last = (
+            f"{each.noun}s{' on PATH' if each is families.PROGRAM else ''}" for each in answer.searched
+        )
         line.append(f" It is not among the {', '.join(others)}{' or ' if others else ''}{last}.")
     line += [f" {answer.hint}"] if answer.hint else []
     return [Paragraph([*line, *_not_known(answer, snapshot)])]

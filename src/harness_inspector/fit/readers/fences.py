@@ -45,6 +45,7 @@ _PLACEHOLDER = re.compile(
     r"<[A-Za-z][\w ./|:,'-]{0,80}>(?:\.\.\.)?|\{\{[^{}\n]{0,80}\}\}|\{(?<!\$\{)[A-Za-z_]{1,40}\}"
 )
 _IN_BRACKETS = re.compile(r"\[(?<=\s\[)(?:-|<|[\w-]+(?=[]|]))[^\n]{0,500}?\](?=\s|$)")
+_CHOICES = re.compile(r"(--[a-z-]{1,40}[ =][\w-]{1,40})((?:\|[\w-]{1,40}){1,20})(?= *(?:--|$|\n))")
 _AFTER_A_BACKSLASH = re.compile(r"(?m)\\[ \t]+(?:#.*)?$")
 _ASSIGNED = re.compile(r"""(?m)^(?:export )?(\w+)=["']?([\w$~./{} -]{1,200}?)["']?[ \t]*(?:#.*)?$""")
 _IN_A_VARIABLE = re.compile(r"""(?m)(^[ \t]{0,40}|\$ |[|;&] |\$\()"?\$\{?([A-Z][A-Z\d_]*)\}?"?(?= +\S)""")
@@ -213,7 +214,12 @@ def needs_of_line(line: str, at: Need) -> Iterator[Need]:
 
 def _tidied(script: str) -> str:
     script = _PLACEHOLDER.sub("${placeholder}", _IN_BRACKETS.sub("", script))
-    return _AFTER_A_BACKSLASH.sub(r"\\", script)
+    return _AFTER_A_BACKSLASH.sub(r"\\", _CHOICES.sub(_first_choice, script))
+
+
+def _first_choice(found: re.Match[str]) -> str:
+    """`--dir up|down` gives choices, and `--format json|jq` is a pipe."""
+    return found[1] if prose.PROGRAMS.isdisjoint(found[2].split("|")) else found[0]
 
 
 def _is_a_command(need: Need) -> bool:

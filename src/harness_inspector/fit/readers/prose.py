@@ -126,7 +126,7 @@ def _modules() -> dict[tuple[str, bool], str]:
     for name, library in libraries.load().items():
         for module in library.imports[:1]:
             found[name, True] = module
-            if "." not in module:
+            if "." not in module and module not in PROGRAMS:  # `git` is the program
                 found[module.lower(), True] = module
             if name not in _ALSO_WORDS:
                 found[name, False] = module

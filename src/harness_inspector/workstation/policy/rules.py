@@ -88,6 +88,8 @@ def empty_file_rule(path: str) -> Rule:
 
 def _listed(section: str, verb: str, text: str) -> Rule:
     row, is_required = SECTIONS[section], verb == "require"
+    if not is_required and row is families.TOOL and (use := re.fullmatch(r"([\w-]+)\(.*\)", text)):
+        return _rule(f"{section}.{verb}", f"no {text}", partial(_forbid_one_use, use[1]))
     if not is_required and name_patterns.is_pattern(text):
         return Rule(f"{section}.{verb}", partial(forbid_matching, row, name_patterns.spelled(row, text)))
     judge: Judge
@@ -119,6 +121,13 @@ def require_program(name: str, snapshot: Snapshot) -> Verdict:
     return (
         Verdict("unverified", "may be no program", doubt) if doubt and verdict.status == "pass" else verdict
     )
+
+
+def _forbid_one_use(tool: str, snapshot: Snapshot) -> Verdict:
+    """For a harness's permission rule, such as `Bash(rm:*)`."""
+    verdict = forbid_as_typed(families.TOOL, tool, snapshot)
+    hint = f"A snapshot does not show what a tool may be used for. To forbid all of it, write {tool}."
+    return Verdict("unverified", f"{tool} is present", hint) if verdict.status == "fail" else verdict
 
 
 def _forbid_python(requirement: Requirement, snapshot: Snapshot) -> Verdict:
