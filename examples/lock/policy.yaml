@@ -1,0 +1,4 @@
+packages:
+  lock: pylock.toml
+  exact: true
+  forbid: ["xlsx*"]
