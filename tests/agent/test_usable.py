@@ -203,6 +203,26 @@ def test_a_file_of_the_users_is_not_lost_to_a_slip(inspector, tmp_path, line):
             "approve",
         ),
         (".mcp.json", '{"mcpServers": {"s": {"command": "a"}@}}', "", ","),
+        (
+            ".mcp.json",
+            '{"mcpServers": {"s": {"url": "https://a.test/mcp?k=v&read_only=@"}}}',
+            "true",
+            "false",
+        ),
+        *(
+            (
+                ".mcp.json",
+                json.dumps({"mcpServers": {"s": {"command": words[0], "args": words[1:]}}}),
+                *values,
+            )
+            for line, *values in [
+                ("uvx --with mcp==@ srv", "1.9", "1.12"),
+                ("npx mcp-remote https://a.test/@", "sse", "mcp"),
+                ("npx srv postgresql://db.test:@/app", "5432", "5433"),
+                ("docker run --mount type=bind,src=/a,dst=/a@ srv", ",ro", ""),
+            ]
+            for words in [line.split()]
+        ),
     ],
 )
 def test_a_changed_option_of_a_server_is_a_change(inspector, tmp_path, file, text, before, after):

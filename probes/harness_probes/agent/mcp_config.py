@@ -6,7 +6,7 @@ import json
 import re
 from typing import Any, Iterator
 
-from harness_probes.agent.mcp_launch import launch_fields, plain_path, switch
+from harness_probes.agent.mcp_launch import added_packages, launch_fields, plain_path, switch
 from harness_probes.redact import hostname, scrub
 
 # The fields that say what a server runs.
@@ -54,7 +54,7 @@ def parse_jsonc(data: bytes) -> tuple[Any, bool]:
 def allowed_fields(entry: dict[str, Any]) -> dict[str, Any]:
     """None stands for a part that is there and is not recorded."""
     command = entry.get("command")
-    url = entry.get("httpUrl") or entry.get("url") or entry.get("serverUrl")
+    url = _url(entry)
     implied = "stdio" if command else "http" if url or "httpUrl" in entry else "unknown"
     optional = {
         "variables": _names(entry, "env", "environment"),
@@ -79,13 +79,36 @@ def allowed_fields(entry: dict[str, Any]) -> dict[str, Any]:
 
 
 def options(entry: dict[str, Any]) -> dict[str, Any]:
-    """Time limits, and the settings of single tools. None stands for one that is not recorded."""
+    """The harmless parts of what `allowed_fields` leaves out. None stands for one that is not recorded."""
     found = {key: entry[key] for key in _TIME_LIMITS if key in entry}
     for key in _TOOL_LISTS:
         by_tool = entry.get(key, [])
         if not isinstance(by_tool, list):
             found.update(_tool_settings(key, by_tool))
-    return {key: each if _is_harmless(each) else None for key, each in found.items()}
+    given = entry.get("args")
+    words = [each for each in given if isinstance(each, str)] if isinstance(given, list) else []
+    urls = [each for each in (_url(entry), *words) if isinstance(each, str) and "://" in each[:40]]
+    mounts = [each for option, each in zip(words, words[1:]) if option == "--mount"]
+    parts = {
+        "with": added_packages(words),
+        "readOnlyMounts": [bool(re.search(r",(?:ro|readonly)(?:=true|=1)?(?:,|$)", each)) for each in mounts],
+        "addresses": [*filter(None, (_more_of_address(each, each != _url(entry)) for each in urls))],
+    }
+    recorded = {key: each if _is_harmless(each) else None for key, each in found.items()}
+    return {**recorded, **{key: each for key, each in parts.items() if each}}
+
+
+def _url(entry: dict[str, Any]) -> Any:
+    return entry.get("httpUrl") or entry.get("url") or entry.get("serverUrl")
+
+
+def _more_of_address(url: str, is_an_argument: bool) -> dict[str, Any]:
+    """Its switches, such as read_only=true. Of an argument, its host and a plain path too."""
+    pairs = re.findall(r"[?&]([a-z_-]{1,30})=(\w{1,5})(?=&|$)", url)
+    found: dict[str, Any] = {name: state for name, value in pairs if (state := switch(name, value))}
+    if is_an_argument and not re.search("[${]", url):
+        found.update(host=hostname(url), path=address(url).get("path"))
+    return {key: each for key, each in found.items() if each}
 
 
 def _tool_settings(key: str, by_tool: Any) -> Iterator[tuple[str, Any]]:

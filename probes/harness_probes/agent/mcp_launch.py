@@ -99,6 +99,12 @@ def launch_fields(command: Any, arguments: Any) -> dict[str, Any]:
     return {**fields, **started, **({"arguments": rest} if rest else {})}
 
 
+def added_packages(arguments: list[str]) -> list[str]:
+    """Those that uv is told to install beside the server."""
+    words = " ".join(arguments).replace("--with=", "--with ").split()
+    return [each for option, each in zip(words, words[1:]) if option == "--with" and _matched(_PYPI, each)]
+
+
 def _listed(value: Any) -> list[str]:
     """What is not text becomes an empty word, which nothing records."""
     items = value if isinstance(value, list) else [None] if value else []

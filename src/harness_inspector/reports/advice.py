@@ -56,6 +56,8 @@ def explained(snapshot: Snapshot, id: str) -> list[str]:
         return ["Only the sandbox's image shows this. Whoever has that image can run: ", _ANY_IMAGE]
     if probe and probe.safety == "active-safe" and snapshot.target.get("kind") == "root":
         return ["It has to be tried, and files alone cannot be run. ", *next_step(snapshot, options)]
+    if snapshot.is_package_list:
+        return [f"{reason} To find out, run this in that environment: ", Code("harness-inspector capture")]
     if snapshot.is_compact:
         why = "A compact record leaves this out."
     elif not records or snapshot.imported:
