@@ -45,7 +45,7 @@ def test_a_slimmed_package_passes(check):
 
 
 @pytest.mark.parametrize("gone", DATA)
-def test_a_lost_data_file_is_unverified_for_what_needs_it_and_is_no_drift(check, inspector, gone):
+def test_a_lost_data_file_is_unverified_for_what_needs_it_and_shows_in_a_diff(check, inspector, gone):
     files = {path: content for path, content in SLIM.items() if not path.endswith(gone)}
     statuses, hints = check("packages: {require: [Top, six]}", files)
     assert statuses == ["unverified", "pass"]
@@ -53,6 +53,10 @@ def test_a_lost_data_file_is_unverified_for_what_needs_it_and_is_no_drift(check,
     inspector("capture", "--root", "image.tar", "--out", "approved.json")
     statuses, _ = check("packages: {require: [top]}", files, "--baseline", "approved.json")
     assert statuses[:2] == ["unverified", "pass"]
+    check("packages: {require: [top]}", SLIM)
+    inspector("capture", "--root", "image.tar", "--out", "sound.json")
+    (change,) = inspector.json("diff", "sound.json", "approved.json", code=1)["changes"]
+    assert (change["id"], change["breaking"]) == ("python.problem:lib", True)
 
 
 def test_a_starter_policy_leaves_out_what_would_not_pass(check, inspector):

@@ -63,6 +63,7 @@ class Distribution:
         self.details = PackageDetails()
         self.source_url = ""  # as `pip freeze` writes it; it may hold a token
         self.problems: dict[str, str] = {}
+        self.problems_since = 0  # the first version of the probe to see its problems, if that is a late one
         self.host = host
         self.info = f"{folder.path}/{entry}"
 

@@ -66,8 +66,9 @@ def probe(host: Host) -> Findings:
         for finding in _findings(host, name, candidates, name in linked):
             if python.choice.since or _is_newly_read(python, candidates, finding):
                 finding.details.update(vars(Details(since=2)))
-            if _is_a_newer_problem(host, candidates, finding):
-                finding.details.update(vars(Details(since=3)))
+            since = max(each.problems_since for each in candidates)
+            if since and finding.id.startswith(families.PYTHON_PROBLEM):
+                finding.details.update(vars(Details(since=since)))
             yield finding
     yield from module_findings(host, python, folders, [each for found in copies.values() for each in found])
 
@@ -84,15 +85,7 @@ def _note_overwritten(distributions: list[Distribution]) -> None:
             for each in sharing:
                 with suppress(OSError):  # `problems_of` accounts for what cannot be read
                     if fault := overwritten_file(each, module, sharing):
-                        each.problems["overwritten"] = fault
-
-
-def _is_a_newer_problem(host: Host, candidates: list[Distribution], finding: Finding) -> bool:
-    """Whether version 2 of this probe would have missed it."""
-    newer = {"overwritten"} if host.is_an_image else {"overwritten", "incomplete"}
-    return finding.id.startswith(families.PYTHON_PROBLEM) and any(
-        newer & {*each.problems} for each in candidates
-    )
+                        each.problems["overwritten"], each.problems_since = fault, 3
 
 
 def _note_shadows(host: Host, python: Installation, folders: list[Folder]) -> None:

@@ -1,9 +1,10 @@
-"""Goes through every file that a package installed. That is slow, so it is done only for what a policy requires."""
+"""Goes through the files that a package installed, beyond its code."""
 
 from __future__ import annotations
 
 import csv
 import re
+from contextlib import suppress
 from typing import Iterable, Mapping, Sequence
 
 from harness_probes.executables.elf import MAGIC
@@ -36,11 +37,31 @@ def with_their_needs(names: Iterable[str], copies: Mapping[str, Sequence[Distrib
     return found
 
 
+def _needed_files(distribution: Distribution, with_code: bool) -> list[str]:
+    lines = distribution.host.text(f"{distribution.info}/RECORD", RECORD_LIMIT).splitlines()
+    rows = csv.reader(
+        lines if with_code else (each for each in lines if ".py," not in each and ".pyc," not in each)
+    )
+    return [f"{distribution.folder.path}/{row[0]}" for row in rows if row and not _is_spare(row[0])]
+
+
+def lost_data_file(distribution: Distribution) -> str | None:
+    host, listed = distribution.host, {}
+    with suppress(OSError, csv.Error):  # `fault_in_its_files` tells of those
+        for path in _needed_files(distribution, with_code=False):
+            folder, _, name = path.rpartition("/")
+            if folder not in listed:
+                listed[folder] = set(host.names(folder))
+            if name not in listed[folder]:
+                return f"Its file {path} is not on disk."
+    return None
+
+
 def fault_in_its_files(distribution: Distribution) -> str:
-    host, folder = distribution.host, distribution.folder.path
+    """This reads every compiled module, which is slow, so it is done only for what a policy requires."""
+    host = distribution.host
     try:
-        rows = csv.reader(host.text(f"{distribution.info}/RECORD", RECORD_LIMIT).splitlines())
-        paths = [f"{folder}/{row[0]}" for row in rows if row and not _is_spare(row[0])]
+        paths = _needed_files(distribution, with_code=True)
         for path in paths:
             if host.exists(path):
                 if host.denies(path, READ):
