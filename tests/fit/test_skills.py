@@ -391,3 +391,11 @@ def test_choices_of_an_option_are_no_pipe(tmp_path, words, status):
     files = {"SKILL.md": HEAD + fence("bash", f"python3 a.py {words}") + "Tag it with `git`.", "a.py": ""}
     (fit,) = fits(write_tree(tmp_path / "simpy", files), make(SANDBOX))
     assert fit.status == status
+
+
+@pytest.mark.parametrize(("version", "status"), [("1.10", "pass"), ("2.9", "fail")])
+def test_a_name_that_a_release_dropped(tmp_path, version, status):
+    write_tree(tmp_path, {"a.py": "from pydantic import BaseSettings"})
+    package = observed("python.package:pydantic", version, imports=["pydantic"])
+    (fit,) = fits(tmp_path / "a.py", make(SANDBOX | {package.id: package}))
+    assert fit.status == status

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 
 class LibraryNeed(NamedTuple):
-    kind: Literal["program", "package", "library", "font", "system", "download", "network"]
+    kind: Literal["program", "package", "library", "font", "release", "system", "download", "network"]
     names: str  # any one of these will do; for a library or a font, patterns for its system packages or files
     what: str  # as a sentence names it
     only_for: str = ""  # the uses that need it, if others do without
@@ -23,6 +23,11 @@ def _package(names: str, only_for: str = "") -> LibraryNeed:
 
 def _download(what: str) -> LibraryNeed:
     return LibraryNeed("download", "", what)
+
+
+def _before(package: str, major: int) -> LibraryNeed:
+    """For a much-used name that this release dropped."""
+    return LibraryNeed("release", f"{package}<{major}", f"{package} before version {major}")
 
 
 _FFMPEG = _program("ffmpeg", "FFmpeg")
@@ -64,6 +69,7 @@ _NEEDS = {
     "pdf2image": _program("pdftoppm", "Poppler"),
     "pdfkit": _program("wkhtmltopdf", "wkhtmltopdf"),
     "playwright": _download("a browser"),
+    "pydantic.BaseSettings": _before("pydantic", 2),
     "pydantic.EmailStr": _package("email-validator"),
     "pydantic.NameEmail": _package("email-validator"),
     "pydot": _GRAPHVIZ._replace(only_for="drawing"),
@@ -90,8 +96,11 @@ _NEEDS = {
     "whisper:load_model": _MODELS,
     "xlwings": LibraryNeed("system", "Windows Darwin", "Microsoft Excel, on Windows or macOS"),
     "yfinance": _SERVICE,
+    "PIL:multiline_textsize": _before("pillow", 10),
+    "PIL:textsize": _before("pillow", 10),
     "pandas:ExcelFile": _package("openpyxl xlrd python-calamine"),
     "pandas:ExcelWriter": _package("openpyxl xlsxwriter"),
+    "pandas:applymap": _before("pandas", 3),
     "pandas:read_excel": _package("openpyxl xlrd python-calamine"),
     "pandas:read_feather": _package("pyarrow"),
     "pandas:read_hdf": _package("tables"),

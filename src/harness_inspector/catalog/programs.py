@@ -66,6 +66,16 @@ INSTALLERS = {
     "npm": ("npm", "pnpm", "yarn", "bun"),
     "pip": ("pip", "pip3", "uv"),
 }
+# Words for a kind of program, or for a product, and the programs of which any will do.
+_KINDS = {
+    "browser webbrowser headlessbrowser": "chromium chromium-browser google-chrome firefox msedge",
+    "compiler ccompiler": "gcc cc clang g++",
+    "c++ c++compiler": "g++ clang++ c++",
+    "editor texteditor": "vim vi nano emacs",
+    "rust": "rustc cargo",
+    "shell": "bash sh",
+}
+_OF_A_KIND = {word: names.split() for words, names in _KINDS.items() for word in words.split()}
 _WELL_KNOWN = (
     "cargo clang cmake code deno docker dotnet ffmpeg ffprobe g++ gcc git go inkscape jq kubectl make npx pandoc pdftotext"
     " perl php ping podman qpdf rsync ruby rustc sqlite3 ssh sudo terraform unzip vim wkhtmltopdf zip zsh"
@@ -77,4 +87,4 @@ def meant_by(name: str) -> list[str]:
     known = {*_WELL_KNOWN.split(), *SHELLS, *BASIC, *ALIKE, *" ".join(_BROUGHT).lower().split()}
     known.update(*INSTALLERS.values())
     name = name.replace(" ", "")  # Libre Office
-    return BROUGHT_BY.get(name) or ([name] if name in known else [])
+    return BROUGHT_BY.get(name) or _OF_A_KIND.get(name) or ([name] if name in known else [])

@@ -45,7 +45,9 @@ def recommend(
         found = [each for each in found if each.task or each.status != "absent" or named.status != "present"]
     elif (meant := search.corrected(query, tasks.load(), known.items())) != query.lower():
         better = recommendation.choices(meant, seen, known)
-        if better != found and (not found or any(each.task for each in better)):
+        # A word that is only like a known one, as "match" is like "math", leaves the rest unexplained.
+        is_explained = not recommendation.not_covered(meant)
+        if better != found and is_explained and (not found or any(each.task for each in better)):
             found, first, understood = better, [Paragraph(f"Read as: {meant}.")], meant
 
     def data() -> dict[str, Any]:

@@ -87,7 +87,7 @@ def document(
     titles = [title for title in dict.fromkeys(choice.task for choice in found) if title]
     understood = f"Understood as: {'; '.join(titles)}."
     lead.append(Paragraph(understood if titles else "No task matches. These libraries mention it."))
-    if words := _not_covered(query):
+    if words := not_covered(query):
         caveat = f' The catalog says nothing of "{" ".join(words)}" there, so these may not do what you ask.'
         lead[-1] = Paragraph(understood + caveat)
     rows = [
@@ -103,7 +103,7 @@ def document(
     return Document(f"For: {query}", [*lead, Table(("Status", "Choice", "Import", "Docs", "About"), rows)])
 
 
-def _not_covered(query: str) -> list[str]:
+def not_covered(query: str) -> list[str]:
     left = [search.left_over(query, task) for task in search.matching_tasks(query, tasks.load())]
     return [word for word in left[0] if all(word in each for each in left)] if left else []
 
@@ -123,5 +123,5 @@ def data(query: str, found: Sequence[Choice], snapshot: Snapshot) -> dict[str, A
         "snapshot": identity(snapshot),
         "choices": [each._asdict() for each in found],
     }
-    answer["notCovered"] = _not_covered(query)
+    answer["notCovered"] = not_covered(query)
     return answer if found else {**answer, "tasks": _titles()}

@@ -137,7 +137,9 @@ def _of_its_version(ask: Ask, found: Answer, snapshot: Snapshot) -> Answer:
         programs = [each.name for each in there if each.kind == families.PROGRAM.noun]
         unseen = [families.PROGRAM_VERSION + each for each in programs]
         return found._replace(status="unknown", unseen=unseen, hint=f"Whether that is {wanted} is not known.")
-    found = found._replace(status="absent", hint=f"That is not {wanted}.")
+    unnamed = [releases.source(each.id, snapshot) for each in there if not each.value]
+    what = next((f"It is version {each.value}, and" for each in unnamed if each), "That is")
+    found = found._replace(status="absent", hint=f"{what} not {wanted}.")
     # Another Python on PATH is named for its version.
     other = "python" + ask.versions.removeprefix("==").removesuffix(".*")
     if families.PYTHON in ask.ids and snapshot.value(families.PROGRAM + other):
@@ -265,7 +267,8 @@ def _imported(ask: Ask, own: Sequence[Thing], snapshot: Snapshot, catalog: Catal
         if not any(_is_within(ask.name, each) for each in imports):
             continue
         thing = _package(name, snapshot, catalog)
-        thing = thing._replace(note=f"It provides `import {top}`. {thing.note}".strip())
+        module = next(each for each in imports if _is_within(ask.name, each)).partition(".")[0]
+        thing = thing._replace(note=f"It provides `import {module}`. {thing.note}".strip())
         yield thing if "." not in ask.name or ask.name in imports else _only_its_top(ask, thing)
     if (is_standard or top in loose) and snapshot.value(families.PYTHON) is not False:
         _, verdict = Imports(snapshot, catalog).judge(ask.name, changes_search_path=False)

@@ -54,6 +54,8 @@ _KNOWN_AS = {
     "jinja": "jinja2",
     "node.js": "node",
     "javascript": "node",
+    "database": "sqlite3",  # Python's own
+    "sqlite": "sqlite3",
     "jdk": "java",
     "jre": "java",
     "google chrome": "chrome",

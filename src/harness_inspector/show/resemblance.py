@@ -11,6 +11,7 @@ from harness_inspector.requirements.verdict import near_miss
 from harness_inspector.show.asking import AGENTS, Ask, key
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.python.details import PackageDetails
 
 _FORMATS = {"excel": "xlsx", "word": "docx", "powerpoint": "pptx"}
 _KINDS_OF_FONT = (
@@ -61,7 +62,16 @@ def may_be_meant(ask: Ask, snapshot: Snapshot) -> list[str]:
         else ()
     )
     found = [*containing(ask.name, there), *(each for each in longer if each.startswith(ask.name.lower()))]
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(found)) or _described_as(ask, snapshot)
+
+
+def _described_as(ask: Ask, snapshot: Snapshot) -> list[str]:
+    """A word such as "tokenizer" names a kind of thing, and a package's summary may say that it is one."""
+    if not (ask.is_of_any_kind and ask.name.isalpha()):
+        return []
+    packages = snapshot.members(families.PYTHON_PACKAGE).items()
+    summaries = {each.read(PackageDetails).summary: name for name, each in packages}
+    return [summaries[each] for each in containing(ask.name, summaries)]
 
 
 def stand_in(ask: Ask, snapshot: Snapshot) -> str:
