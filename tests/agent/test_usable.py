@@ -76,6 +76,8 @@ OFF = {".mcp.json": json.dumps({"mcpServers": {"files": {"command": "a", "disabl
             "mcp_servers: {require: [a]}",
             3,
         ),
+        ({}, "tools: [github-mcp-server-search_code]", "tools: {forbid: [search_code]}", 3),
+        ({}, "tools: [github-search_code]", "tools: {forbid: [search_code]}", 3),
         (SKILL, "skills: []", "skills: {require: [Deploy Prod]}", 1),
         (SKILL, "skills: ['ops:deploy']", "skills: {require: [Deploy Prod]}", 0),
         (SKILL, "tools: []", "skills: {require: [Deploy Prod]}", 0),

@@ -191,3 +191,36 @@ def test_a_page_says_ids_in_words(inspector, tmp_path):
     for verb in ("diff", "matrix"):
         page = inspector(verb, "old", "new", "--format", "html", code=1).stdout
         assert f'Python package <code title="{PACKAGE}a">a</code>' in page and f">{PACKAGE}" not in page
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        ("", "-e file:///src/a\n", "unverified"),
+        ("-e file:///src/a\n", "-e file:///src/a\n", "pass"),
+        ("zipp==3.1.0", "zipp==4.0.0", "unverified"),
+    ],
+)
+def test_lists_that_differ_in_a_line_that_is_left_out_do_not_pass(before, after, status):
+    old, new = (listed(WHOLE + each) for each in (before, after))
+    assert compare(old, new).status() == status
+
+
+def test_a_list_from_a_build_log():
+    assert (
+        compare(listed(WHOLE), listed("".join(f"#8 0.51 {each}\n" for each in WHOLE.split()))).changes == []
+    )
+
+
+@pytest.mark.parametrize(("pandas", "status"), [("2.0.3", "unknown"), ("2.2.2", "installed")])
+def test_a_release_that_cannot_use_numpy_2_is_in_doubt(pandas, status):
+    assert (
+        ability(make({f"{PACKAGE}pandas": pandas, f"{PACKAGE}numpy": "2.1.0"}), "data-frames").status
+        == status
+    )
+
+
+def test_a_package_that_lost_only_its_metadata_is_not_removed():
+    loose = observed("python.modules", True, unpackaged=["yaml"])
+    diff = compare(make({f"{PACKAGE}pyyaml": "6", loose.id: True}), make({loose.id: loose}))
+    assert ([each.kind for each in diff.changes], consequences(diff).lost) == (["no-longer-verified"], [])

@@ -202,3 +202,23 @@ def test_a_setuid_program_that_another_hides_is_found(tmp_path):
     (tmp_path / "b/su").chmod(0o4755)
     snapshot = look(make_host(tmp_path, env={"PATH": "/a:/b"}), "system.binaries")
     assert snapshot.value("system.setuid:su") == ["setuid"]
+
+
+@pytest.mark.parametrize(
+    ("code", "status"),
+    [
+        ("from core.docs.a import b", "unverified"),
+        ("from . import docs", "unverified"),
+        ("import docs_x", "pass"),
+    ],
+)
+def test_a_dropped_folder_that_the_package_imports(check, code, status):
+    files = installed("usr", "core", modules=["core/__init__.py", "core/client.py", "core/docs/__init__.py"])
+    del files[f"{SITE}/core/docs/__init__.py"]
+    assert check("packages: {require: [core]}", files | {f"{SITE}/core/client.py": code})[0] == [status]
+
+
+def test_a_package_without_its_record_is_not_known_to_be_whole(check):
+    files = installed("usr", "idna", "3.9")
+    del files[f"{SITE}/idna-3.9.dist-info/RECORD"]
+    assert check("packages: {require: [idna], forbid: ['idna<3.8']}", files)[0] == ["unverified", "pass"]

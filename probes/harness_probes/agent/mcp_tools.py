@@ -9,4 +9,11 @@ from harness_probes.model import Findings
 
 
 def probe(host: Host) -> Findings:
-    return tool_findings(host, "mcpTools", families.MCP_TOOL, MCP_PARTS, families.MCP_SETTINGS)
+    return tool_findings(
+        host,
+        "mcpTools",
+        families.MCP_TOOL,
+        MCP_PARTS,
+        display=families.MCP_DISPLAY,
+        settings=families.MCP_SETTINGS,
+    )

@@ -30,10 +30,17 @@ MCP_PARTS = Parts(
 
 
 def probe(host: Host) -> Findings:
-    return tool_findings(host, "tools", families.TOOL, TOOL_PARTS, families.TOOL_SETTINGS)
+    return tool_findings(
+        host,
+        "tools",
+        families.TOOL,
+        TOOL_PARTS,
+        display=families.TOOL_DISPLAY,
+        settings=families.TOOL_SETTINGS,
+    )
 
 
-def tool_findings(host: Host, kind: str, family: str, parts: Parts, settings: str) -> Findings:
+def tool_findings(host: Host, kind: str, family: str, parts: Parts, **optional_parts: str) -> Findings:
     for name, fields in reported.items(host, kind).items():
         details = ToolDetails(
             seenIn=[reported.AGENT],
@@ -48,8 +55,9 @@ def tool_findings(host: Host, kind: str, family: str, parts: Parts, settings: st
         for part, prefix in parts._asdict().items():
             if part != "output" or part in given or not in_full:
                 yield part_finding(prefix + name, part, given)
-        if "settings" in fields:
-            yield part_finding(settings + name, "settings", fields)
+        for part, prefix in optional_parts.items():
+            if part in fields:
+                yield part_finding(prefix + name, part, fields)
     yield from reported.conclude(host, kind, [])
 
 

@@ -28,6 +28,7 @@ class PackageDetails(Details):
     editable: bool = False
     notFromIndex: bool = False
     broken: bool = False
+    noRecord: bool = False  # in an image, its installer's list of its files is gone
     hiddenBy: str = ""  # why `import` would get other code
     damage: str = ""  # in any of its files; looked for only where a policy requires the package
 

@@ -128,7 +128,10 @@ class Distribution:
             installer=scrub(host.text(f"{info}/INSTALLER").strip()[:40]),
         )
         if host.is_an_image:
-            scripts = re.findall(r"(?m)^[./]+/bin/([\w.+-]+),", host.text(f"{info}/RECORD", RECORD_LIMIT))
+            record = host.text(f"{info}/RECORD", RECORD_LIMIT)
+            # A system's own packages come without one.
+            self.details.noRecord = not record and self.details.installer in ("pip", "uv")
+            scripts = re.findall(r"(?m)^[./]+/bin/([\w.+-]+),", record)
             self.details.brings = [families.PROGRAM + each for each in scripts]
         source = self._editable_source()
         if source is not None:

@@ -50,7 +50,9 @@ def find_imports(host: Host, folder: Folder, info: str) -> Imports:
             for member in namespace_members(record, entry):
                 on_disk[member] = has_code(host, f"{folder.path}/{member.replace('.', '/')}")
     if not entries:
-        on_disk = {name: name in folder.importable for name in declared_names(host, info)}
+        own = info.rpartition("/")[2].partition("-")[0].lower()
+        names = declared_names(host, info) or ([own] if own in folder.importable else [])
+        on_disk = {name: name in folder.importable for name in names}
 
     present = sorted(name for name, there in on_disk.items() if there)
     public = {name: there for name, there in on_disk.items() if name[0] != "_"} or on_disk

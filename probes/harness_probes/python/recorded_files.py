@@ -23,6 +23,7 @@ _SPARE_ENDINGS = tuple(
 _NOTICE = re.compile(r"(?i)licen[cs]e|copying|copyright|notice|authors|readme|change(?:s|log)")
 _NOTICE_ENDINGS = (".txt", ".html")
 _LIBRARY = re.compile(r"\.so(?:\.\d+)*$")
+_SPARE_PACKAGE = re.compile(r"\n([\w/]+/(?:docs?|examples?|tests?))/__init__\.py,")
 _HEADERS_END_BY = 4096
 
 
@@ -54,6 +55,29 @@ def lost_data_file(distribution: Distribution) -> str | None:
                 listed[folder] = set(host.names(folder))
             if name not in listed[folder]:
                 return f"Its file {path} is not on disk."
+    return None
+
+
+def lost_subpackage(distribution: Distribution) -> str | None:
+    """A folder named docs or tests is dropped as spare, and may be code that the rest imports, as in botocore."""
+    host, site = distribution.host, distribution.folder.path
+    with suppress(OSError):
+        record = "\n" + host.text(f"{distribution.info}/RECORD", RECORD_LIMIT)
+        for folder in _SPARE_PACKAGE.findall(record):
+            parent, _, name = folder.rpartition("/")
+            if INCIDENTAL.intersection(parent.split("/")) or host.exists(f"{site}/{folder}"):
+                continue
+            # Tests are dropped by the hundred, so for those only the package's own start is read.
+            readers = ["__init__.py"] if name == "tests" else host.names(f"{site}/{parent}")
+            dotted = parent.replace("/", ".")
+            imports = re.compile(
+                rf"(?m)^(?:(?:from|import) (?:{dotted})?\.{name}|from (?:{dotted}|\.) import (?:\w+, )*{name})\b"
+            )
+            for path in host.in_reading_order(
+                f"{site}/{parent}/{each}" for each in readers if each.endswith(".py")
+            ):
+                if not path.endswith("/conftest.py") and imports.search(host.text(path)):
+                    return f"The folder {folder} is gone, and {path} imports it."
     return None
 
 

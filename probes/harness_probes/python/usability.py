@@ -29,9 +29,9 @@ def problems_of(distribution: Distribution, python: Installation) -> Iterator[tu
         fault = fault_in_its_code(distribution, python, is_thorough=host.is_an_image)
         was_always_seen = fault and host.is_an_image
         if not fault and host.is_an_image:
-            from harness_probes.python.recorded_files import lost_data_file
+            from harness_probes.python.recorded_files import lost_data_file, lost_subpackage
 
-            fault = lost_data_file(distribution)
+            fault = lost_data_file(distribution) or lost_subpackage(distribution)
         if fault:
             distribution.problems_since = 0 if was_always_seen else 3
             yield "incomplete", str(fault)

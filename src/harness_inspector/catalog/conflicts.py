@@ -23,6 +23,17 @@ _OPERATORS = {
     "==": operator.eq,
     "~=": operator.ge,
 }
+# Model-written: releases below the first version stop importing with a later dependency, and do not declare that.
+_UNDECLARED = {
+    "jinja2": ("3", "markupsafe<2.1"),
+    "matplotlib": ("3.8.4", "numpy<2"),
+    "opencv-python": ("4.10", "numpy<2"),
+    "opencv-python-headless": ("4.10", "numpy<2"),
+    "pandas": ("2.2.2", "numpy<2"),
+    "pyarrow": ("16", "numpy<2"),
+    "scikit-learn": ("1.4.2", "numpy<2"),
+    "scipy": ("1.13", "numpy<2"),
+}
 
 
 class Conflict(NamedTuple):
@@ -48,7 +59,19 @@ def first_conflict(snapshot: Snapshot, name: str) -> Conflict | None:
 @once_per_snapshot
 def conflicts_of(snapshot: Snapshot, package: str, extra: str) -> list[Conflict]:
     found = (_conflict(snapshot, package, extra, each) for each in declared(snapshot, package, extra))
-    return [each for each in found if each]
+    conflicts = [each for each in found if each]
+    unsaid = None if extra else _undeclared(snapshot, package)
+    is_news = unsaid and all(each.dependency != unsaid.dependency for each in conflicts)
+    return [*conflicts, unsaid] if unsaid and is_news else conflicts
+
+
+def _undeclared(snapshot: Snapshot, package: str) -> Conflict | None:
+    first_sound, text = _UNDECLARED.get(package, ("", ""))
+    version = leading_numbers(str(snapshot.value(families.PYTHON_PACKAGE + package))) if text else []
+    if not version or version >= leading_numbers(first_sound):
+        return None
+    found = _conflict(snapshot, package, "", Dependency(text.partition("<")[0], [], text))
+    return found and found._replace(wanted=f"{found.wanted} by the catalog")
 
 
 def _conflict(snapshot: Snapshot, package: str, extra: str, dependency: Dependency) -> Conflict | None:

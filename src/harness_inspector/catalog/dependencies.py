@@ -13,7 +13,7 @@ from harness_inspector.snapshot.memo import once_per_snapshot
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
 from harness_probes.details import Details
-from harness_probes.model import Finding
+from harness_probes.model import Finding, unverified
 from harness_probes.names import normalise
 from harness_probes.python.details import EnvironmentDetails, PackageDetails
 
@@ -153,6 +153,13 @@ def loose_module(name: str, places: Iterable[Finding]) -> str | None:
         {name, *(normalise(each.partition(".")[0]) for each in known.imports)} if known else {name, *guesses}
     )
     return next((each for each in loose if normalise(each) in names), None)
+
+
+def remains_of(id: str, snapshot: Snapshot) -> Finding | None:
+    """For a package whose metadata is gone, and whose code may still import."""
+    places = snapshot.families.get(families.PYTHON_MODULES, ())
+    module = loose_module(id.removeprefix(_PACKAGE), places) if id.startswith(_PACKAGE) else None
+    return unverified(id, f"It has no metadata, but a module named {module} is there.") if module else None
 
 
 @once_per_snapshot

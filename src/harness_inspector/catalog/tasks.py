@@ -12,7 +12,7 @@ from functools import cache
 from typing import NamedTuple
 
 from harness_inspector.catalog.conflicts import first_conflict
-from harness_inspector.catalog.dependencies import first_damage, first_unmet
+from harness_inspector.catalog.dependencies import first_damage, first_unmet, remains_of
 from harness_inspector.files.resources import resource
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
@@ -136,13 +136,15 @@ def _need(text: str, snapshot: Snapshot) -> Need:
 
 
 def _named(kind: str, name: str, snapshot: Snapshot) -> Need:
-    finding = snapshot.lookup(_PREFIXES[kind] + name)
+    id = _PREFIXES[kind] + name
+    finding = snapshot.lookup(id) or remains_of(id, snapshot)
     if finding is None or snapshot.fault(finding.id):
         return Need(kind, name, "missing", why=", which is broken" if finding else "")
     if finding.status != "observed":
         return Need(kind, name, "unknown", why=finding.reason or "")
     if not kind and (unmet := first_unmet(snapshot, name)):
-        other = snapshot.lookup(families.PYTHON_PACKAGE + unmet)
+        needed = families.PYTHON_PACKAGE + unmet
+        other = snapshot.lookup(needed) or remains_of(needed, snapshot)
         if snapshot.is_package_list:
             why = f"by the catalog it needs {unmet}, which the list does not show"
             return Need(kind, name, "unknown", why=why, is_in_doubt=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness_inspector.catalog.dependencies import remains_of
 from harness_inspector.diff.folding import folded
 from harness_inspector.diff.impact import assess
 from harness_inspector.diff.model import REAL_KINDS, Change, Impact, Kind, NotCompared
@@ -28,7 +29,8 @@ def changes_between(old: Snapshot, new: Snapshot) -> tuple[list[Change], list[No
     changes, set_aside = [], []
     for id in sorted(_differing(old, new)):
         before, after = (
-            side.lookup(id, other.read(id, Details).seenIn) for side, other in ((old, new), (new, old))
+            side.lookup(id, other.read(id, Details).seenIn) or remains_of(id, side)
+            for side, other in ((old, new), (new, old))
         )
         if _is_newer_than(after, old):
             before = unverified(id, _LOOKED_ELSEWHERE)
@@ -56,7 +58,7 @@ def counterpart(id: str, seen: Finding | None, snapshot: Snapshot) -> Finding | 
     """What a snapshot says of something that another one saw. None if it is known to be absent."""
     if _is_newer_than(seen, snapshot):
         return unverified(id, _LOOKED_ELSEWHERE)
-    return snapshot.lookup(id, seen.read(Details).seenIn if seen else ())
+    return snapshot.lookup(id, seen.read(Details).seenIn if seen else ()) or remains_of(id, snapshot)
 
 
 def _beside(source: Finding, other: Finding) -> Finding:

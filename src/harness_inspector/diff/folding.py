@@ -68,6 +68,6 @@ def _beyond_the_main_list(
         and not (row + name in by_id and by_id[row + name].is_real)
     ]
     impact = assess_entries(row, old_list, new_list, unlisted)
-    if all(row + name in new.by_id for name in unlisted):
+    if all(row + name in new.by_id or row + name in by_id for name in unlisted):
         impact = impact._replace(breaking=False)
     return [place._replace(impact=impact)] if unlisted else []

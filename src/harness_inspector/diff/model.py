@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from harness_inspector.declaration import FAIL_ON, choose
-from harness_inspector.snapshot.model import Snapshot
+from harness_inspector.snapshot.model import LEFT_OUT, Snapshot
 from harness_probes.model import Finding
 
 Kind = Literal["added", "removed", "changed", "newly-observed", "no-longer-verified"]
@@ -82,6 +82,11 @@ class Diff(NamedTuple):
         return grouped
 
     @property
+    def differs_in_unread_lines(self) -> bool:
+        lists = [each for each in (self.old, self.new) if each.is_package_list]
+        return len({each.imported.get(LEFT_OUT) for each in lists}) > 1
+
+    @property
     def identical(self) -> bool:
         all_was_read = self.compared_sandbox and all(each.is_usual for each in self.not_compared)
         return all_was_read and not (self.changes or self.edited or self.ignored)
@@ -97,7 +102,7 @@ class Diff(NamedTuple):
             return "fail"
         compared_any = self.compared_sandbox or (fail_on == "host" and self.compared_host)
         unsure = any(each.kind == "no-longer-verified" or each.impact.undecided for each in changes)
-        return "unverified" if unsure or not compared_any else "pass"
+        return "unverified" if unsure or self.differs_in_unread_lines or not compared_any else "pass"
 
     def __bool__(self) -> bool:
         # `assert compare(old, new)` would else pass whatever changed.

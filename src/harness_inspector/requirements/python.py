@@ -76,6 +76,11 @@ def _state_of_its_code(name: str, snapshot: Snapshot) -> Verdict | None:
             return Verdict(
                 "unverified", f"{version}, shadowed", f"{needs}{details.hiddenBy} Remove that copy."
             )
+        if details.noRecord:
+            hint = (
+                f"{needs}Its RECORD is gone, so whether its files are all there is not known. Keep that file."
+            )
+            return Verdict("unverified", f"{version}, files not checked", hint)
         if details.damage:
             return Verdict("unverified", f"{version}, incomplete", f"{needs}{details.damage} Reinstall it.")
         pending += [other for other in _installed_needs(snapshot, each) if other not in seen]
@@ -87,7 +92,7 @@ def _state_of_its_code(name: str, snapshot: Snapshot) -> Verdict | None:
 def _has_a_package_in_doubt(snapshot: Snapshot) -> bool:
     details = (each.read(PackageDetails) for each in snapshot.members(PACKAGE).values())
     return families.PYTHON_PROBLEM in snapshot.families or any(
-        each.hiddenBy or each.damage for each in details
+        each.hiddenBy or each.damage or each.noRecord for each in details
     )
 
 

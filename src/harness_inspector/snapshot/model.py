@@ -18,6 +18,7 @@ from harness_probes.request import Question
 
 FORMAT = "harness-inspector/1"
 COMPACT_FORMAT = "harness-inspector-compact/1"
+LEFT_OUT = "leftOut"  # in `imported`: a digest of the lines of a package list that could not be read
 PACKAGE_LIST = "a package list"  # a kind of target
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 

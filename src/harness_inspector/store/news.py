@@ -9,7 +9,7 @@ from harness_inspector.errors import InputError
 from harness_inspector.files.claims import Clash
 from harness_inspector.snapshot.fingerprint import tampering
 from harness_inspector.snapshot.loading import load
-from harness_inspector.snapshot.model import Snapshot
+from harness_inspector.snapshot.model import LEFT_OUT, Snapshot
 from harness_inspector.snapshot.values import canonical_json, is_host
 from harness_inspector.store import folder
 from harness_inspector.store.environments import target_of
@@ -52,4 +52,4 @@ def _substance(snapshot: Snapshot) -> str:
     coverage: dict[str, Any] = {
         each.id: (each.version, each.outcome, each.covers, each.searched) for each in snapshot.probes
     }
-    return canonical_json([findings, coverage, snapshot.options])
+    return canonical_json([findings, coverage, snapshot.options, snapshot.imported.get(LEFT_OUT)])

@@ -11,9 +11,10 @@ from harness_inspector.capture.agent import allowlist, paging, schema
 from harness_inspector.capture.agent.publishing import published
 from harness_inspector.errors import InputError
 from harness_inspector.files.reading import check_nesting, display_name, parse_json, read_bytes
-from harness_inspector.snapshot.values import same_value
+from harness_inspector.snapshot.values import canonical_json, digest, same_value
 from harness_probes.encoding import well_formed
 from harness_probes.hosts.files import MIB
+from harness_probes.redact import scrub
 
 _SIZE_LIMIT = 32 * MIB
 _LONGEST_NAME = 256
@@ -265,7 +266,17 @@ def _tool_fields(fields: dict[str, Any], where: str) -> dict[str, Any]:
         and _fields(fields["execution"]).get("taskSupport") == "required"
     ):
         found["annotations"] = {**found.get("annotations", {}), "taskRequired": True}
-    return found | _settings(fields)
+    return found | _display(fields) | _settings(fields)
+
+
+def _display(fields: dict[str, Any]) -> dict[str, Any]:
+    """What a person is shown of the tool, as when asked to approve a call."""
+    hints = fields.get("annotations")
+    title = fields.get("title") or (hints.get("title") if isinstance(hints, dict) else None)
+    found = {"title": scrub(well_formed(title.strip()))} if isinstance(title, str) else {}
+    if fields.get("icons"):
+        found["icons"] = digest(scrub(canonical_json(fields["icons"])))[:12]
+    return {"display": found} if found else {}
 
 
 def _settings(fields: dict[str, Any]) -> dict[str, Any]:

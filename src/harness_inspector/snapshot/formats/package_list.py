@@ -17,7 +17,8 @@ from harness_inspector.errors import InputError
 from harness_inspector.notices import note
 from harness_inspector.snapshot.fingerprint import seal
 from harness_inspector.snapshot.known_requirements import REQUIREMENTS, required_by
-from harness_inspector.snapshot.model import PACKAGE_LIST, Snapshot
+from harness_inspector.snapshot.model import LEFT_OUT, PACKAGE_LIST, Snapshot
+from harness_inspector.snapshot.values import digest
 from harness_probes import families
 from harness_probes.model import Finding, Outcome, ProbeRecord, observed, unverified
 from harness_probes.names import normalise
@@ -52,7 +53,10 @@ _NOTICE = re.compile(
 )
 _SKIPPED_ONE = re.compile(r"Could not generate|Error parsing|Skipping|Ignoring(?! invalid distribution [-~])")
 # GitHub Actions and Azure Pipelines time each line, and `gh run view --log` puts the job and step first.
-_LOG_PREFIX = re.compile(r"(?m)^(?:[^\t\n]{1,200}\t[^\t\n]{1,200}\t)?\d{4}-\d\d-\d\dT[\d:.]{8,20}Z ?")
+# BuildKit gives each its step and seconds.
+_LOG_PREFIX = re.compile(
+    r"(?m)^(?:(?:[^\t\n]{1,200}\t[^\t\n]{1,200}\t)?\d{4}-\d\d-\d\dT[\d:.]{8,20}Z ?(?:#\d+ \d+\.\d+ )?|#\d+ \d+\.\d+ )"
+)
 _ONLY_LOCAL = re.compile(r"\s(?:-l|--local)\b")
 _PROMPT = re.compile(r"(?:\(\S+\) )?(?:(?:\S+@\S+ ?\S*)?[$%#]|(?:PS )?(?:[A-Z]:\\|/)[^>]*>)")
 # Our own pins and a compiled requirements file say what to install, and not all that is there.
@@ -75,6 +79,7 @@ class _Reading:
     commented_out: dict[str, int] = field(default_factory=dict)
     foreign: list[int] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # why any package may be missing from the list
+    left_out: list[str] = field(default_factory=list)  # the lines about a package that gave no finding
     header: str = ""
     has_rows: bool = False  # its header or its command says that columns follow
 
@@ -126,8 +131,14 @@ def parse(content: bytes, name: str, saved_at: str) -> Snapshot | None:
         {"kind": PACKAGE_LIST},
         list(_probes(reading)),
         [*reading.packages.values(), *reading.sources.values()],
-        imported={"format": FORMAT, "credit": "imported and dated by its file"},
+        imported={"format": FORMAT, "credit": "imported and dated by its file", **_left_out(reading)},
     )
+
+
+def _left_out(reading: _Reading) -> dict[str, str]:
+    """Two lists that differ only there are not known to be the same. A login or a query may be a secret."""
+    lines = sorted(scrub(re.sub(r"//[^/]*@|\?.*", "", each)) for each in reading.left_out)
+    return {LEFT_OUT: digest(lines)[:8]} if lines else {}
 
 
 def _is_empty_output(text: str) -> bool:
@@ -202,8 +213,10 @@ def _read_lines(text: str, reading: _Reading) -> None:
             # A word by itself may as well be a token, or stand for lines that were cut out.
             if match and scrub(match[1]) == match[1] and len(match[1]) < 32 and not reading.has_rows:
                 reading.unpinned[normalise(match[1])] = number
+                reading.left_out.append(line)
             else:
                 reading.foreign.append(number)
+                reading.left_out += [line] if line.startswith("-e ") or "://" in line else []
         above = line
     if in_fence:
         reading.doubts.append("Its code fence is not closed, so it may be cut off.")
@@ -219,6 +232,7 @@ def _read_unfinished(line: str, number: int, reading: _Reading) -> None:
         or (reading.has_rows and _ROW.fullmatch(line))
     ):
         reading.add(match[1], None, why)
+        reading.left_out.append(" ".join(line.split()))
     elif re.search("[<>~]", line) and (match := _UNPINNED.fullmatch(line)):
         reading.unpinned[normalise(match[1])] = number
 

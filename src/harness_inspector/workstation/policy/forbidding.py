@@ -225,7 +225,7 @@ def _under_a_like_server(name: str, snapshot: Snapshot) -> Iterator[str]:
     for other, its_server, its_tool in _tools_in_words(snapshot) if server or "/" not in name else ():
         if its_server:
             is_alike = its_server.endswith(server) and tool in ("", its_tool)
-        elif its_tool.startswith("_mcp_"):
+        elif "_mcp_" in its_tool or ("_" in name and other.endswith(f"-{name}")):
             is_alike = its_tool.endswith(server + tool) if tool else f"{server}_" in its_tool
         else:
             is_alike = bool(server) and (
