@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import tempfile
@@ -20,6 +21,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# By default the collector walks the thousands of collected tests again and again.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture

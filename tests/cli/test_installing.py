@@ -23,7 +23,7 @@ def wheel(tmp_path_factory):
 
 def test_a_wheel_captures_and_builds_a_skill_that_runs(tmp_path, wheel, bare_python):
     python = rigs.make_venv(tmp_path / "tool")
-    rigs.pip(python, "install", wheel)
+    rigs.pip(python, "install", "--no-compile", wheel)
     installed = Inspector(tmp_path, [python.with_name("harness-inspector")])
     assert installed.capture().value("python.package:harness-inspector")
     installed("skill", "build")
@@ -37,5 +37,5 @@ def test_a_git_url_installs(tmp_path):
     if subprocess.run([need("git"), "rev-parse", "HEAD"], cwd=rigs.ROOT, capture_output=True).returncode:
         raise OptionalIsMissing("this is not a git checkout")
     python = rigs.make_venv(tmp_path / "tool")
-    rigs.pip(python, "install", f"git+{rigs.ROOT.as_uri()}")
+    rigs.pip(python, "install", "--no-compile", f"git+{rigs.ROOT.as_uri()}")
     assert Inspector(tmp_path, [python, "-m", "harness_inspector"]).capture().value("python.package:typer")

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import subprocess
+from functools import cache
 
 import pytest
 from markdown_it import MarkdownIt
@@ -131,17 +132,32 @@ def browser():
     with sync_playwright() as playwright:
         # No name resolves, so the browser can reach nothing, whatever a page asks for.
         yield playwright.chromium.launch(
-            executable_path=need("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
+            executable_path=need("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND", "--disable-gpu"]
         )
 
 
+@pytest.fixture(scope="module")
+def window(browser):
+    """A window for each set of options. It costs far more than a tab, and closes with its last one."""
+
+    @cache
+    def window(**options):
+        context = browser.new_context(**options)
+        context.new_page()
+        return context
+
+    return window
+
+
 @pytest.fixture
-def visit(browser, inspector, tmp_path, samples):
+def visit(window, inspector, tmp_path, samples):
     events, pages = [], []
 
-    def open_page(command, viewport=PHONE, **options):
+    def open_page(command, viewport=PHONE, color_scheme="light", **options):
         inspector(*command, "--out", "page.html", code=None)
-        page = browser.new_page(viewport=viewport, **options)
+        page = window(**options).new_page()
+        page.set_viewport_size(viewport)
+        page.emulate_media(color_scheme=color_scheme)
         page.set_default_timeout(15_000)
         pages.append(page)
         page.on("request", lambda request: request.url.endswith("page.html") or events.append(request.url))

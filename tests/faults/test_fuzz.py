@@ -164,7 +164,7 @@ def test_archives(tmp_path, build):
     for data in damaged_bytes(build({"usr/bin/" + "x" * 120: Program(b"x"), "etc/passwd": "x"})):
         (tmp_path / "image").write_bytes(data)
         with suppress(InputError):
-            assert "crashed" not in repr(read_root(str(tmp_path / "image"), Request()).probes)
+            assert "crashed" not in repr(read_root(str(tmp_path / "image"), Request(), {}).probes)
 
 
 def test_tool_lists(tmp_path):

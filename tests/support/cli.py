@@ -1,18 +1,18 @@
 """Runs the product as users do, but with an empty environment and a scratch home."""
 
 import json
+import os
 import shutil
 import subprocess
-import sys
 from functools import cache
-from pathlib import Path
 
 import pytest
 
 from harness_inspector.snapshot.loading import parse
+from tests.support import forking, rigs
+from tests.support.rigs import PROGRAM
 
-PROGRAM = Path(sys.executable).with_name("harness-inspector")
-
+_MOST_SECONDS = 240
 
 # Some sandboxes have these programs, and forbid what they do.
 _TRIALS = {"bwrap": "--dev-bind / / --unshare-user --unshare-net true", "strace": "-o /dev/null true"}
@@ -29,7 +29,13 @@ def need(program):
     return path
 
 
+def _start(command, env, cwd, stdin, timeout):
+    return subprocess.run(command, env=env, cwd=cwd, input=stdin, capture_output=True, timeout=timeout)
+
+
 class Inspector:
+    may_fork = not (rigs.ARE_REQUIRED or os.environ.get("TRUE_STARTS"))
+
     def __init__(self, folder, program=(PROGRAM,)):
         self.folder, self.program = folder, program
         self.home = folder / "home"
@@ -40,14 +46,11 @@ class Inspector:
         return [*map(str, (*self.program, *arguments))]
 
     def __call__(self, *arguments, code=0, env=None, wrap=(), cwd=None, stdin=b""):
-        done = subprocess.run(
-            [*map(str, wrap), *self.command(*arguments)],
-            env={name: str(value) for name, value in {**self.env, **(env or {})}.items()},
-            cwd=cwd or self.folder,
-            input=stdin.encode() if isinstance(stdin, str) else stdin,
-            capture_output=True,
-            timeout=240,
-        )
+        command = [*map(str, wrap), *self.command(*arguments)]
+        env = {name: str(value) for name, value in {**self.env, **(env or {})}.items()}
+        stdin = stdin.encode() if isinstance(stdin, str) else stdin
+        start = forking.run if self.may_fork and forking.suits(command, env) else _start
+        done = start(command, env, cwd or self.folder, stdin, _MOST_SECONDS)
         done.stdout, done.stderr = (stream.decode(errors="replace") for stream in (done.stdout, done.stderr))
         assert "Traceback" not in done.stderr and "Error: Unexpected" not in done.stderr, done.stderr
         assert code is None or done.returncode == code, done.stdout + done.stderr

@@ -11,6 +11,7 @@ import tomllib
 from packaging.requirements import Requirement
 
 ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(sys.executable).with_name("harness-inspector")
 SHARED = ROOT.parent / "shared" / "data"
 TWIN = ROOT / ".rigs" / "twin"
 DEBIAN = ROOT / ".rigs" / "debian"

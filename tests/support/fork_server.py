@@ -1,0 +1,48 @@
+"""A program that loads the product's libraries once, and then runs its script in a new child for each request.
+
+Nothing of the product is loaded here. Each child imports it afresh, and ends as any Python program does.
+"""
+
+import gc
+import importlib
+import marshal
+import os
+import socket
+import sys
+from pathlib import Path
+
+
+def serve(channel):
+    """Returns only in a child, with its streams and its request."""
+    with channel, channel.makefile("rb") as messages:
+        while streams := socket.recv_fds(channel, 1, 3)[1]:
+            request = marshal.load(messages)
+            child = os.fork()
+            if not child:
+                return streams, request
+            for each in streams:
+                os.close(each)
+            channel.sendall(marshal.dumps(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])))
+    sys.exit()
+
+
+def become(streams, arguments, env, cwd):
+    for number, each in enumerate(streams):
+        os.dup2(each, number)
+        os.close(each)
+    os.chdir(cwd)
+    os.environ.update(env)
+    sys.argv[:] = arguments
+
+
+if __name__ == "__main__":
+    _, script, descriptor, *libraries = sys.argv
+    sys.path[0] = os.path.dirname(script)
+    for name in libraries:
+        importlib.import_module(name)
+    code = compile(Path(script).read_bytes(), script, "exec")
+    # A child's collector would touch, and so copy, every page that it shares with the server.
+    gc.freeze()
+    streams, request = serve(socket.socket(fileno=int(descriptor)))
+    become(streams, *request)
+    exec(code, {"__name__": "__main__", "__file__": script})
