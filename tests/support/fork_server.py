@@ -1,6 +1,6 @@
-"""A program that loads the product's libraries once, and then runs its script in a new child for each request.
+"""A program that loads some modules once, and then runs a script in a new child for each request.
 
-Nothing of the product is loaded here. Each child imports it afresh, and ends as any Python program does.
+The server never runs the script itself. Each child runs it from the top, and ends as any Python program does.
 """
 
 import gc
@@ -36,9 +36,9 @@ def become(streams, arguments, env, cwd):
 
 
 if __name__ == "__main__":
-    _, script, descriptor, *libraries = sys.argv
+    _, script, descriptor, *modules = sys.argv
     sys.path[0] = os.path.dirname(script)
-    for name in libraries:
+    for name in modules:
         importlib.import_module(name)
     code = compile(Path(script).read_bytes(), script, "exec")
     # A child's collector would touch, and so copy, every page that it shares with the server.

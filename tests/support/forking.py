@@ -1,4 +1,4 @@
-"""Runs the installed command in a child of a fork server. Loading the libraries is half of a true start."""
+"""Runs the installed command in a child of a fork server. Loading modules is most of a true start."""
 
 import atexit
 import marshal
@@ -15,21 +15,20 @@ from queue import SimpleQueue
 from tests.support.rigs import PROGRAM
 
 _SERVER = Path(__file__).with_name("fork_server.py")
-_FOR_EVERY_VERB = "dataclasses hashlib html json typer urllib.parse"
-# Each loaded module makes a child's exit slower, so only the verbs that use these get them.
-_FOR_POLICIES = f"""{_FOR_EVERY_VERB} importlib.metadata packaging.requirements yaml
-pydantic.fields pydantic.functional_validators pydantic.main pydantic.types"""
+# Of the product, only what the verb would load in any case, so that a missing import still fails.
+_FOR_EVERY_VERB = "harness_inspector.workstation.cli.app hashlib html"
+_FOR_CHECK = f"{_FOR_EVERY_VERB} harness_inspector.workstation.policy.loading importlib.metadata"
 # Children share their server's hash seed. Servers take turns, so output that depends on the seed still shows.
 _TURNS = 5
-_idle = {_FOR_EVERY_VERB: SimpleQueue(), _FOR_POLICIES: SimpleQueue()}
+_idle = {_FOR_EVERY_VERB: SimpleQueue(), _FOR_CHECK: SimpleQueue()}
 
 
 class _Server:
-    def __init__(self, libraries):
+    def __init__(self, modules):
         self._channel, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, _SERVER, PROGRAM, str(theirs.fileno()), *libraries.split()],
+                [sys.executable, _SERVER, PROGRAM, str(theirs.fileno()), *modules.split()],
                 env={},
                 # Python sets up its streams by their kind, and a child's are pipes.
                 stdin=subprocess.PIPE,
@@ -80,9 +79,9 @@ def suits(command, env):
 
 
 def run(command, env, cwd, stdin, timeout):
-    libraries = _FOR_POLICIES if command[1:2] in (["check"], ["policy"]) else _FOR_EVERY_VERB
-    idle = _idle[libraries]
-    server = _Server(libraries) if idle.qsize() < _TURNS else idle.get()
+    modules = _FOR_CHECK if command[1:2] == ["check"] else _FOR_EVERY_VERB
+    idle = _idle[modules]
+    server = _Server(modules) if idle.qsize() < _TURNS else idle.get()
     done = server.run(command, env, cwd, stdin, timeout)
     idle.put(server)
     return done
