@@ -399,3 +399,12 @@ def test_a_name_that_a_release_dropped(tmp_path, version, status):
     package = observed("python.package:pydantic", version, imports=["pydantic"])
     (fit,) = fits(tmp_path / "a.py", make(SANDBOX | {package.id: package}))
     assert fit.status == status
+
+
+@pytest.mark.parametrize(("has_temp", "status"), [(True, "pass"), (False, "unverified")])
+def test_matplotlib_needs_somewhere_to_write(tmp_path, has_temp, status):
+    write_tree(tmp_path, {"a.py": "import matplotlib.pyplot"})
+    package = observed("python.package:matplotlib", "3.9", imports=["matplotlib"])
+    facts = {package.id: package, "runtime.filesystem:temp-dir": has_temp}
+    (fit,) = fits(tmp_path / "a.py", make(SANDBOX | facts))
+    assert fit.status == status

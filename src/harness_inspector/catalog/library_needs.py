@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 
 
 class LibraryNeed(NamedTuple):
-    kind: Literal["program", "package", "library", "font", "release", "system", "download", "network"]
+    kind: Literal[
+        "program", "package", "library", "font", "release", "scratch", "system", "download", "network"
+    ]
     names: str  # any one of these will do; for a library or a font, patterns for its system packages or files
     what: str  # as a sentence names it
     only_for: str = ""  # the uses that need it, if others do without
@@ -62,6 +64,7 @@ _NEEDS = {
     "lxml.html.clean": _package("lxml-html-clean"),
     "magic": LibraryNeed("library", "libmagic* file-libs", "libmagic"),
     "manim": _program("latex", "LaTeX", "formulas"),
+    "matplotlib": LibraryNeed("scratch", "", "a temp folder", "its cache, unless it can write to HOME"),
     "nltk": _download("corpora"),
     "ocrmypdf": _program("tesseract", "Tesseract"),
     "openai": _SERVICE,

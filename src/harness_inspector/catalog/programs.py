@@ -86,5 +86,10 @@ def meant_by(name: str) -> list[str]:
     """The programs that people mean by a name, if it is well known as a program's."""
     known = {*_WELL_KNOWN.split(), *SHELLS, *BASIC, *ALIKE, *" ".join(_BROUGHT).lower().split()}
     known.update(*INSTALLERS.values())
-    name = name.replace(" ", "")  # Libre Office
-    return BROUGHT_BY.get(name) or _OF_A_KIND.get(name) or ([name] if name in known else [])
+    hyphenated, name = name.replace(" ", "-"), name.replace(" ", "")  # GitHub CLI, Libre Office
+    return (
+        BROUGHT_BY.get(name)
+        or BROUGHT_BY.get(hyphenated)
+        or _OF_A_KIND.get(name)
+        or ([name] if name in known else [])
+    )
