@@ -199,8 +199,10 @@ def _kind(char: str) -> str:
 
 
 def _holds(anchor: str, before: str, after: str) -> bool:
-    if anchor in ("^", "$"):
-        return (before if anchor == "^" else after) in ("", "\n")
+    if anchor == "^":  # as for grep, no line starts after the last line break
+        return not before or (before == "\n" and bool(after))
+    if anchor == "$":
+        return after in ("", "\n")
     if anchor in (r"\b", r"\B"):
         return ((before == "a") != (after == "a")) == (anchor == r"\b")
     return not (before if anchor == r"\A" else after)

@@ -31,7 +31,8 @@ expressions = st.recursive(
     st.sampled_from(["", "(?i)", "(?s)"]), expressions, st.lists(st.text("abB1 .\né", max_size=8), min_size=8)
 )
 def test_a_pattern_finds_what_re_finds(flags, expression, texts):
-    ours, theirs = Pattern(flags + expression), re.compile(flags + expression, re.MULTILINE | re.ASCII)
+    as_for_grep = re.sub(r"(?<!\[)\^", lambda _: r"(?:\A|^(?!\Z))", expression)
+    ours, theirs = Pattern(flags + expression), re.compile(flags + as_for_grep, re.MULTILINE | re.ASCII)
     assert [ours.search(each) for each in texts] == [bool(theirs.search(each)) for each in texts]
 
 
@@ -89,3 +90,12 @@ def test_a_named_link_is_followed_and_a_double_star_follows_none(tmp_path):
     )
     found = search(DirectoryHost(Request(), str(tmp_path)), ["/bin/*", "/**/x"])
     assert sorted(found) == [("/**/x", "/usr/bin/x"), ("/bin/*", "/bin/x")]
+
+
+def test_no_empty_line_follows_the_last_line_break():
+    assert [Pattern("^$").search(each) for each in ("", "a\n", "a\n\n", "a\n\nb")] == [
+        True,
+        False,
+        True,
+        True,
+    ]

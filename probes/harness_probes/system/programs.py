@@ -51,7 +51,9 @@ def version_of(host: ActiveHost, id: str, name: str, folders: list[str] | None =
     path = which(host, f"{name}.exe" if host.windows else name, folders or host.program_folders)
     if not path or (host.live().system == "Darwin" and path in _MACOS_STUBS):
         return None
-    return _version(host, id, [path, *(_FLAGS.get(name) or _MORE_FLAGS.get(name, "--version")).split()])
+    real_name = host.realpath(path).rpartition("/")[2]  # awk may be mawk
+    flags = _FLAGS.get(name) or _MORE_FLAGS.get(name) or _MORE_FLAGS.get(real_name, "--version")
+    return _version(host, id, [path, *flags.split()])
 
 
 def _version(host: ActiveHost, id: str, command: list[str]) -> Finding:
