@@ -78,6 +78,33 @@ OFF = {".mcp.json": json.dumps({"mcpServers": {"files": {"command": "a", "disabl
         ),
         ({}, "tools: [github-mcp-server-search_code]", "tools: {forbid: [search_code]}", 3),
         ({}, "tools: [github-search_code]", "tools: {forbid: [search_code]}", 3),
+        *(
+            (
+                {
+                    "opencode.json": json.dumps({"mcp": {"s": {"type": "local"}}, **each}),
+                    ".opencode/skills/s/SKILL.md": "S",
+                },
+                "tools: []",
+                f"{section}: {{require: [s]}}",
+                code,
+            )
+            for each, section, code in [
+                ({"tools": {"s*": False}}, "mcp_servers", 1),
+                ({"tools": {"s_*": False}, "agent": {"a": {"tools": {"s_*": True}}}}, "mcp_servers", 0),
+                ({"permission": {"s_*": "deny"}}, "mcp_servers", 1),
+                ({"permission": {"s_write*": "deny"}}, "mcp_servers", 0),
+                ({"permission": {"*": "deny", "s_read": "ask"}}, "mcp_servers", 0),
+                ({"permission": {"skill": {"s": "deny"}}}, "skills", 1),
+                ({"permission": {"skill": {"*": "deny", "s": "allow"}}}, "skills", 0),
+                ({"permissions": [{"action": "skill", "resource": "*", "effect": "deny"}]}, "skills", 1),
+            ]
+        ),
+        (
+            {".github/skills/k/SKILL.md": "K", "home/.copilot/settings.json": '{"disabledSkills": ["k"]}'},
+            "tools: []",
+            "skills: {require: [k]}",
+            1,
+        ),
         (SKILL, "skills: []", "skills: {require: [Deploy Prod]}", 1),
         (SKILL, "skills: ['ops:deploy']", "skills: {require: [Deploy Prod]}", 0),
         (SKILL, "tools: []", "skills: {require: [Deploy Prod]}", 0),
@@ -205,6 +232,12 @@ def test_a_file_of_the_users_is_not_lost_to_a_slip(inspector, tmp_path, line):
             "approve",
         ),
         (".mcp.json", '{"mcpServers": {"s": {"command": "a"}@}}', "", ","),
+        (
+            "opencode.json",
+            '{"mcp": {"s": {"type": "local"}}, "permission": {"s_write": "@"}}',
+            "ask",
+            "allow",
+        ),
         (
             ".mcp.json",
             '{"mcpServers": {"s": {"url": "https://a.test/mcp?k=v&read_only=@"}}}',

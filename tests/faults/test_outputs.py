@@ -202,3 +202,9 @@ def test_whatever_we_wrote_can_be_written_again(inspector):
         inspector(*command, "--out", "result.json")
     for _ in range(2):
         inspector("skill", "build")
+
+
+def test_not_even_force_replaces_a_capture_in_a_store(inspector, tmp_path):
+    inspector("capture", "--only", "runtime")
+    (filed,) = (tmp_path / "harness-snapshots").glob("*.json")
+    assert "store's own" in inspector.error("report", "copilot-studio", "--out", filed, "--force")

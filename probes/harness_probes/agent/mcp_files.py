@@ -13,6 +13,7 @@ CLAUDE_SETTINGS = (
     ".claude/settings.local.json",
     *(f"{folder}/managed-settings.json" for folder in MANAGED_CLAUDE),
 )
+COPILOT_SETTINGS = ("~/.copilot/config.json", "~/.copilot/settings.json")
 GEMINI_ENABLEMENT = "~/.gemini/mcp-server-enablement.json"
 # Claude reads these, and takes no comment or trailing comma.
 STRICT_NAMES = (".mcp.json", ".claude.json", "managed-mcp.json", "claude_desktop_config.json")
@@ -77,3 +78,4 @@ MORE_FILES = {
     **{f"{folder}/opencode.{kind}": "mcp" for folder in _OPENCODE_FOLDERS for kind in ("json", "jsonc")},
     "$OPENCODE_CONFIG": "mcp",
 }
+OPENCODE_FILES = [file for file, key in {**FILES, **MORE_FILES}.items() if key == "mcp"]

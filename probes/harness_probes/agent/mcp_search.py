@@ -10,7 +10,7 @@ from harness_probes import families
 from harness_probes.agent.details import ServerDetails
 from harness_probes.agent.mcp_config import LAUNCH_KEYS, allowed_fields, withheld_fields
 from harness_probes.agent.mcp_files import FILES, MORE_FILES
-from harness_probes.agent.mcp_servers import Unreadable, parse
+from harness_probes.agent.settings_files import Unreadable, parse
 from harness_probes.hosts.files import FILE_LIMIT
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, Gap, observed

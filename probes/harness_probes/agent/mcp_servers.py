@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import sys
 from collections import Counter
 from contextlib import suppress
 from typing import Any, Callable, Iterator, NamedTuple
 
 from harness_probes import families
-from harness_probes.agent import reported
+from harness_probes.agent import permissions, reported
 from harness_probes.agent.details import ServerDetails
 from harness_probes.agent.mcp_files import (
     CLAUDE_SETTINGS,
@@ -17,22 +16,19 @@ from harness_probes.agent.mcp_files import (
     GEMINI_ENABLEMENT,
     MAY_BE_A_BARE_MAP,
     MORE_FILES,
+    OPENCODE_FILES,
     STRICT_NAMES,
 )
 from harness_probes.agent.places import Location, expand, locate, project_folders, project_place
+from harness_probes.agent.settings_files import Unreadable, parse
 from harness_probes.agent.tools import part_finding
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Finding, Findings, Gap, observed, unverified
-from harness_probes.names import in_a_tool_name
 from harness_probes.redact import scrub
 
 _NOT_LISTED = "It is configured, but the agent does not list it."
 _SWITCHED_OFF = "Its configuration switches it off."
 _KEYS = {**FILES, **MORE_FILES}
-
-
-class Unreadable(Exception):
-    """Why a file could not be understood. It never quotes the file."""
 
 
 class _Entry(NamedTuple):
@@ -42,6 +38,20 @@ class _Entry(NamedTuple):
     options: dict[str, Any]
     needs_leniency: bool
     has_usual_key: bool
+
+    @property
+    def harness(self) -> str:
+        """It is empty for one whose permissions are not read."""
+        file = self.location.written
+        if file in (CLAUDE_STATE, ".mcp.json"):
+            return permissions.CLAUDE
+        return (
+            permissions.OPENCODE
+            if file in OPENCODE_FILES
+            else permissions.COPILOT
+            if ".copilot/" in file
+            else ""
+        )
 
     @property
     def refusal(self) -> str:
@@ -93,7 +103,7 @@ def probe(host: Host) -> Findings:
         )
         if entries:
             yield _configuration(name, entries, on_disk)
-            yield from _options(name, entries, on_disk)
+            yield from _options(host, name, entries, on_disk)
         if "settings" in told.get(name, {}):
             yield part_finding(families.MCP_CONNECTION + name, "settings", told[name])
         id = families.MCP_PROBLEM + name
@@ -143,12 +153,18 @@ def _configuration(name: str, entries: list[_Entry], seen_in: list[str]) -> Find
     return observed(families.MCP_CONFIG + name, dict(sorted(by_file.items())), details=details)
 
 
-def _options(name: str, entries: list[_Entry], seen_in: list[str]) -> Findings:
+def _options(host: Host, name: str, entries: list[_Entry], seen_in: list[str]) -> Findings:
     from harness_probes.agent.mcp_config import withheld_fields
 
     by_file: dict[str, dict[str, Any]] = {}
     for entry in sorted(entries, key=lambda each: each.location.written):
-        if found := {**entry.options, **({"refusedByClaude": True} if entry.refusal else {})}:
+        rules = [
+            f"{each.effect} {each.tool}" for each in permissions.about_server(host, entry.harness, entry.name)
+        ]
+        if entry.harness == permissions.CLAUDE:  # their order means nothing there
+            rules = sorted(set(rules))
+        more = {"refusedByClaude": bool(entry.refusal), "permissions": rules}
+        if found := {**entry.options, **{key: each for key, each in more.items() if each}}:
             by_file.setdefault(entry.location.written, {}).update(found)
     withheld = sorted(f"{key} in {file}" for file in by_file for key in withheld_fields(by_file[file]))
     if by_file:
@@ -169,7 +185,6 @@ class _Reader:
         self._off_in_gemini: set[str] = set()
         self._allowed_in_gemini: set[str] = set()
         self._disabled_in_gemini: set[str] = set()
-        self._denied_in_claude: set[str] = set()
 
     def read(self, documented: Location) -> Iterator[Gap]:
         try:
@@ -196,13 +211,12 @@ class _Reader:
 
     def is_blocked(self, entry: _Entry) -> bool:
         """As `is_switched_off`, and by the settings that leave its own configuration as it is."""
-        file = entry.location.written
-        if file in (CLAUDE_STATE, ".mcp.json"):
-            tools = f"mcp__{in_a_tool_name(entry.name)}"
-            is_denied = bool(self._denied_in_claude & {tools, f"{tools}__*", "mcp__*"})
-        else:
-            is_denied = "gemini" in file.lower() and entry.name.lower().strip() in self._disabled_in_gemini
-        return is_denied or "disabled" in entry.fields
+        if (
+            "gemini" in entry.location.written.lower()
+            and entry.name.lower().strip() in self._disabled_in_gemini
+        ):
+            return True
+        return "disabled" in entry.fields or permissions.denies_server(self._host, entry.harness, entry.name)
 
     def _read_file(self, location: Location, key: str | None) -> None:
         data = self._host.read(location.path)
@@ -220,10 +234,6 @@ class _Reader:
             return
         if key is None:
             self._off_in_mcp_json.update(_names_at(config, "disabledMcpjsonServers"))
-            self._denied_in_claude.update(_names_at(config, "permissions.deny"))
-            with suppress(AttributeError, TypeError):
-                denied = (each.get("serverName", "") for each in config.get("deniedMcpServers", ()))
-                self._denied_in_claude.update(f"mcp__{in_a_tool_name(each)}" for each in denied)
             return
         if "gemini" in location.written.lower():
             self._off_in_gemini.update(_names_at(config, "mcp.excluded"))
@@ -283,19 +293,3 @@ def _is_server(entry: Any) -> bool:
 
 def _is_map_of_servers(value: Any) -> bool:
     return isinstance(value, dict) and all(isinstance(each, dict) for each in value.values())
-
-
-def parse(written: str, data: bytes) -> tuple[Any, bool]:
-    from harness_probes.agent.mcp_config import parse_jsonc
-
-    try:
-        if not written.endswith(".toml"):
-            return parse_jsonc(data)
-        if sys.version_info < (3, 11):
-            raise Unreadable("is TOML, which Python reads from 3.11 on. Capture with a later Python.")
-        import tomllib
-
-        return tomllib.loads(data.decode("utf-8-sig")), False
-    except (ValueError, RecursionError) as error:
-        where = f" at line {error.lineno}" if hasattr(error, "lineno") else ""
-        raise Unreadable(f"does not parse{where}. Fix it and capture again.") from None

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from contextlib import suppress
-from typing import Any, Iterator, Sequence
+from typing import Any
 
+from harness_probes.agent import permissions
 from harness_probes.agent.mcp_files import CLAUDE_SETTINGS
-from harness_probes.agent.mcp_servers import Unreadable, parse
-from harness_probes.agent.places import locate
+from harness_probes.agent.settings_files import MALFORMED, settings_in
 from harness_probes.hosts.passive import Host, once_per_host
 
 _SETTINGS = ("~/.gemini/settings.json", ".gemini/settings.json", "~/.codex/config.toml", ".codex/config.toml")
 # A skill in one of these folders is not that harness's to switch off.
 _OF_OTHERS = ("/.claude/", "/.cursor/", "/.github/", "/.copilot/")
-_MALFORMED = (AttributeError, TypeError, KeyError)
+_FOLDERS_OF = {
+    permissions.CLAUDE: (".claude/",),
+    permissions.OPENCODE: ("opencode/", ".agents/"),
+    permissions.COPILOT: (".copilot/", ".github/", ".agents/"),
+}
 
 
 def is_switched_off(host: Host, name: str, file: str) -> bool:
@@ -24,17 +27,20 @@ def is_switched_off(host: Host, name: str, file: str) -> bool:
     )
 
 
-def is_off_in_claude(host: Host, name: str, file: str) -> bool:
-    own_folder = host.slashed(host.env.get("CLAUDE_CONFIG_DIR", ""))
-    is_claudes = "/.claude/" in file or bool(own_folder and file.startswith(own_folder))
-    return is_claudes and bool(_off_in_claude(host) & {name, file.split("/")[-2], "*"})
+def is_denied(host: Host, name: str, written: str) -> bool:
+    """By the harness in whose folder it lies. `written` is its file, as that harness's documentation spells it."""
+    names = name, written.split("/")[-2]
+    if ".claude/" in written and _hidden_in_claude(host).intersection(names):
+        return True
+    owners = (harness for harness, folders in _FOLDERS_OF.items() if any(each in written for each in folders))
+    return any(permissions.denies_skill(host, each, *names) for each in owners)
 
 
 @once_per_host
 def _switched_off(host: Host) -> set[str]:
     found: set[str] = set()
-    for settings in _settings(host, _SETTINGS):
-        with suppress(*_MALFORMED):
+    for settings in settings_in(host, _SETTINGS):
+        with suppress(*MALFORMED):
             skills = settings.get("skills", {})
             found.update(skills.get("disabled", ()))
             for entry in (each for each in skills.get("config", ()) if each.get("enabled") is False):
@@ -43,23 +49,9 @@ def _switched_off(host: Host) -> set[str]:
 
 
 @once_per_host
-def _off_in_claude(host: Host) -> set[str]:
+def _hidden_in_claude(host: Host) -> set[str]:
     overrides: dict[str, Any] = {}
-    denied = set()
-    for settings in _settings(host, CLAUDE_SETTINGS):
-        with suppress(*_MALFORMED):
+    for settings in settings_in(host, CLAUDE_SETTINGS):
+        with suppress(*MALFORMED):
             overrides.update(settings.get("skillOverrides", {}).items())
-            for rule in settings.get("permissions", {}).get("deny", ()):
-                if skill := re.fullmatch(r"Skill(?:\((.+?)(?:[ :]\*)?\))?", rule):
-                    denied.add(skill[1] or "*")
-    return denied | {name for name, state in overrides.items() if state in ("off", "user-invocable-only")}
-
-
-def _settings(host: Host, files: Sequence[str]) -> Iterator[Any]:
-    """Those that say anything of skills, in the order given."""
-    for location in sorted(locate(host, files), key=lambda each: files.index(each.written)):
-        # The probe for MCP servers reads the same files, and reports one that is damaged.
-        with suppress(OSError, Unreadable):
-            data = host.read(location.path) or b""
-            if b"skill" in data.lower():
-                yield parse(location.written, data)[0]
+    return {name for name, state in overrides.items() if state in ("off", "user-invocable-only")}

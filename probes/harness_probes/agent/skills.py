@@ -10,7 +10,7 @@ from harness_probes.agent import reported
 from harness_probes.agent.details import SkillDetails
 from harness_probes.agent.places import MANAGED_CLAUDE, MANAGED_OPENCODE, Location, expand, locate
 from harness_probes.agent.skill_folder import NOT_CONTENT, Skill, files_finding
-from harness_probes.agent.skill_switches import is_off_in_claude, is_switched_off
+from harness_probes.agent.skill_switches import is_denied, is_switched_off
 from harness_probes.agent.tools import part_finding
 from harness_probes.details import Details
 from harness_probes.encoding import well_formed
@@ -113,8 +113,8 @@ def probe(host: Host) -> Findings:
         elif not skill.details.self and reported.leaves_out(host, "skills", name, skill.folder_name):
             yield reported.problem(id, on_disk, "not-loaded", _NOT_LOADED, True)
         elif name not in told and all(
-            is_switched_off(host, name, each.path) or is_off_in_claude(host, name, each.path)
-            for each in (skill, *copies)
+            is_switched_off(host, name, each.path) or is_denied(host, name, each.written)
+            for each in locations[name]
         ):
             yield reported.problem(id, on_disk, "disabled", _SWITCHED_OFF, False, since=3)
         elif name not in told and all(doubts := [*map(_doubt_of_loading, locations[name])]):

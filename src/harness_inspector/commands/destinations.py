@@ -56,13 +56,14 @@ def _given(options: Mapping[str, Any], *names: str) -> list[str]:
 
 def _check(output: str, options: Mapping[str, Any]) -> None:
     from harness_inspector.snapshot.outputs import protect_snapshot
-    from harness_inspector.store import baseline, index
+    from harness_inspector.store import baseline, index, names
 
     path = os.path.realpath(output)
     start = read_start(path, _ENOUGH_TO_RECOGNISE) if os.path.isfile(path) else None
     folder, name = os.path.split(path)
     in_store = folder in map(os.path.realpath, _given(options, *_STORES))
-    if name in (baseline.NAME, index.NAME) and (in_store or index.is_kept_in(folder)):
+    is_a_capture = start is not None and name.endswith(".json") and names.parse(name.removesuffix(".json"))
+    if (is_a_capture or name in (baseline.NAME, index.NAME)) and (in_store or index.is_kept_in(folder)):
         raise Clash(output, "one of a store's own files")
     if start is None:
         return
