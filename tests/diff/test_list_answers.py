@@ -224,3 +224,9 @@ def test_a_package_that_lost_only_its_metadata_is_not_removed():
     loose = observed("python.modules", True, unpackaged=["yaml"])
     diff = compare(make({f"{PACKAGE}pyyaml": "6", loose.id: True}), make({loose.id: loose}))
     assert ([each.kind for each in diff.changes], consequences(diff).lost) == (["no-longer-verified"], [])
+
+
+def test_nor_is_one_in_another_environment():
+    id = "python.environment:/opt"
+    (change,) = compare(make({id: {"pip": "23"}}), make({id: observed(id, {}, unpackaged=["pip"])})).changes
+    assert (change.impact.breaking, change.why) == (False, "pip 23 lost its metadata")

@@ -12,7 +12,7 @@ from tests.support.snapshots import make
 SNAPSHOT = make(
     {
         "python.package:nvidia-cublas": "12",
-        "python.modules": observed("python.modules", True, unpackaged=["azure"]),
+        "python.modules": observed("python.modules", True, unpackaged=["azure", "jwt", "fitz"]),
         "python.environment:/tool": {"nvidia-nccl": "2"},
         "system.package:libx-dev:i386": "1",
         "system.npm:@aws/cli": "1.0.0",
@@ -37,6 +37,8 @@ def check(policy, snapshot=SNAPSHOT):
     [
         ("packages", "torch*", "pass"),
         ("packages", "azure-*", "unverified"),
+        ("packages", "pyj*", "unverified"),
+        ("packages", "pymu*", "unverified"),
         ("system_packages", "*-dev", "fail"),
         ("npm_packages", "@aws*", "fail"),
         ("npm_packages", "@azure/*", "pass"),

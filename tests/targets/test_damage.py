@@ -222,3 +222,22 @@ def test_a_package_without_its_record_is_not_known_to_be_whole(check):
     files = installed("usr", "idna", "3.9")
     del files[f"{SITE}/idna-3.9.dist-info/RECORD"]
     assert check("packages: {require: [idna], forbid: ['idna<3.8']}", files)[0] == ["unverified", "pass"]
+
+
+@pytest.mark.parametrize(
+    ("code", "status"),
+    [
+        ("var b = require('../doc/b.js');", "fail"),
+        ("import { b } from '../doc/b.js'", "fail"),
+        ("var a = require('../a');", "pass"),
+        ("try {\n  var b = require('../doc/b.js');\n} catch {}", "pass"),
+        ("const text = `\nimport b from '../doc/b.js'\n`", "pass"),
+    ],
+)
+def test_an_npm_package_needs_the_files_that_it_loads(check, code, status):
+    files = {
+        "usr/lib/node_modules/a/package.json": '{"version": "1.0.0", "bin": "a.js"}',
+        "usr/lib/node_modules/a/a.js": "const cli = require('./lib/cli')",
+        "usr/lib/node_modules/a/lib/cli.js": code,
+    }
+    assert check("npm_packages: {require: [a]}", files, Env=["PATH=/usr/bin"])[0] == [status]

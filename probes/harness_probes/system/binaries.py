@@ -14,7 +14,7 @@ from harness_probes.model import Findings, Gap, Searched, observed, unverified
 from harness_probes.python.locate import users_program_folders
 from harness_probes.survey import is_surveyed, survey
 from harness_probes.system.details import ProgramDetails
-from harness_probes.system.npm_package import Package, lost_dependency, read_package
+from harness_probes.system.npm_package import lost_part
 
 # Where a problem was seen, or looked for.
 _FIRST_LINES, _LIBRARIES = "PATH", "libraries"
@@ -137,6 +137,4 @@ def _obstacle(host: Host, path: str) -> Obstacle | None:
 
 def _fault_of_npm_command(host: Host, path: str) -> str | None:
     folder = re.match(r".*?/lib/node_modules/(?:@[^/]+/)?[^/]+(?=/)", host.realpath(path))
-    package = read_package(host, folder[0]) if folder else Package()
-    lost = folder and package.version and lost_dependency(host, folder[0], package.manifest)
-    return f"Its package's dependency {lost:.100} is not there." if lost else None
+    return lost_part(host, folder[0]) if folder else None

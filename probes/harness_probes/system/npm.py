@@ -12,7 +12,7 @@ from harness_probes.executables.finding import which
 from harness_probes.hosts.files import READ
 from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.model import Finding, Findings, observed, unverified
-from harness_probes.system.npm_package import Package, lacks_its_code, lost_dependency, read_package
+from harness_probes.system.npm_package import Package, lacks_its_code, lost_part, read_package
 
 _DEBIAN_FOLDERS = ("/usr/share/nodejs", "/usr/lib/nodejs")
 
@@ -69,9 +69,8 @@ def _problem(host: Host, name: str, copy: Copy) -> Findings:
     elif copy.package.version and lacks_its_code(host, folder, copy.package.manifest):
         note = f"The code that {host.tilde(folder)}/package.json names is not there."
         yield observed(id, ["no-code"], details=Details(notes=[note]))
-    elif copy.package.version and (lost := lost_dependency(host, folder, copy.package.manifest)):
-        note = f"Its dependency {lost:.100} is not there."
-        yield observed(id, ["no-dependency"], details=Details(notes=[note], since=3))
+    elif lost := lost_part(host, folder):
+        yield observed(id, ["incomplete"], details=Details(notes=[host.tilde(lost)], since=3))
 
 
 def aliases_among(packages: dict[str, Package]) -> dict[str, Package]:

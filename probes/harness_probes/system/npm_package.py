@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import json
 import posixpath
+from contextlib import suppress
 from typing import Any, Iterator, NamedTuple
 
 from harness_probes import names
-from harness_probes.hosts.passive import Host
+from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.redact import scrub
-
-# What node tries after the path that `main` gives.
-_ENDINGS = ("", ".js", ".json", ".node", "/index.js", "/index.json", "/index.node")
+from harness_probes.system.npm_imports import lost_file, resolved
 
 
 class Package(NamedTuple):
@@ -37,8 +36,7 @@ def lacks_its_code(host: Host, folder: str, manifest: dict[str, Any]) -> bool:
     """A package of types or data names no code, and so lacks none."""
 
     def is_there(entry: str) -> bool:
-        path = posixpath.normpath(f"{folder}/{entry}")
-        return any(host.is_visible(path + each) and host.is_file(path + each) for each in _ENDINGS)
+        return bool(resolved(host, folder, entry))
 
     try:
         host.names(folder)
@@ -61,7 +59,23 @@ def lacks_its_code(host: Host, folder: str, manifest: dict[str, Any]) -> bool:
     return bool(entries) and not any(map(is_there, entries))
 
 
-def lost_dependency(host: Host, folder: str, manifest: Any) -> str | None:
+@once_per_host
+def lost_part(host: Host, folder: str) -> str | None:
+    """In words, what the package needs in order to start, and no longer has."""
+    package = read_package(host, folder)
+    if not package.version:
+        return None
+    if dependency := _lost_dependency(host, folder, package.manifest):
+        return f"Its dependency {dependency:.100} is not there."
+    if host.is_an_image and "/node_modules/" in folder:
+        entries = [*_paths(package.manifest.get("bin"))] or [*_paths(package.manifest.get("main"))]
+        with suppress(OSError):  # a closed file is no lost one
+            if file := lost_file(host, folder, entries):
+                return f"Its code loads {scrub(file):.200}, which is not there."
+    return None
+
+
+def _lost_dependency(host: Host, folder: str, manifest: Any) -> str | None:
     """One that npm installed with it, and that node would no longer find. Debian drops some on purpose."""
     needed, optional = (manifest.get(key) for key in ("dependencies", "optionalDependencies"))
     if "/node_modules/" not in folder or not isinstance(needed, dict):

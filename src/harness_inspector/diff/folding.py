@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from harness_inspector.diff.impact import assess_entries
+from harness_inspector.diff.impact import assess_entries, entries_of
 from harness_inspector.diff.model import Change
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
@@ -60,14 +60,14 @@ def _beyond_the_main_list(
     place: Change, row: families.Family, by_id: dict[str, Change], new: Snapshot
 ) -> list[Change]:
     """What is left is a copy that the main Python or npm does not use, or one that moved."""
-    old_list, new_list = (each if isinstance(each, dict) else {} for each in place.values)
+    old_list, new_list = entries_of(place.old), entries_of(place.new)
     unlisted = [
         name
         for name in {**old_list, **new_list}
         if old_list.get(name) != new_list.get(name)
         and not (row + name in by_id and by_id[row + name].is_real)
     ]
-    impact = assess_entries(row, old_list, new_list, unlisted)
-    if all(row + name in new.by_id or row + name in by_id for name in unlisted):
+    impact = assess_entries(row, place.old, place.new, unlisted)
+    if all(row + name in new.by_id for name in unlisted):
         impact = impact._replace(breaking=False)
     return [place._replace(impact=impact)] if unlisted else []

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from harness_inspector.catalog.dependencies import loose_module
 from harness_inspector.diff.model import Impact
 from harness_inspector.diff.spelling import is_respelled
 from harness_inspector.snapshot.model import is_digest
@@ -36,8 +37,7 @@ def assess(old: Finding | None, new: Finding | None) -> Impact:
             True, "it now runs as root" if row is families.ROOT_USER else "a new problem or restriction"
         )
     if row.lists:
-        before, after = (each.value if each and isinstance(each.value, dict) else {} for each in (old, new))
-        return assess_entries(row.lists, before, after, {**before, **after})
+        return assess_entries(row.lists, old, new)
     if row.worse is Worse.LESS_SAFE:
         from harness_inspector.diff import annotations
 
@@ -51,13 +51,20 @@ def assess(old: Finding | None, new: Finding | None) -> Impact:
     return _of_files(old, new) if row is families.FILE else _of_new_value(row, old, new)
 
 
+def entries_of(place: Finding | None) -> Mapping[str, Any]:
+    return place.value if place and isinstance(place.value, dict) else {}
+
+
 def assess_entries(
-    row: Family, old: Mapping[str, Any], new: Mapping[str, Any], names: Iterable[str]
+    row: Family, old: Finding | None, new: Finding | None, names: Iterable[str] | None = None
 ) -> Impact:
-    """The worst that happened to these packages of one environment, with the first few named."""
+    """The worst that happened to these packages of one environment, or to all, with the first few named."""
     found = []
-    for name in names:
-        before, after = old.get(name), new.get(name)
+    for name in {**entries_of(old), **entries_of(new)} if names is None else names:
+        before, after = entries_of(old).get(name), entries_of(new).get(name)
+        if after is None and new and loose_module(name, [new]):
+            found.append(Impact(why=f"{name} {before} lost its metadata", undecided=True))
+            continue
         if before == after or is_respelled(observed(row + name, before), observed(row + name, after)):
             continue
         # Of several copies in one place, those that stayed are no news.

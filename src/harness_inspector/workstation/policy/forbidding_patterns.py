@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from harness_inspector.catalog import libraries
 from harness_inspector.catalog.dependencies import providers
 from harness_inspector.requirements.verdict import Verdict
 from harness_inspector.snapshot.memo import once_per_snapshot
@@ -77,9 +78,20 @@ def _other_meanings(snapshot: Snapshot, row: Family) -> list[tuple[str, str]]:
 def _modules(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
     for module, packages in providers(snapshot).items():
         yield from ((module, f"{each}, which is imported as {module}") for each in packages)
+    catalogued: dict[str, list[str]] = {}
+    for name, library in libraries.load().items():
+        for module in library.imports:
+            catalogued.setdefault(module.partition(".")[0], []).append(name)
     for kind in (families.PYTHON_MODULES, families.PYTHON_ENVIRONMENT):
         for place in snapshot.families.get(kind, ()):
             for module in place.read(EnvironmentDetails).unpackaged:
                 # The folder nvidia is all that is left of nvidia-cublas without its metadata.
-                for spelling in (normalise(module), f"{normalise(module)}-"):
+                name = normalise(module)
+                for spelling in (
+                    name,
+                    f"{name}-",
+                    f"py{name}",
+                    f"python-{name}",
+                    *catalogued.get(module, ()),
+                ):
                     yield spelling, f"a module named {module}, in no package"
