@@ -233,6 +233,13 @@ def test_a_file_of_the_users_is_not_lost_to_a_slip(inspector, tmp_path, line):
         ),
         (".mcp.json", '{"mcpServers": {"s": {"command": "a"}@}}', "", ","),
         (
+            ".gemini/settings.json",
+            '{"mcpServers": {"s": {}}, "tools": {"allowed": ["@"]}}',
+            "ls",
+            "mcp_s_write",
+        ),
+        (".gemini/settings.json", '{"mcpServers": {"s": {}}, "trustAllMcp": @}', "false", "true"),
+        (
             "opencode.json",
             '{"mcp": {"s": {"type": "local"}}, "permission": {"s_write": "@"}}',
             "ask",

@@ -60,6 +60,7 @@ def test_a_module_is_present_just_when_it_imports(inspector, twin):
         ("YAML", "present", "provides `import yaml`"),
         ("SQLite", "unknown", "sqlite3"),
         ("browser", "unknown", "The program chromium"),
+        ("Word to PDF", "unknown", "without its layout"),
         ("Excel library", "present", "openpyxl"),
         ("Power Point", "present", "Power Point, read as a task"),
         ("Libre Office", "unknown", "The program soffice"),

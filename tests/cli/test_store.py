@@ -13,6 +13,7 @@ from harness_inspector.snapshot.formats import native
 from harness_inspector.snapshot.model import TIME_FORMAT
 from harness_inspector.store import folder
 from tests.support.files import write_tree
+from tests.support.rigs import ROOT
 from tests.support.snapshots import make, save
 
 YESTERDAY = time.strftime(TIME_FORMAT, time.gmtime(time.time() - 86400))
@@ -220,3 +221,8 @@ def test_an_index_without_its_end_marker_keeps_the_notes_below(inspector, tmp_pa
     for _ in range(2):
         inspector("baseline", "latest")
     assert index.read_text().endswith(f"index -->\n\n{notes}") and index.read_text().count("[json]") == 1
+
+
+def test_history_knows_a_package_by_its_import_name(inspector):
+    inspector("capture", "--snapshot", ROOT / "examples/snapshots/after.json")
+    assert [each["id"] for each in inspector.json("history", "docx")] == ["python.package:python-docx"]

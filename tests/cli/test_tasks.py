@@ -150,7 +150,7 @@ def test_a_library_that_loses_what_it_wrote_is_not_proven(inspector, bare_python
         ("extract tables from a PDF", "pdfplumber", "installed"),
         ("generate a PDF", "reportlab", "installed"),
         ("convert a Word document to Markdown", "markitdown", "installed"),
-        ("convert Word to PDF", "the soffice program", "unknown"),
+        ("convert Excel to PDF", "the soffice program", "unknown"),
         ("parse dates", "python-dateutil", "installed"),
         ("bs4", "beautifulsoup4", "installed"),
         ("word cloud", "wordcloud", "absent"),

@@ -198,6 +198,7 @@ def test_a_page_says_ids_in_words(inspector, tmp_path):
     [
         ("", "-e file:///src/a\n", "unverified"),
         ("-e file:///src/a\n", "-e file:///src/a\n", "pass"),
+        ("-e file:///src/a\n", "-e file:///src/a\nzipp==3\n", "unverified"),
         ("zipp==3.1.0", "zipp==4.0.0", "unverified"),
     ],
 )

@@ -408,3 +408,19 @@ def test_matplotlib_needs_somewhere_to_write(tmp_path, has_temp, status):
     facts = {package.id: package, "runtime.filesystem:temp-dir": has_temp}
     (fit,) = fits(tmp_path / "a.py", make(SANDBOX | facts))
     assert fit.status == status
+
+
+@pytest.mark.parametrize(
+    ("line", "script", "status"),
+    [
+        ("python3 /mnt/skills/public/simpy/scripts/go.py", "", "pass"),
+        ("python3 /mnt/skills/public/other/scripts/go.py", "", "unverified"),
+        ("python3 scripts/go.py\n- level(vix): Says how high it is", "", "pass"),
+        ("python3 scripts/go.py", "import runpy\nrunpy.run_path('scripts/go.py')", "pass"),
+        ("python3 scripts/go.py", "import runpy\nrunpy.run_path('../other/contract.py')", "unverified"),
+    ],
+)
+def test_a_script_of_another_skill_is_not_taken_for_its_own(tmp_path, line, script, status):
+    write_tree(tmp_path / "simpy", {"SKILL.md": HEAD + fence("bash", line), "scripts/go.py": script})
+    (fit,) = fits(tmp_path / "simpy", make(SANDBOX))
+    assert fit.status == status

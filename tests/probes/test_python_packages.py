@@ -187,12 +187,12 @@ def test_a_running_sandbox_sees_a_compiled_module_that_is_gone_or_foreign(invent
     assert values(snapshot, "python.problem:") == {"gone": ["incomplete"], "old": ["incomplete"]}
 
 
-@pytest.mark.parametrize(("size", "problems"), [(500, {"fpdf2": ["overwritten"]}), (50, {})])
+@pytest.mark.parametrize(("size", "problems"), [(500, {"fpdf2": ["incomplete"]}), (50, {})])
 def test_a_package_whose_files_another_has_overwritten(inventory, size, problems):
     files = {}
-    for name in ("fpdf2", "fpdf"):
+    for name, version in (("fpdf2", "2"), ("fpdf", "1")):
         content = name.ljust(size)
         digest = base64.urlsafe_b64encode(hashlib.sha256(content.encode()).digest()).rstrip(b"=").decode()
-        files |= wheel(name, "1", modules=[]) | {"a/fpdf/__init__.py": content}
-        files[f"a/{name}-1.dist-info/RECORD"] = f"fpdf/__init__.py,sha256={digest},{size}\n"
+        files |= wheel(name, version, modules=[]) | {"a/fpdf/__init__.py": content}
+        files[f"a/{name}-{version}.dist-info/RECORD"] = f"fpdf/__init__.py,sha256={digest},{size}\n"
     assert values(inventory(files), "python.problem:") == problems

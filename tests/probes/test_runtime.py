@@ -2,6 +2,7 @@ import platform
 
 import pytest
 
+from harness_probes.hosts.accounts import find_account
 from tests.support.files import look, make_host, write_tree
 
 PASSWD = {
@@ -55,3 +56,8 @@ def test_the_time_zone_and_proxy_follow_the_environment(inspector):
 )
 def test_only_the_home_folder_reads_as_a_tilde(tmp_path, text, expected):
     assert make_host(tmp_path, env={"HOME": "/home/app/"}).tilde(text) == expected
+
+
+def test_an_account_that_podman_made_up_is_none():
+    assert find_account("1001:*:1001:0:container user:/:/bin/sh\n", "1001") is None
+    assert find_account("app:x:1001:0::/:/bin/sh\n", "1001").name == "app"

@@ -79,3 +79,4 @@ MORE_FILES = {
     "$OPENCODE_CONFIG": "mcp",
 }
 OPENCODE_FILES = [file for file, key in {**FILES, **MORE_FILES}.items() if key == "mcp"]
+GEMINI_SETTINGS = [file for file in {**FILES, **MORE_FILES} if "gemini" in file.lower() and "*" not in file]

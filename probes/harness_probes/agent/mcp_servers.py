@@ -16,7 +16,6 @@ from harness_probes.agent.mcp_files import (
     GEMINI_ENABLEMENT,
     MAY_BE_A_BARE_MAP,
     MORE_FILES,
-    OPENCODE_FILES,
     STRICT_NAMES,
 )
 from harness_probes.agent.places import Location, expand, locate, project_folders, project_place
@@ -45,13 +44,8 @@ class _Entry(NamedTuple):
         file = self.location.written
         if file in (CLAUDE_STATE, ".mcp.json"):
             return permissions.CLAUDE
-        return (
-            permissions.OPENCODE
-            if file in OPENCODE_FILES
-            else permissions.COPILOT
-            if ".copilot/" in file
-            else ""
-        )
+        others = (permissions.OPENCODE, permissions.COPILOT, permissions.GEMINI)
+        return next((each for each in others if each in file.lower()), "")
 
     @property
     def refusal(self) -> str:
@@ -163,7 +157,11 @@ def _options(host: Host, name: str, entries: list[_Entry], seen_in: list[str]) -
         ]
         if entry.harness == permissions.CLAUDE:  # their order means nothing there
             rules = sorted(set(rules))
-        more = {"refusedByClaude": bool(entry.refusal), "permissions": rules}
+        more = {
+            "refusedByClaude": bool(entry.refusal),
+            "permissions": rules,
+            "namedIn": permissions.other_settings_about(host, entry.harness, entry.name),
+        }
         if found := {**entry.options, **{key: each for key, each in more.items() if each}}:
             by_file.setdefault(entry.location.written, {}).update(found)
     withheld = sorted(f"{key} in {file}" for file in by_file for key in withheld_fields(by_file[file]))

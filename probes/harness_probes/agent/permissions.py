@@ -1,4 +1,4 @@
-"""The rules by which Claude Code, OpenCode and Copilot CLI allow or deny a skill or an MCP server's tools."""
+"""The rules by which a harness allows or denies a skill or an MCP server's tools."""
 
 from __future__ import annotations
 
@@ -7,14 +7,23 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import Any, Iterator, NamedTuple
 
-from harness_probes.agent.mcp_files import CLAUDE_SETTINGS, COPILOT_SETTINGS, OPENCODE_FILES
+from harness_probes.agent.mcp_files import CLAUDE_SETTINGS, COPILOT_SETTINGS, GEMINI_SETTINGS, OPENCODE_FILES
 from harness_probes.agent.settings_files import MALFORMED, settings_in
 from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.names import in_a_tool_name
 from harness_probes.redact import scrub
 
-CLAUDE, OPENCODE, COPILOT = "claude", "opencode", "copilot"
+CLAUDE, OPENCODE, COPILOT, GEMINI = "claude", "opencode", "copilot", "gemini"
 _EFFECTS = ("allow", "ask", "deny")
+_SWITCHES = ("true", "false")
+# The servers themselves are recorded apart, and the rest may hold secrets.
+_NOT_ENTERED = ("mcpServers", "mcp", "env", "environment", "headers", "provider", "hooks")
+_FILES = {
+    CLAUDE: CLAUDE_SETTINGS,
+    OPENCODE: OPENCODE_FILES,
+    COPILOT: COPILOT_SETTINGS,
+    GEMINI: GEMINI_SETTINGS,
+}
 _SKILL = "skill"
 _PATTERN = r"(?:[\w?.: -]*\*){0,4}[\w?.: -]*"
 _ANY_TOOL = "\0"  # only a wildcard matches it
@@ -33,6 +42,37 @@ def about_server(host: Host, harness: str, server: str) -> list[Rule]:
     return [
         each for each in rules if each.tool.startswith(start) or fnmatchcase(start + _ANY_TOOL, each.tool)
     ]
+
+
+def other_settings_about(host: Host, harness: str, server: str) -> list[str]:
+    """Any that names the server or its tools, or is a switch for MCP. Its meaning need not be known to compare it."""
+    names = re.compile(rf"(?i)(?:mcp_+)?{re.escape(server)}(?:$|[_*:/])")
+    return sorted(
+        f"{'.'.join(keys)}: {value}"
+        for keys, value in _plain_settings(host, harness)
+        if any(map(names.match, (*keys[1:], value))) or (value in _SWITCHES and "mcp" in keys[-1].lower())
+    )
+
+
+@once_per_host
+def _plain_settings(host: Host, harness: str) -> set[tuple[tuple[str, ...], str]]:
+    """The keys that lead to each switch, effect, or word in a list. No other value is taken."""
+    found = set()
+    pending: list[tuple[tuple[str, ...], Any]] = [
+        ((), each) for each in settings_in(host, _FILES.get(harness, ()))
+    ]
+    for keys, value in pending:  # it grows as maps are entered
+        if isinstance(value, dict):
+            pending += [
+                ((*keys, key), each)
+                for key, each in value.items()
+                if key not in _NOT_ENTERED and _is_plain(key)
+            ]
+        elif isinstance(value, list) and keys:
+            found |= {(keys, each) for each in value if isinstance(each, str) and _is_plain(each)}
+        elif keys and (isinstance(value, bool) or value in _EFFECTS):
+            found.add((keys, str(value).lower()))
+    return found
 
 
 def denies_server(host: Host, harness: str, server: str) -> bool:
@@ -58,11 +98,10 @@ def denies_skill(host: Host, harness: str, *names: str) -> bool:
 def _rules(host: Host, harness: str) -> list[Rule]:
     if harness not in _READERS:
         return []
-    files, read = _READERS[harness]
     found = []
-    for settings in settings_in(host, files):
+    for settings in settings_in(host, _FILES[harness]):
         with suppress(*MALFORMED):
-            for rule in read(settings):
+            for rule in _READERS[harness](settings):
                 if rule.effect in _EFFECTS and all(map(_is_plain, rule[1:])):
                     found.append(rule)
     # In Claude's own lists, a denial wins wherever it stands.
@@ -108,8 +147,4 @@ def _of_copilot(settings: Any) -> Iterator[Rule]:
         yield Rule("deny", f"mcp__{in_a_tool_name(name)}__*")
 
 
-_READERS = {
-    CLAUDE: (CLAUDE_SETTINGS, _of_claude),
-    OPENCODE: (OPENCODE_FILES, _of_opencode),
-    COPILOT: (COPILOT_SETTINGS, _of_copilot),
-}
+_READERS = {CLAUDE: _of_claude, OPENCODE: _of_opencode, COPILOT: _of_copilot}

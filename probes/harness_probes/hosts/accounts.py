@@ -18,7 +18,8 @@ def find_account(passwd: str, user: str) -> Account | None:
     for line in passwd.splitlines():
         fields = line.split(":")
         has_uid = len(fields) >= 6 and fields[2].isdecimal() and len(fields[2]) <= 10
-        if has_uid and wanted == fields[2 if wanted.isdecimal() else 0]:
+        # podman adds such an entry for a user that the image does not know.
+        if has_uid and fields[4] != "container user" and wanted == fields[2 if wanted.isdecimal() else 0]:
             return Account(fields[0], int(fields[2]), fields[5], fields[3])
     return None
 

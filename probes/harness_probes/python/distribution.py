@@ -84,7 +84,7 @@ class Distribution:
 
     @property
     def is_usable(self) -> bool:
-        return not {"broken", "unreadable", "overwritten"} & set(self.problems)
+        return not {"broken", "unreadable"} & set(self.problems)
 
     def _note_unread(self, error: OSError) -> None:
         # In a running sandbox, what is closed to the probes is closed to its programs.

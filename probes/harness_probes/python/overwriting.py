@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from base64 import urlsafe_b64encode
-from typing import Sequence
+from typing import NamedTuple, Sequence
 
 from harness_probes.python.distribution import Distribution
 from harness_probes.python.imports import RECORD_LIMIT
@@ -14,21 +14,35 @@ from harness_probes.python.imports import RECORD_LIMIT
 _LARGEST_STUB = 400
 
 
+class _File(NamedTuple):
+    digest: str
+    size: int
+
+
 def overwritten_file(distribution: Distribution, module: str, rivals: Sequence[Distribution]) -> str | None:
-    """Why the module is not this distribution's, if its main file is as one of the rivals recorded it."""
-    recorded = _recorded(distribution, module)
-    content = recorded and distribution.host.read(f"{distribution.folder.path}/{recorded[1]}")
-    if not (recorded and content) or max(len(content), int(recorded[3])) <= _LARGEST_STUB:
-        return None
-    digest = urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
-    for rival in rivals if digest != recorded[2] else ():
+    """Why the module is not this distribution's, if the largest file that they dispute is as a rival recorded it."""
+    own = _recorded(distribution, module)
+    # Builds of one release, such as OpenCV's with and without a GUI, stand in for one another.
+    for rival in (each for each in rivals if each.version != distribution.version):
         theirs = _recorded(rival, module)
-        if theirs and theirs[2] == digest:
-            return f"Its {recorded[1]} was overwritten by that of {rival.name} {rival.version}."
+        disputed = [path for path in own.keys() & theirs.keys() if own[path] != theirs[path]]
+        size, path = max(
+            ((max(own[each].size, theirs[each].size), each) for each in disputed), default=(0, "")
+        )
+        content = (
+            distribution.host.read(f"{distribution.folder.path}/{path}") if size > _LARGEST_STUB else None
+        )
+        if content and _digest(content) == theirs[path].digest:
+            return f"Its {path} was overwritten by that of {rival.name} {rival.version}."
     return None
 
 
-def _recorded(distribution: Distribution, module: str) -> re.Match[str] | None:
+def _recorded(distribution: Distribution, module: str) -> dict[str, _File]:
     record = distribution.host.text(f"{distribution.info}/RECORD", RECORD_LIMIT)
-    path = re.escape(module.replace(".", "/"))
-    return re.search(rf"(?m)^({path}(?:/__init__)?\.py),sha256=([\w-]+),(\d{{1,12}})", record)
+    start = re.escape(module.replace(".", "/"))
+    rows = re.findall(rf"(?m)^({start}(?:/[\w/]+)?\.py),sha256=([\w-]+),(\d{{1,12}})", record)
+    return {path: _File(digest, int(size)) for path, digest, size in rows}
+
+
+def _digest(content: bytes) -> str:
+    return urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()

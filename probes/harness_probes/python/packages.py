@@ -85,7 +85,7 @@ def _note_overwritten(distributions: list[Distribution]) -> None:
             for each in sharing:
                 with suppress(OSError):  # `problems_of` accounts for what cannot be read
                     if fault := overwritten_file(each, module, sharing):
-                        each.problems["overwritten"], each.problems_since = fault, 3
+                        each.problems["incomplete"], each.problems_since = fault, 3
 
 
 def _note_shadows(host: Host, python: Installation, folders: list[Folder]) -> None:

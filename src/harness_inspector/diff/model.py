@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from harness_inspector.declaration import FAIL_ON, choose
 from harness_inspector.snapshot.model import LEFT_OUT, Snapshot
+from harness_probes import families
 from harness_probes.model import Finding
 
 Kind = Literal["added", "removed", "changed", "newly-observed", "no-longer-verified"]
@@ -82,9 +83,15 @@ class Diff(NamedTuple):
         return grouped
 
     @property
-    def differs_in_unread_lines(self) -> bool:
-        lists = [each for each in (self.old, self.new) if each.is_package_list]
-        return len({each.imported.get(LEFT_OUT) for each in lists}) > 1
+    def lists_differ_unseen(self) -> bool:
+        """Whether two package lists differ in a way that cannot be called a change, as one was read in part."""
+        if not (self.old.is_package_list and self.new.is_package_list):
+            return False
+        may_have_gained = self.old.gap(families.PYTHON_PACKAGE) and any(
+            each.kind == "newly-observed" and families.of(each.id) is families.PYTHON_PACKAGE
+            for each in self.changes
+        )
+        return bool(may_have_gained) or self.old.imported.get(LEFT_OUT) != self.new.imported.get(LEFT_OUT)
 
     @property
     def identical(self) -> bool:
@@ -102,7 +109,7 @@ class Diff(NamedTuple):
             return "fail"
         compared_any = self.compared_sandbox or (fail_on == "host" and self.compared_host)
         unsure = any(each.kind == "no-longer-verified" or each.impact.undecided for each in changes)
-        return "unverified" if unsure or self.differs_in_unread_lines or not compared_any else "pass"
+        return "unverified" if unsure or self.lists_differ_unseen or not compared_any else "pass"
 
     def __bool__(self) -> bool:
         # `assert compare(old, new)` would else pass whatever changed.

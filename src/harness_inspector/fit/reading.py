@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from harness_inspector.errors import InputError
@@ -20,6 +20,7 @@ from harness_inspector.fit.readers.python_files import needs_of_declarations, ne
 from harness_inspector.fit.readers.shell import needs_of_shell
 from harness_inspector.fit.sources import Project
 from harness_inspector.requirements.verdict import Verdict
+from harness_probes.agent.skill_text import declared_name, split_frontmatter
 from harness_probes.encoding import decode_file
 from harness_probes.hosts.files import MIB
 from harness_probes.shell.words import UNKNOWN
@@ -42,6 +43,7 @@ _SOMEONES_FILE = re.compile(
 )
 _LARGEST_TEXT = MIB
 _INSTALLED_ELSEWHERE = re.compile(r"(?:~|/(?!tmp/|path/))[\w./-]*/[\w-]+")
+_ANOTHERS = "It is another skill's, which may be installed too."
 _IN_NO_PACKAGE = Verdict(
     "fail",
     "a relative import",
@@ -222,13 +224,14 @@ class _Reader:
             source.uses.append((command, need._replace(kind="file", subject=True)))
             return
         elif need.kind == "file":
-            files = self._files_named(need.name)
+            is_anothers = self._is_anothers(need.name)
+            files = [] if is_anothers else self._files_named(need.name)
             if files and need.subject and self._differs_in_case(need.name, files[0]):
                 hint = f"The skill holds {self._project.path_of(files[0])}, and case matters."
                 verdict = Verdict("fail", "not bundled", hint)
                 source.needs.append(need._replace(subject=verdict, only_if=(*need.only_if, _minds_case)))
             if not files:
-                source.needs.extend(_not_bundled(self._doubted_if_anothers(need)))
+                source.needs.extend(_not_bundled(need._replace(doubt=_ANOTHERS) if is_anothers else need))
                 return
         if not files:
             source.needs.append(need)
@@ -237,11 +240,19 @@ class _Reader:
         if need.kind != "file":
             source.needs.append(need._replace(subject=LOCAL, name=need.name.partition(".")[0]))
 
-    def _doubted_if_anothers(self, need: Need) -> Need:
-        owner = re.match(r"[/~].*?\bskills/(?:public/|user/)?([\w-]+)/", need.name)
-        if owner and owner[1] != posixpath.basename(posixpath.abspath(self._project.name)):
-            return need._replace(doubt="It is another skill's, which may be installed too.")
-        return need
+    def _is_anothers(self, path: str) -> bool:
+        """Two skills may each have a scripts/generate.py."""
+        owner = re.match(r"[/~](?:.*?/)?skills/(?:public/|user/|examples/)?([\w-]+)/", path)
+        if path.startswith(f"{self._project.name}/"):  # as from __file__
+            return False
+        return bool(owner and not any(owner[1] in each or each in owner[1] for each in self._own_names))
+
+    @cached_property
+    def _own_names(self) -> list[str]:
+        project = self._project
+        text = decode_file(project.read(project.skill_file)) if project.skill_file else ""
+        declared = declared_name(split_frontmatter(text)[0] or "")
+        return [*filter(None, (posixpath.basename(posixpath.abspath(project.name)), declared))]
 
     def _own_command(self, name: str) -> str | None:
         """The bundled script that a page calls by its bare name."""

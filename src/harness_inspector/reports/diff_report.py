@@ -122,7 +122,7 @@ def _verdict(diff: Diff, cause_count: int) -> Line:
         opening = Badge(counted(len(real), "change"))
     elif not diff.compared_sandbox:
         opening = Unknown("Nothing of the sandbox was compared")
-    elif diff.edited or diff.differs_in_unread_lines or "no-longer-verified" in diff.counts:
+    elif diff.edited or diff.lists_differ_unseen or "no-longer-verified" in diff.counts:
         opening = Unknown("No change seen, but not all could be verified")
     else:
         opening = Good("Identical" if diff.identical else "No change")

@@ -96,7 +96,7 @@ def document(
             f"{each.name} {each.version}".strip(),
             joined([Code(name) for name in each.imports[:2]]),
             link(each.docs, each.docs),
-            _about(each),
+            _about(each, names_task=len(titles) > 1),
         )
         for each in found
     ]
@@ -112,8 +112,14 @@ def _titles() -> list[str]:
     return [task.title for task in tasks.load()]
 
 
-def _about(choice: Choice) -> str:
-    parts = choice.note and f"[{choice.note}]", choice.description, choice.origin and f"({choice.origin})"
+def _about(choice: Choice, names_task: bool) -> str:
+    task = f'For "{choice.task}".' if names_task and choice.task else ""
+    parts = (
+        task,
+        choice.note and f"[{choice.note}]",
+        choice.description,
+        choice.origin and f"({choice.origin})",
+    )
     return " ".join(filter(None, parts))
 
 

@@ -96,7 +96,8 @@ def key(name: str) -> str:
 
 
 def understand(text: str, catalog: Catalog) -> Ask:
-    text, is_software = re.subn(r"(?i) installed$|^installed ", "", text.strip())
+    text = re.sub(r"(?i)^is (.+ (?:installed|available))\??$", r"\1", text.strip())
+    text, is_software = re.subn(r"(?i) installed$|^installed ", "", text)
     text = re.sub(r"(?i) available$", "", text)
     name, versions = releases.split(text)
     # `Jinja 2` is a name.

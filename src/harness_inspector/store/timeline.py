@@ -16,6 +16,7 @@ from harness_inspector.store.trail import Trail
 from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.model import Finding, Status, family, is_prefix
+from harness_probes.python.details import PackageDetails
 
 _MOST_IDS_NAMED = 3
 
@@ -84,7 +85,9 @@ def states(wanted: str, captures: Iterable[Capture]) -> list[State]:
     for capture in captures:
         if capture.body not in matching:
             matching[capture.body] = [
-                each for each in capture.snapshot.findings if _is_called(each.id, wanted)
+                each
+                for each in capture.snapshot.findings
+                if _is_called(each.id, wanted) or _has_module(each, wanted)
             ]
             for each in matching[capture.body]:
                 places.setdefault(each.id, set()).update(each.read(Details).seenIn)
@@ -117,6 +120,10 @@ def states(wanted: str, captures: Iterable[Capture]) -> list[State]:
                     )
                 )
     return found
+
+
+def _has_module(finding: Finding, wanted: str) -> bool:
+    return finding.id.startswith(families.PYTHON_PACKAGE) and wanted in finding.read(PackageDetails).imports
 
 
 def _is_called(id: str, wanted: str) -> bool:

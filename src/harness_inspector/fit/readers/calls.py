@@ -14,6 +14,8 @@ STARTS_A_PROGRAM = {
     *(f"os.exec{each}" for each in ("l", "le", "lp", "lpe", "v", "ve", "vp", "vpe")),
 }
 IMPORTS = {"importlib.import_module", "__import__", "runpy.run_module"}
+# Each with the place and the name of its argument.
+LOADS_A_FILE = {"importlib.util.spec_from_file_location": (1, "location"), "runpy.run_path": (0, "path_name")}
 LOOKS_FOR = {"shutil.which": "program", "importlib.util.find_spec": "import"}
 RUNS_PIP = {"pip.main", "pip._internal.main"}
 READS_A_VARIABLE = {"os.getenv", "os.environ.get"}

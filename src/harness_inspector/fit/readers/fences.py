@@ -144,6 +144,8 @@ def as_advice(need: Need) -> Need:
     """What an example calls `my_module` or `your_script.py` stands for something of the user's."""
     if need.kind in ("import", "program", "requirement") and is_made_up(need.name):
         return need._replace(doubt=need.doubt or prose.MAY_BE_THE_USERS)
+    if need.kind == "program" and re.fullmatch(r"(?:read|write|view|edit|list|web|str)_[a-z_]+", need.name):
+        return need._replace(doubt=need.doubt or "It may be a tool of the agent's.")
     if (not need.name and need.kind in ("program", "import")) or (
         need.kind == "unread" and need.is_installed_by_it
     ):
@@ -164,7 +166,8 @@ def _of_shell(code: str, at: Need) -> Iterator[Need]:
         (at for at, each in enumerate(lines) if _HELP.match(each)),
         None,
     )
-    lines = lines[:usage] or [""]
+    # A bullet starts prose, and no command.
+    lines = ["" if each.startswith("- ") else each for each in lines[:usage]] or [""]
     comments, comment = [], ""
     for line in lines:
         comment = line.lstrip("# ") if line.startswith("#") else comment if line.strip() else ""

@@ -31,6 +31,7 @@ _PLATFORM_FACTS = {"sys.platform", "os.name", "platform.system", "sys.version_in
 _WHEN_RUN = {"typing.TYPE_CHECKING": False, "TYPE_CHECKING": False}
 _MAY_GO_ON = "The script catches its failure, and may be able to do without it."
 _ONE_OF_SEVERAL = "It is one of several that the script looks for."
+_LOADED_BY_PATH = "The script loads it by its path, which may lead outside the skill."
 _USERS_CHOICE = "named by the user"
 _DEEPEST_HELPER, _MOST_CALLERS = 4, 200
 
@@ -80,6 +81,7 @@ class Script:
         for place in self._outline.imports:
             yield from self._of_import(place)
         yield from self._imports_by_name()
+        yield from self._imports_by_path()
         yield from self._library_calls()
         yield from self._programs()
         yield from self._only_looked_for()
@@ -285,6 +287,17 @@ class Script:
                 name = text_of(use.data)
                 outcome = self._outcome("import", name, use)
                 yield (self._unnamed if is_computed(name) else self._need)("import", name, use, outcome)
+
+    def _imports_by_path(self) -> Iterator[Need]:
+        for function, call in self._calls_of(calls.LOADS_A_FILE):
+            node = argument(call.node, *calls.LOADS_A_FILE[function])
+            for use in self._uses(node, call) if node else ():
+                path = text_of(use.data)
+                outcome = self._outcome("import", "", use)
+                if is_computed(posixpath.basename(path)):
+                    yield self._unnamed("import", path, use, outcome)
+                else:
+                    yield self._need("file", plain(path), use, outcome, True)._replace(doubt=_LOADED_BY_PATH)
 
     def _library_calls(self) -> Iterator[Need]:
         for key, node, place in self._uses_of_libraries():
