@@ -241,3 +241,24 @@ def test_an_npm_package_needs_the_files_that_it_loads(check, code, status):
         "usr/lib/node_modules/a/lib/cli.js": code,
     }
     assert check("npm_packages: {require: [a]}", files, Env=["PATH=/usr/bin"])[0] == [status]
+
+
+@pytest.mark.parametrize(("main", "status"), [("src/index.js", "fail"), ("never.js", "pass")])
+def test_an_npm_package_needs_the_code_of_what_it_brought(check, main, status):
+    files = {
+        "usr/lib/node_modules/a/package.json": '{"version": "1.0.0"}',
+        "usr/lib/node_modules/a/node_modules/b/package.json": f'{{"version": "1.0.0", "main": "{main}"}}',
+    }
+    assert check("npm_packages: {require: [a]}", files, Env=["PATH=/usr/bin"])[0] == [status]
+
+
+@pytest.mark.parametrize(("system", "status"), [("libmagic1", "pass"), ("libc6", "unverified")])
+def test_a_package_that_loads_a_system_library(check, system, status):
+    files = installed("usr", "python-magic", modules=["magic/__init__.py"])
+    files["var/lib/dpkg/status"] = f"Package: {system}\nStatus: install ok installed\nVersion: 1\n"
+    assert check("packages: {require: [python-magic]}", files)[0] == [status]
+
+
+@pytest.mark.parametrize(("file", "status"), [("__pycache__/a.pyc", "fail"), ("a.py", "unverified")])
+def test_the_empty_folder_of_a_namespace_is_no_module(check, file, status):
+    assert check("packages: {require: [space-sdk]}", {f"{SITE}/space/sdk/{file}": ""})[0] == [status]

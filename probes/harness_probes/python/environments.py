@@ -46,7 +46,7 @@ def _environment(host: Host, prefix: str, folders: list[str], is_main: bool) -> 
             continue
         distributions += found
         if path.endswith(SITE_FOLDERS):
-            loose.update(loose_modules([folder], found))
+            loose.update(loose_modules(host, [folder], found))
     versions: dict[str, set[str]] = {}
     imports: dict[str, list[str]] = {}
     for each in distributions:

@@ -63,7 +63,7 @@ def module_findings(
     """Loose modules vary with the working folder of an editable install, so they are details."""
     standard = [each for each in folders if each.is_standard]
     others = [each for each in folders if each not in standard]
-    unpackaged = loose_modules(others, distributions)[:_MOST_NAMED]
+    unpackaged = loose_modules(host, others, distributions)[:_MOST_NAMED]
     installed = {name for each in others for name in each.importable.keys() - _not_installed(host, each)}
     left_out = sorted(set(_left_out(host, python, standard)))
     details = EnvironmentDetails(
@@ -78,10 +78,28 @@ def module_findings(
     )
 
 
-def loose_modules(folders: Iterable[Folder], distributions: Iterable[Distribution]) -> list[str]:
-    names = {name for folder in folders for name in folder.importable}
-    names -= {name.partition(".")[0] for each in distributions for name in each.details.imports}
-    return sorted(name for name in names if name.isidentifier() and name != "__pycache__")
+def loose_modules(host: Host, folders: Iterable[Folder], distributions: Iterable[Distribution]) -> list[str]:
+    taken = {name.partition(".")[0] for each in distributions for name in each.details.imports} | {
+        "__pycache__"
+    }
+    return sorted(
+        {
+            name
+            for folder in folders
+            for name, entries in folder.importable.items()
+            if name.isidentifier() and name not in taken
+            if entries != [name] or not _is_empty(host, f"{folder.path}/{name}")
+        }
+    )
+
+
+def _is_empty(host: Host, path: str, depth: int = 4) -> bool:
+    """An uninstall leaves the folders of a namespace behind."""
+    try:
+        inner = (f"{path}/{each}" for each in host.names(path) if each != "__pycache__")
+        return depth > 0 and host.is_dir(path) and all(_is_empty(host, each, depth - 1) for each in inner)
+    except OSError:
+        return False
 
 
 def _not_installed(host: Host, folder: Folder) -> set[str]:

@@ -10,9 +10,9 @@ from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.executables.finding import which
 from harness_probes.hosts.files import READ
-from harness_probes.hosts.passive import Host, once_per_host
+from harness_probes.hosts.passive import Host
 from harness_probes.model import Finding, Findings, observed, unverified
-from harness_probes.system.npm_package import Package, lacks_its_code, lost_part, read_package
+from harness_probes.system.npm_package import Package, lacks_its_code, lost_part, packages_in
 
 _DEBIAN_FOLDERS = ("/usr/share/nodejs", "/usr/lib/nodejs")
 
@@ -121,22 +121,3 @@ def _configured_prefixes(host: Host) -> Iterator[str]:
 
 def _variable(host: Host, name: str) -> str:
     return (host.home if name == "HOME" else host.env.get(name)) or ""
-
-
-@once_per_host
-def packages_in(host: Host, folder: str) -> dict[str, Package]:
-    """By the name that each is installed under."""
-    names = [
-        name
-        for entry in host.names(folder)
-        for name in (
-            [f"{entry}/{each}" for each in host.names(f"{folder}/{entry}")] if entry[0] == "@" else [entry]
-        )
-        if posixpath.basename(name)[0] != "." and host.is_dir(f"{folder}/{name}")
-    ]
-    # Debian keeps loose folders of code there too.
-    files = {f"{folder}/{name}/package.json": name for name in names}
-    listed = [path for path in files if "node_modules" in folder or host.exists(path)]
-    return {
-        files[path]: read_package(host, posixpath.dirname(path)) for path in host.in_reading_order(listed)
-    }

@@ -7,7 +7,8 @@ from harness_probes.details import Details
 from harness_probes.hosts.passive import Host
 from harness_probes.model import NO_VERSION, SEVERAL, Findings, observed
 from harness_probes.survey import survey
-from harness_probes.system.npm import aliases_among, main_folders, packages_in
+from harness_probes.system.npm import aliases_among, main_folders
+from harness_probes.system.npm_package import packages_in
 
 
 def probe(host: Host) -> Findings:

@@ -32,6 +32,25 @@ def read_package(host: Host, folder: str) -> Package:
     return Package(version if isinstance(version, str) else None, name, manifest)
 
 
+@once_per_host
+def packages_in(host: Host, folder: str) -> dict[str, Package]:
+    """By the name that each is installed under."""
+    installed = [
+        name
+        for entry in host.names(folder)
+        for name in (
+            [f"{entry}/{each}" for each in host.names(f"{folder}/{entry}")] if entry[0] == "@" else [entry]
+        )
+        if posixpath.basename(name)[0] != "." and host.is_dir(f"{folder}/{name}")
+    ]
+    # Debian keeps loose folders of code there too.
+    files = {f"{folder}/{name}/package.json": name for name in installed}
+    listed = [path for path in files if "node_modules" in folder or host.exists(path)]
+    return {
+        files[path]: read_package(host, posixpath.dirname(path)) for path in host.in_reading_order(listed)
+    }
+
+
 def lacks_its_code(host: Host, folder: str, manifest: dict[str, Any]) -> bool:
     """A package of types or data names no code, and so lacks none."""
 
@@ -72,7 +91,19 @@ def lost_part(host: Host, folder: str) -> str | None:
         with suppress(OSError):  # a closed file is no lost one
             if file := lost_file(host, folder, entries):
                 return f"Its code loads {scrub(file):.200}, which is not there."
+            for name, inner in packages_in(host, f"{folder}/node_modules").items():
+                if inner.version and _lost_its_main_folder(
+                    host, f"{folder}/node_modules/{name}", inner.manifest
+                ):
+                    return f"The code of its dependency {scrub(name):.100} is not there."
     return None
+
+
+def _lost_its_main_folder(host: Host, folder: str, manifest: Any) -> bool:
+    """Some are published with a `main` that names no file, so it takes a whole folder that is gone."""
+    parents = [posixpath.dirname(posixpath.normpath(each)) for each in _paths(manifest.get("main"))]
+    is_gone = any(each and not host.exists(f"{folder}/{each}") for each in parents)
+    return is_gone and not manifest.get("bin") and lacks_its_code(host, folder, manifest)
 
 
 def _lost_dependency(host: Host, folder: str, manifest: Any) -> str | None:

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import fnmatch
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
+
+from harness_inspector.snapshot.model import Snapshot
+from harness_probes import families
 
 
 class LibraryNeed(NamedTuple):
@@ -190,6 +194,14 @@ def needs_of(name: str) -> Iterator[tuple[str, LibraryNeed]]:
     parts = name.split(".")
     keys = [name] if ":" in name else [".".join(parts[:depth]) for depth in (1, 2, 3)[: len(parts)]]
     return ((_shown(key), _EVERY_NEED[key]) for key in keys if key in _EVERY_NEED)
+
+
+def has_library(need: LibraryNeed, snapshot: Snapshot) -> bool | None:
+    """None if the snapshot does not list all the system's packages."""
+    packages = [*snapshot.members(families.SYSTEM_PACKAGE), *snapshot.members(families.CONDA_PACKAGE)]
+    if any(fnmatch.filter(packages, each) for each in need.names.split()):
+        return True
+    return False if packages and not snapshot.gap(families.SYSTEM_PACKAGE) else None
 
 
 def _shown(key: str) -> str:

@@ -134,11 +134,8 @@ def _of_library_need(need: LibraryNeed, snapshot: Snapshot) -> Verdict:
             return Verdict("fail" if system and system not in names else "unverified", "")
         case "font" if not matching(map(str.lower, snapshot.members(families.FONT)), need.names):
             return Verdict("unverified" if snapshot.gap(families.FONT) else "fail", "")
-        case "library":
-            packages = [*snapshot.members(families.SYSTEM_PACKAGE), *snapshot.members(families.CONDA_PACKAGE)]
-            if not any(matching(packages, each) for each in names):
-                is_known = packages and not snapshot.gap(families.SYSTEM_PACKAGE)
-                return Verdict("fail" if is_known else "unverified", "")
+        case "library" if not (is_there := library_needs.has_library(need, snapshot)):
+            return Verdict("unverified" if is_there is None else "fail", "")
     return Verdict("pass", "")
 
 

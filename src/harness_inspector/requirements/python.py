@@ -88,6 +88,20 @@ def _state_of_its_code(name: str, snapshot: Snapshot) -> Verdict | None:
     return None
 
 
+def _without_its_library(name: str, snapshot: Snapshot) -> Verdict | None:
+    """Some packages load a system's library as they are imported, which none of their files shows."""
+    from harness_inspector.catalog import library_needs
+
+    modules = (
+        () if name in library_needs.SELF_CONTAINED else snapshot.read(PACKAGE + name, PackageDetails).imports
+    )
+    for _, need in (each for module in modules for each in library_needs.needs_of(module)):
+        if need.kind == "library" and library_needs.has_library(need, snapshot) is False:
+            hint = f"By the catalog it needs {need.what}, which no system package here holds. Install that."
+            return Verdict("unverified", f"{snapshot.value(PACKAGE + name)}, without {need.what}", hint)
+    return None
+
+
 @once_per_snapshot
 def _has_a_package_in_doubt(snapshot: Snapshot) -> bool:
     details = (each.read(PackageDetails) for each in snapshot.members(PACKAGE).values())
@@ -111,6 +125,8 @@ def judge(requirement: Requirement, snapshot: Snapshot, seen: set[tuple[str, str
         verdict = bare_module(name, snapshot, snapshot.families.get(families.PYTHON_MODULES, ())) or verdict
     if verdict.status == "pass" and _has_a_package_in_doubt(snapshot):
         verdict = _state_of_its_code(name, snapshot) or verdict
+    if verdict.status == "pass" and snapshot.target.get("kind") in ("image", "root"):
+        verdict = _without_its_library(name, snapshot) or verdict
     if not is_nowhere(name, snapshot):
         verdict = if_it_starts(verdict, snapshot)
     if verdict.status != "pass":
