@@ -233,12 +233,19 @@ def test_a_verb_added_as_the_docs_say_works_in_both_fronts(tmp_path):
         assert front.json("count", "copilot-studio", "--family", "system.conda:") == {"count": 0}
 
 
-def test_the_first_releases_files_open_whole(inspector):
-    snapshot = FIXTURES / "snapshot-1.json"
+@pytest.mark.parametrize(
+    ("release", "summary"),
+    [
+        ("1", {"fail": 0, "unverified": 0, "warning": 1, "pass": 16, "skip": 1}),
+        ("0.2.0", {"fail": 0, "unverified": 5, "warning": 1, "pass": 28, "skip": 0}),
+    ],
+)
+def test_each_releases_files_open_whole(inspector, release, summary):
+    snapshot, policy = FIXTURES / f"snapshot-{release}.json", FIXTURES / f"policy-{release}.yaml"
     assert inspector.json("report", snapshot) == json.loads(snapshot.read_text())
-    assert inspector.json("diff", FIXTURES / "compact-1.json", snapshot)["identical"]
-    summary = inspector.json("check", FIXTURES / "policy-1.yaml", "--snapshot", snapshot)["summary"]
-    assert summary == {"fail": 0, "unverified": 0, "warning": 1, "pass": 16, "skip": 1}
+    assert inspector.json("diff", FIXTURES / f"compact-{release}.json", snapshot)["identical"]
+    code = 3 if summary["unverified"] else 0
+    assert inspector.json("check", policy, "--snapshot", snapshot, code=code)["summary"] == summary
 
 
 def test_shell_completion(inspector):
