@@ -86,3 +86,11 @@ def loosely(name: str) -> str:
 def in_a_tool_name(server: str) -> str:
     """`my_files` for `my.files`, as harnesses write a server in the names of its tools."""
     return re.sub(r"(?a)[^\w-]", "_", server)
+
+
+def gist(server: str) -> str:
+    """`playwright` for `microsoft/playwright-mcp` and `@playwright/mcp`."""
+    parts = (
+        re.sub(r"(?:^|[-_.])(?:mcp|server)(?![a-z])", "", each) for each in server.lower().split("/")[::-1]
+    )
+    return next(filter(None, (each.strip("@-_.") for each in parts)), server)

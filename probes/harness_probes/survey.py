@@ -63,7 +63,7 @@ def survey(host: Host) -> Survey:
         if name in ("skills", "skill"):  # the walk follows no link, and a harness does
             found.skill_files.extend(filter(host.is_visible, (f"{path}/{each}/SKILL.md" for each in others)))
         found.settings_files.extend(f"{path}/{each}" for each in others if each.endswith(_SETTINGS))
-        if "__init__.py" in others and parent in found.python_folders:
+        if parent in found.python_folders and ("__init__.py" in others or "__init__.pyc" in others):
             vendoring = f"{path}/"
         # As for pip, what a package carries inside itself is not installed.
         has_metadata = any(each.endswith(PYTHON_METADATA) for each in (*folders, *others))

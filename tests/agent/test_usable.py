@@ -1,9 +1,13 @@
 """A skill or server that is on disk may still be of no use to the agent, and a tool goes by many names."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
+from harness_inspector.diff.compare import compare
+from harness_inspector.snapshot.fingerprint import seal
+from harness_inspector.snapshot.formats import compact
 from tests.support.files import write_tree
 
 SKILL = {".claude/skills/deploy/SKILL.md": "---\nname: Deploy Prod\ndescription: D.\n---\n"}
@@ -105,6 +109,9 @@ OFF = {".mcp.json": json.dumps({"mcpServers": {"files": {"command": "a", "disabl
             "skills: {require: [k]}",
             1,
         ),
+        ({}, "mcpServers: [microsoft/playwright-mcp]", "mcp_servers: {forbid: [playwright]}", 3),
+        ({}, "mcpServers: [mcp-server-git, github]", "mcp_servers: {forbid: [git]}", 3),
+        ({}, "mcpServers: [github-mcp-server]", "mcp_servers: {forbid: [git]}", 0),
         (SKILL, "skills: []", "skills: {require: [Deploy Prod]}", 1),
         (SKILL, "skills: ['ops:deploy']", "skills: {require: [Deploy Prod]}", 0),
         (SKILL, "tools: []", "skills: {require: [Deploy Prod]}", 0),
@@ -291,3 +298,15 @@ def test_a_password_in_a_line_that_signs_in_is_not_kept(inspector, tmp_path):
     write_tree(tmp_path, {".claude/skills/k/SKILL.md": text})
     printed = inspector("capture", "--only", "agent", "--skill-text", "--out", "-").stdout
     assert "Summer" not in printed and "Windows2019" in printed
+
+
+def test_what_version_3_of_the_probes_adds_is_no_change_to_an_earlier_record(inspector, tmp_path):
+    write_tree(tmp_path, {".mcp.json": '{"mcpServers": {"s": {"command": "a", "timeout": 5}}}'})
+    new = inspector.capture("--only", "agent", "--tools", "-", stdin="tools: [{name: t, title: T}]")
+    added = ("mcp.options:s", "tool.display:t")
+    probes = [replace(each, version=min(each.version, 2)) for each in new.probes]
+    old = seal(
+        new.captured_at, new.tool, new.target, probes, [each for each in new.findings if each.id not in added]
+    )
+    changes = compare(compact.reduced(old), new).changes
+    assert [(each.id, each.kind) for each in changes] == [(id, "newly-observed") for id in added]

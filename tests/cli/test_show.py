@@ -61,6 +61,8 @@ def test_a_module_is_present_just_when_it_imports(inspector, twin):
         ("SQLite", "unknown", "sqlite3"),
         ("browser", "unknown", "The program chromium"),
         ("Word to PDF", "unknown", "without its layout"),
+        ("markitdown[docx]", "present", "markitdown 0."),
+        ("opencv-python", "absent", "opencv-python-headless is there"),
         ("Excel library", "present", "openpyxl"),
         ("Power Point", "present", "Power Point, read as a task"),
         ("Libre Office", "unknown", "The program soffice"),
@@ -297,3 +299,7 @@ def test_every_listed_task_can_be_asked_for_by_its_title():
     from harness_inspector.catalog import search, tasks
 
     assert all(search.matching_tasks(each.title, tasks.load()) == [each] for each in tasks.load())
+
+
+def test_an_extra_whose_packages_are_absent_is_unusable(inspector):
+    assert statuses(inspector, "markitdown[xls]", *STUDIO) == {"markitdown[xls]": "unusable"}

@@ -12,6 +12,7 @@ from harness_inspector.catalog import tasks
 from harness_inspector.catalog.conflicts import is_plainly_met
 from harness_inspector.diff import matrix
 from harness_inspector.diff.compare import compare
+from harness_inspector.errors import InputError
 from harness_inspector.reports.consequences import consequences
 from harness_inspector.snapshot.known_requirements import required_by
 from harness_probes.model import observed
@@ -231,3 +232,16 @@ def test_nor_is_one_in_another_environment():
     id = "python.environment:/opt"
     (change,) = compare(make({id: {"pip": "23"}}), make({id: observed(id, {}, unpackaged=["pip"])})).changes
     assert (change.impact.breaking, change.why) == (False, "pip 23 lost its metadata")
+
+
+def test_a_list_that_was_appended_to_another_is_refused():
+    with pytest.raises(InputError, match="several lists"):
+        listed(WHOLE + WHOLE.replace("openpyxl==3.1.5\n", ""))
+    assert compare(listed(WHOLE), listed(WHOLE * 2)).changes == []
+
+
+@pytest.mark.parametrize(("tag", "kind"), [("cp39", "newly-observed"), ("cp310", "changed")])
+def test_a_wheel_that_gains_a_checksum(tag, kind):
+    line = "a @ https://a.test/a-1-{}-none-any.whl{}\n".format
+    changes = compare(listed(line("cp39", "")), listed(line(tag, "#sha256=" + "0" * 64))).changes
+    assert [each.kind for each in changes] == [kind]

@@ -208,3 +208,9 @@ def test_not_even_force_replaces_a_capture_in_a_store(inspector, tmp_path):
     inspector("capture", "--only", "runtime")
     (filed,) = (tmp_path / "harness-snapshots").glob("*.json")
     assert "store's own" in inspector.error("report", "copilot-studio", "--out", filed, "--force")
+
+
+@pytest.mark.parametrize("path", [".vscode/mcp.json", "home/.claude/skills/pdf/SKILL.md"])
+def test_not_even_force_replaces_what_a_capture_reads(inspector, tmp_path, path):
+    write_tree(tmp_path, {path: "{}"})
+    assert "which a capture reads" in inspector.error("capture", "--out", path, "--force")

@@ -424,3 +424,16 @@ def test_a_script_of_another_skill_is_not_taken_for_its_own(tmp_path, line, scri
     write_tree(tmp_path / "simpy", {"SKILL.md": HEAD + fence("bash", line), "scripts/go.py": script})
     (fit,) = fits(tmp_path / "simpy", make(SANDBOX))
     assert fit.status == status
+
+
+@pytest.mark.parametrize(
+    ("files", "kinds"),
+    [
+        ({"SKILL.md": HEAD + "## Prerequisite\n\nIt needs network access."}, ["network"]),
+        ({"SKILL.md": HEAD, "a.mjs": "const get = given || globalThis.fetch;"}, ["network"]),
+        ({"SKILL.md": HEAD, "a.mjs": "const got = fetched;"}, []),
+    ],
+)
+def test_the_network_by_another_name(tmp_path, files, kinds):
+    (fit,) = fits(write_tree(tmp_path / "simpy", files), make(SANDBOX))
+    assert [each.kind for each in fit.items if each.kind == "network"] == kinds

@@ -180,7 +180,9 @@ def test_names_normalise_as_packaging_does(name):
 def test_a_running_sandbox_sees_a_compiled_module_that_is_gone_or_foreign(inventory):
     gone = wheel("gone", "1", modules=["gone/__init__.py", "gone/fast.abi3.so"])
     del gone["a/gone/fast.abi3.so"]
-    foreign = wheel("old", "1", modules=["old/__init__.py", "old/fast.cpython-27-x86_64-linux-gnu.so"])
+    foreign = wheel(
+        "old", "1", modules=["old/__init__.py", "old/fast.pyi", "old/fast.cpython-27-x86_64-linux-gnu.so"]
+    )
     snapshot = inventory(
         gone | foreign | wheel("sound", "1", modules=["sound/__init__.py", "sound/a.abi3.so"])
     )

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.archives import docker_archive, tar
 from tests.support.files import Program, Symlink, look, make_host, write_tree
-from tests.support.roots import SYSTEM, installed, script
+from tests.support.roots import SYSTEM, installed, script, venv
 
 SITE = "usr/lib/python3.12/site-packages"
 # One loaded segment, which is the whole file.
@@ -262,3 +262,23 @@ def test_a_package_that_loads_a_system_library(check, system, status):
 @pytest.mark.parametrize(("file", "status"), [("__pycache__/a.pyc", "fail"), ("a.py", "unverified")])
 def test_the_empty_folder_of_a_namespace_is_no_module(check, file, status):
     assert check("packages: {require: [space-sdk]}", {f"{SITE}/space/sdk/{file}": ""})[0] == [status]
+
+
+def test_a_venv_that_is_named_like_a_program(check):
+    files = installed("usr", "six") | venv("env")
+    assert check("packages: {require: [six]}", files, "--python", "/env", Env=["PATH=/usr/bin"])[0] == [
+        "fail"
+    ]
+
+
+def test_a_users_copy_in_a_bare_root(inspector, tmp_path):
+    root = write_tree(
+        tmp_path / "root", SYSTEM | installed("usr", "six") | installed("home/a/.local", "six", "0.9")
+    )
+    inspector("check", "-", "--root", root, stdin="packages: {require: [six==1.0]}", code=3)
+
+
+def test_what_a_package_without_sources_carries_is_not_installed(check):
+    files = installed("usr", "tools", modules=["tools/__init__.pyc"])
+    files[f"{SITE}/tools/_vendor/wheel-1.dist-info/METADATA"] = "Name: wheel\nVersion: 1\n"
+    assert check("packages: {forbid: [wheel]}", files)[0] == ["pass"]

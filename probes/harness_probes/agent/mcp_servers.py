@@ -167,7 +167,9 @@ def _options(host: Host, name: str, entries: list[_Entry], seen_in: list[str]) -
     withheld = sorted(f"{key} in {file}" for file in by_file for key in withheld_fields(by_file[file]))
     if by_file:
         yield observed(
-            families.MCP_OPTIONS + name, by_file, details=ServerDetails(seenIn=seen_in, withheld=withheld)
+            families.MCP_OPTIONS + name,
+            by_file,
+            details=ServerDetails(seenIn=seen_in, withheld=withheld, since=3),
         )
 
 

@@ -67,7 +67,7 @@ def part_finding(id: str, part: str, fields: Mapping[str, Any]) -> Finding:
         return unverified(id, reason, "agent-reported")
     if part in fields:
         withheld = fields.get("withheldFrom", {}).get(part)
-        details = Details(seenIn=[reported.AGENT], withheld=withheld)
+        details = Details(seenIn=[reported.AGENT], withheld=withheld, since=3 if part == "display" else None)
         return observed(id, fields[part], "agent-reported", details=details)
     # One remedy serves all that comes with a tool's definition, so reports can list them together.
     missing = "description" if part == "description" else "schema"

@@ -33,6 +33,10 @@ class PackageDetails(Details):
     damage: str = ""  # in any of its files; looked for only where a policy requires the package
 
 
+class SourceDetails(Details):
+    address: str = ""  # the value that it would have without its checksum
+
+
 class EnvironmentDetails(Details):
     kind: str = ""
     imports: Mapping[str, Any] = {}

@@ -54,9 +54,8 @@ def choose(host: Host) -> Choice | None:
     command = launch(host)
     path = users_program_folders(host) if host.process else command.path
     if named:
-        program = _program_in(
-            host, which(host, named, path) or posixpath.join(host.working_folder or "/", named)
-        )
+        on_path = None if "/" in named else which(host, named, path)
+        program = _program_in(host, on_path or posixpath.join(host.working_folder or "/", named))
         is_there = host.is_file(program) or host.is_link(program)
         return python(program, "--python") if is_there else Choice("", "--python")
     if command.python:

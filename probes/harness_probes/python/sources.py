@@ -6,8 +6,8 @@ import hashlib
 import re
 
 from harness_probes import families
-from harness_probes.details import Details
 from harness_probes.model import Finding, Source, observed
+from harness_probes.python.details import SourceDetails
 
 _REPOSITORY = re.compile(r"(?:git|hg|svn|bzr)[+:]")
 _COMMIT = re.compile(r"@([0-9a-f]{40}|[0-9a-f]{64})(?:#.*)?$")
@@ -30,13 +30,13 @@ def source_finding(name: str, url: str, source: Source = "measured") -> Finding 
     else:
         return None
     id = families.PYTHON_SOURCE + name
-    if match:
-        return observed(id, f"{kind} {match[1][:12]}", source)
     # A login or a query may be a short secret, which a digest would give away, and they change by themselves.
     address = re.split("[?#]", _LOGIN.sub("", url))[0]
     digest = hashlib.sha256(address.replace("%2B", "+").encode(errors="replace")).hexdigest()[:6]
-    if not address.endswith(".whl"):
-        return observed(id, ADDRESS + digest, source)
-    return observed(
-        id, WHEEL_ADDRESS + digest, source, details=Details(since=3 if source == "measured" else None)
-    )
+    is_a_wheel = address.endswith(".whl")
+    by_address = (WHEEL_ADDRESS if is_a_wheel else ADDRESS) + digest
+    if match:
+        details = SourceDetails(address=by_address if kind == "archive" else "")
+        return observed(id, f"{kind} {match[1][:12]}", source, details=details)
+    since = 3 if is_a_wheel and source == "measured" else None
+    return observed(id, by_address, source, details=SourceDetails(since=since))

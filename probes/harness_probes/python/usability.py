@@ -80,7 +80,8 @@ def fault_in_its_code(
             stem, tag, _ = name.partition(".cpython-")
             # A wheel may bring builds for several Pythons, or the same module in Python itself.
             if tag and not any(
-                each.startswith((stem + own_build, f"{stem}.py", f"{stem}.abi3")) for each in present
+                each in (f"{stem}.py", f"{stem}.pyc") or each.startswith((stem + own_build, f"{stem}.abi3"))
+                for each in present
             ):
                 foreign.append(folder + name)
     if missing:

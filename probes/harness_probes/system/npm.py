@@ -12,7 +12,13 @@ from harness_probes.executables.finding import which
 from harness_probes.hosts.files import READ
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Finding, Findings, observed, unverified
-from harness_probes.system.npm_package import Package, lacks_its_code, lost_part, packages_in
+from harness_probes.system.npm_package import (
+    Package,
+    lacks_its_code,
+    lost_dependency_code,
+    lost_part,
+    packages_in,
+)
 
 _DEBIAN_FOLDERS = ("/usr/share/nodejs", "/usr/lib/nodejs")
 
@@ -69,7 +75,7 @@ def _problem(host: Host, name: str, copy: Copy) -> Findings:
     elif copy.package.version and lacks_its_code(host, folder, copy.package.manifest):
         note = f"The code that {host.tilde(folder)}/package.json names is not there."
         yield observed(id, ["no-code"], details=Details(notes=[note]))
-    elif lost := lost_part(host, folder):
+    elif lost := lost_part(host, folder) or lost_dependency_code(host, folder):
         yield observed(id, ["incomplete"], details=Details(notes=[host.tilde(lost)], since=3))
 
 

@@ -91,6 +91,13 @@ def lost_part(host: Host, folder: str) -> str | None:
         with suppress(OSError):  # a closed file is no lost one
             if file := lost_file(host, folder, entries):
                 return f"Its code loads {scrub(file):.200}, which is not there."
+    return None
+
+
+def lost_dependency_code(host: Host, folder: str) -> str | None:
+    """Of any package that it brought. Its commands may still start, and fail later."""
+    if host.is_an_image:
+        with suppress(OSError):
             for name, inner in packages_in(host, f"{folder}/node_modules").items():
                 if inner.version and _lost_its_main_folder(
                     host, f"{folder}/node_modules/{name}", inner.manifest

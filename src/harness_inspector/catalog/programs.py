@@ -49,7 +49,7 @@ _BROUGHT = {
     "blastn": "blast ncbi-blast+",
     "psql": "postgresql-client",
     "pip pip3": "python3-pip",
-    "python3": "python",
+    "python3": "python python-is-python3",
     "chromium chromium-browser": "chromium chromium-browser",
     "google-chrome google-chrome-stable chrome": "chrome google-chrome google-chrome-stable",
 }

@@ -73,6 +73,16 @@ def _check(output: str, options: Mapping[str, Any]) -> None:
     inspected = tuple(os.path.join(os.path.realpath(each), "") for each in _given(options, *_INSPECTED))
     if start and path.startswith(inspected) and not re.search(_OUR_REPORT, start):
         raise Clash(output, "a file of the folder that is being inspected")
+    if _is_an_agents(output) or _is_an_agents(path):
+        raise Clash(output, "a skill or a harness's settings, which a capture reads")
+
+
+def _is_an_agents(path: str) -> bool:
+    from harness_probes.agent.mcp_files import CLAUDE_SETTINGS, FILES, MORE_FILES
+
+    slashed = "/" + path.replace(os.sep, "/")
+    endings = ("/" + each.lstrip("~/") for each in (*FILES, *MORE_FILES, *CLAUDE_SETTINGS))
+    return slashed.endswith(("/SKILL.md", *endings))
 
 
 def _protect_other_work(output: str, start: bytes, is_junit: bool) -> None:

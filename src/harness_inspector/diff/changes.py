@@ -12,6 +12,7 @@ from harness_inspector.snapshot.values import is_host, same_value
 from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.model import Finding, unverified
+from harness_probes.python.details import SourceDetails
 from harness_probes.python.sources import ADDRESS, UNPINNED, WHEEL_ADDRESS
 
 _KIND_ORDER = (*REAL_KINDS, "no-longer-verified", "newly-observed")
@@ -64,7 +65,8 @@ def counterpart(id: str, seen: Finding | None, snapshot: Snapshot) -> Finding | 
 def _beside(source: Finding, other: Finding) -> Finding:
     """An address and a commit or checksum may be of the same code: pip prints a checksum where uv prints none."""
     is_address, other_is = (str(each.value).startswith((ADDRESS, WHEEL_ADDRESS)) for each in (source, other))
-    is_outdone = is_address and not other_is and other.status == "observed"
+    has_moved = other.read(SourceDetails).address not in ("", source.value)
+    is_outdone = is_address and not other_is and other.status == "observed" and not has_moved
     return unverified(source.id, UNPINNED) if is_outdone else source
 
 

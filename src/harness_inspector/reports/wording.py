@@ -116,7 +116,8 @@ def findings_table(findings: Iterable[Finding]) -> Table:
 
 def target_in_words(snapshot: Snapshot) -> str:
     kind, credit = snapshot.target.get("kind", "unknown"), snapshot.imported.get("credit")
-    target = f"{_TARGET_KINDS.get(kind, kind)} {snapshot.target.get('name', '')}".strip()
+    name = snapshot.target.get("name", "")
+    target = f"{_TARGET_KINDS.get(kind, kind)} {'standard input' if name == '-' else name}".strip()
     return f"{target}, as {credit}" if credit else target
 
 

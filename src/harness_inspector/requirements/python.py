@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 from packaging.requirements import Requirement
@@ -19,7 +20,7 @@ from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.model import Finding
 from harness_probes.names import normalise
-from harness_probes.python.details import InterpreterDetails, PackageDetails
+from harness_probes.python.details import EnvironmentDetails, InterpreterDetails, PackageDetails
 
 PACKAGE = families.PYTHON_PACKAGE
 _NO_REQUIREMENTS = Verdict(
@@ -88,6 +89,23 @@ def _state_of_its_code(name: str, snapshot: Snapshot) -> Verdict | None:
     return None
 
 
+def _under_a_users_copy(name: str, snapshot: Snapshot) -> Verdict | None:
+    """`pip install --user` comes first for that user, and a bare root does not say who runs it."""
+    if snapshot.value(families.ROOT_USER) is not None:
+        return None
+    version = snapshot.value(PACKAGE + name)
+    places = snapshot.members(families.PYTHON_ENVIRONMENT).values()
+    if any(
+        each.main and each.kind == "venv" for each in (place.read(EnvironmentDetails) for place in places)
+    ):
+        return None
+    for path, other in snapshot.copies(PACKAGE, name):
+        if other != version and re.search(r"/\.local(?:$|/lib)", path):
+            hint = "Its owner gets that copy, and a bare root does not say who runs. Give the image."
+            return Verdict("unverified", f"{version}, and {other} in {path}", hint)
+    return None
+
+
 def _without_its_library(name: str, snapshot: Snapshot) -> Verdict | None:
     """Some packages load a system's library as they are imported, which none of their files shows."""
     from harness_inspector.catalog import library_needs
@@ -126,7 +144,7 @@ def judge(requirement: Requirement, snapshot: Snapshot, seen: set[tuple[str, str
     if verdict.status == "pass" and _has_a_package_in_doubt(snapshot):
         verdict = _state_of_its_code(name, snapshot) or verdict
     if verdict.status == "pass" and snapshot.target.get("kind") in ("image", "root"):
-        verdict = _without_its_library(name, snapshot) or verdict
+        verdict = _without_its_library(name, snapshot) or _under_a_users_copy(name, snapshot) or verdict
     if not is_nowhere(name, snapshot):
         verdict = if_it_starts(verdict, snapshot)
     if verdict.status != "pass":

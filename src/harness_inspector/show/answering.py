@@ -19,7 +19,7 @@ from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.families import Family
 from harness_probes.model import is_prefix
-from harness_probes.names import loosely, normalise
+from harness_probes.names import gist, loosely, normalise
 from harness_probes.python.details import EnvironmentDetails
 
 Status = Literal["present", "absent", "unusable", "unknown"]
@@ -122,7 +122,7 @@ def _of_a_name(ask: Ask, snapshot: Snapshot, catalog: Catalog) -> Answer:
     unseen_module = any(each.status == "unknown" for each in things)
     status = "unknown" if unseen or unseen_module or may_be_meant or is_a_question else "absent"
     unseen += [] if is_known else gaps
-    hint = resemblance.hint(ask, may_be_meant, snapshot)
+    hint = resemblance.same_module(ask, snapshot, catalog) or resemblance.hint(ask, may_be_meant, snapshot)
     return Answer(ask.text, status, things, searched, list(dict.fromkeys(unseen)), hint)
 
 
@@ -185,11 +185,13 @@ def _named(ask: Ask, kind: Family, snapshot: Snapshot, catalog: Catalog) -> Iter
         found = [name for name in members if kind + name in by_path or loosely(name) == wanted]
     elif ask.name in members:
         found = [ask.name]
+    elif kind is families.MCP_SERVER:
+        found = [name for name in members if wanted in (key(name), loosely(name), key(gist(name)))]
     else:
         found = [name for name in members if wanted in (key(name), kind in AGENTS and loosely(name))]
     for name in found:
         yield (
-            _package(name, snapshot, catalog)
+            _package(name, snapshot, catalog, ask.extras)
             if kind is families.PYTHON_PACKAGE
             else _one(kind, name, snapshot)
         )
@@ -206,7 +208,7 @@ def _one(kind: Family, name: str, snapshot: Snapshot) -> Thing:
     return Thing(status, kind.noun, name, kind + name, value if isinstance(value, str) else "", note)
 
 
-def _package(name: str, snapshot: Snapshot, catalog: Catalog) -> Thing:
+def _package(name: str, snapshot: Snapshot, catalog: Catalog, extras: Sequence[str] = ()) -> Thing:
     thing = _one(families.PYTHON_PACKAGE, name, snapshot)
     if thing.status != "present":
         return thing
@@ -214,14 +216,14 @@ def _package(name: str, snapshot: Snapshot, catalog: Catalog) -> Thing:
     if proof is False:
         cause = snapshot.read(families.PYTHON_PROOF + name, Details).cause
         return thing._replace(status="unusable", note=f"It was tried, and failed: {cause}")
-    remarks = [each for each in _lacks(name, snapshot, catalog) if each.status != "pass"]
+    remarks = [each for each in _lacks(name, extras, snapshot, catalog) if each.status != "pass"]
     verdict = installed.with_remarks(Verdict("pass", ""), remarks)
     return thing._replace(status="present" if proof else _OF_VERDICT[verdict.status], note=verdict.hint)
 
 
-def _lacks(name: str, snapshot: Snapshot, catalog: Catalog) -> Iterator[Verdict]:
+def _lacks(name: str, extras: Sequence[str], snapshot: Snapshot, catalog: Catalog) -> Iterator[Verdict]:
     """What `fit` holds against the package, but for what only some of its uses need."""
-    yield from installed.of_requirements(name, (), snapshot, catalog)
+    yield from installed.of_requirements(name, extras, snapshot, catalog)
     if name not in library_needs.SELF_CONTAINED:
         for module in describe(name, snapshot.by_id[families.PYTHON_PACKAGE + name], catalog).imports[:1]:
             yield from (

@@ -78,6 +78,7 @@ class Ask(NamedTuple):
     shells: Sequence[str] = ()  # those that have it built in
     is_known_font: bool = False
     stand_ins: Sequence[stand_ins.StandIn] = ()
+    extras: Sequence[str] = ()  # of a Python package
     versions: str = ""  # a range, such as >=2
     whole: Ask | None = None  # if the number may be a part of the name, as in `Source Sans 3`
 
@@ -117,6 +118,9 @@ def _of_a_name(text: str, catalog: Catalog, is_software: bool) -> Ask:
     except ValueError as error:
         start = re.match(r"[\w.-]{0,40}", text)
         raise InputError(f"The name that starts with {shown(start[0] if start else '')!r} {error}.") from None
+    if with_extras := re.fullmatch(r"([\w.-]+) ?\[([\w, .-]+)\]", text):
+        ask = _of_a_name(f"package:{with_extras[1]}", catalog, is_software)
+        return ask._replace(text=text, extras=with_extras[2].replace(",", " ").split())
     if text.lower() == "python":
         return Ask(text, ids=[families.PYTHON])
     if facts := _facts(text):

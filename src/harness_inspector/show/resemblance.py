@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from harness_inspector.catalog import search, tasks
+from harness_inspector.catalog.libraries import Catalog, describe
 from harness_inspector.requirements.verdict import near_miss
 from harness_inspector.show.asking import AGENTS, Ask, key
 from harness_inspector.snapshot.model import Snapshot
@@ -83,6 +84,15 @@ def stand_in(ask: Ask, snapshot: Snapshot) -> str:
         )
         if is_there and not each.is_carried:
             return f"{each.name} is there, and by the catalog it {each.how}."
+    return ""
+
+
+def same_module(ask: Ask, snapshot: Snapshot, catalog: Catalog) -> str:
+    """As opencv-python-headless gives the module of opencv-python."""
+    for module in (each for name in ask.packages for each in catalog[name].imports[:1]):
+        for name, finding in snapshot.members(families.PYTHON_PACKAGE).items():
+            if name not in ask.packages and module in describe(name, finding, catalog).imports:
+                return f"But {name} is there, and provides `import {module}` too."
     return ""
 
 

@@ -12,7 +12,12 @@ from harness_probes.agent.details import ServerDetails, SkillDetails, SkillPartD
 from harness_probes.details import Details
 from harness_probes.image.details import LabelDetails
 from harness_probes.model import Finding
-from harness_probes.python.details import EnvironmentDetails, InterpreterDetails, PackageDetails
+from harness_probes.python.details import (
+    EnvironmentDetails,
+    InterpreterDetails,
+    PackageDetails,
+    SourceDetails,
+)
 from harness_probes.runtime.details import HttpsDetails, UserDetails, VariableDetails
 from harness_probes.system.details import ProgramDetails, SystemPackageDetails
 
@@ -26,6 +31,7 @@ _RECORDS: dict[str, type[Details]] = {
     families.LABELS: LabelDetails,
     families.SKILL: SkillDetails,
     families.PYTHON_PACKAGE: PackageDetails,
+    families.PYTHON_SOURCE: SourceDetails,
     families.SYSTEM_PACKAGE: SystemPackageDetails,
     families.PROGRAM: ProgramDetails,
     families.ROOT_USER: UserDetails,

@@ -15,7 +15,7 @@ _FENCE = re.compile(r"([ \t>]*)(?:[-*] |\d+\. )?(`{3,}|~{3,})\s*\{?\.?([\w+#-]*)
 _MARKS, _BACKTICKS = re.compile("```|~~~"), re.compile("```")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _LISTS_NEEDS = re.compile(
-    r"(?i)\W*(?=[spedrl])(?:(?:system|software|python|external|runtime|required) )?(?:requirements|prerequisites|dependencies|packages|libraries)\W*$"
+    r"(?i)\W*(?=[spedrl])(?:(?:system|software|python|external|runtime|required) )?(?:requirements?|prerequisites?|dependencies|packages|libraries)\W*$"
 )
 _ENDING = re.compile(r"\.(?:md|py|sh|bash|[cm]?[jt]s|ps1|ipynb|rb|R|pl)\b")
 _PATH = re.compile(rf"(?<![\w./-])[\w./-]{{1,200}}{_ENDING.pattern}")
@@ -212,6 +212,8 @@ def _of_sentence(line: str, at: Need, headings: dict[int, str], is_a_list: bool)
         # The thing comes first, and what it is for comes after.
         thing = re.split(r" [-\u2013\u2014] | \(| for | to ", line.strip()[2:], maxsplit=1)[0]
         yield from prose.needs_of_list(thing, said("", line))
+    elif is_a_list:
+        yield from (each for each in prose.needs_of_list(line, said("", line)) if each.kind == "network")
 
 
 def _mentions(text: str, file: str, line: int) -> list[Need]:

@@ -29,6 +29,7 @@ _STARTS = r"""(?<![\w/)]\.)\b(?:exec|spawn|execFile)(?:Sync)?\(\s*(?:["'`]([\w.+
 _ONLINE = (
     r"""\b(fetch|axios(?:\.\w+)?|https\.(?:get|request))\((?!\s*["'`](?:https?://(?:localhost|127\.)|\.?/))"""
 )
+_ALIASED_FETCH = r"(?:=|\|\||\?\?) *(?:globalThis\.|global\.)?(fetch)\b(?! *\()"
 _FOR_A_BROWSER = r"\b(?:document|window)\.\w|\bfunction setup\(\)"
 
 
@@ -53,7 +54,7 @@ def needs_of_javascript(source: str, file: str) -> Iterator[Need]:
             yield Need("npm", package, file, line)
     if "child_process" in source:
         yield from (Need("program", name, file, line) for name, line in each(_STARTS))
-    yield from (Need("network", name, file, line) for name, line in each(_ONLINE))
+    yield from (Need("network", name, file, line) for name, line in (*each(_ONLINE), *each(_ALIASED_FETCH)))
     yield from (
         Need("variable", name, file, line)
         for name, line in each(r"process\.env\.(\w+(?:KEY|TOKEN|SECRET))\b")

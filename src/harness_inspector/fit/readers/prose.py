@@ -218,9 +218,12 @@ def needs_of_list(text: str, at: Need) -> Iterator[Need]:
             elif name in _PRODUCTS or (
                 name in PROGRAMS and not name.startswith(("python", "pip", "apt", "brew", "sudo"))
             ):
-                yield said._replace(kind="program", name=_PRODUCTS.get(name, name))
+                is_a_word = not quote and (word == "UV" or name in _PROGRAMS_AND_WORDS)
+                doubt = said.doubt or ("It may be an ordinary word here." if is_a_word else "")
+                yield said._replace(kind="program", name=_PRODUCTS.get(name, name), doubt=doubt)
 
 
+_PROGRAMS_AND_WORDS = ("octave", "yarn", "bun", "helm", "cargo", "poetry", "mamba", "tectonic")
 _ALSO_WORDS = (
     "requests",
     "click",

@@ -80,12 +80,15 @@ class _Reading:
     foreign: list[int] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # why any package may be missing from the list
     left_out: list[str] = field(default_factory=list)  # the lines about a package that gave no finding
+    repeated: set[str] = field(default_factory=set)
     header: str = ""
     has_rows: bool = False  # its header or its command says that columns follow
 
     def add(self, name: str, version: str | None, why: str = "", **details: Any) -> None:
         """The package is installed. Without a version, `why` says why that is not known."""
         id, known = families.PYTHON_PACKAGE + normalise(name), PackageDetails(name=name, **details)
+        if id in self.packages:
+            self.repeated.add(id)
         if id in self.packages and self.packages[id].value != version:
             version, why = None, "The list has it twice, with different versions."
         self.packages[id] = (
@@ -114,6 +117,8 @@ def parse(content: bytes, name: str, saved_at: str) -> Snapshot | None:
         raise InputError(f"{name} is not a snapshot. It lists requirements. Give the output of `pip freeze`.")
     if not reading.packages:
         return None
+    if max(1, len(reading.packages) // 4) < len(reading.repeated) < len(reading.packages):
+        raise InputError(f"{name} holds several lists that differ, as after `>>`. Give one of them.")
     if not reading.doubts:
         reading.doubts += islice(_signs_of_a_filter(reading), 1)
     if reading.foreign:

@@ -279,7 +279,9 @@ def aliases(snapshot: Snapshot, row: Family) -> Iterator[tuple[str, str, str]]:
     """What else people call a skill or server, its real name, and how the two are related."""
     for name in present(snapshot, row) if row in _ON_DISK else ():
         if row is families.MCP_SERVER:
-            yield from ((each, name, f"which runs {each}") for each in _launched(name, snapshot))
+            for each in _launched(name, snapshot):
+                yield from ((alias, name, f"which runs {each}") for alias in {each, names.gist(each)})
+            yield names.gist(name), name, _MUCH_LIKE
             if connector := re.fullmatch(r"claude[._]ai[ _](.+)", name):
                 yield from ((each, name, _MUCH_LIKE) for each in {connector[1], connector[1].casefold()})
             continue
