@@ -7,6 +7,7 @@ CycloneDX and reports read this table, and no other module spells an id.
 from __future__ import annotations
 
 from enum import Enum, auto
+from functools import cached_property
 
 from harness_probes import globs, names
 from harness_probes.model import family
@@ -43,16 +44,16 @@ class Family(str):
     optional: bool  # the agent may name the owner and say nothing of this part
     long: bool  # there may be thousands, so a compact record keeps one digest of them all
 
-    @property
+    @cached_property
     def parts(self) -> list[Family]:
         return [each for each in TABLE.values() if each.owner is self]
 
-    @property
+    @cached_property
     def fault(self) -> Family | None:
         """The part that says why one of these cannot be used."""
         return next((each for each in self.parts if each.worse is Worse.FAULT), None)
 
-    @property
+    @cached_property
     def listed_in(self) -> Family | None:
         return next((each for each in TABLE.values() if each.lists is self), None)
 

@@ -219,14 +219,24 @@ def inconsistencies(snapshot: Snapshot) -> Iterator[tuple[str, Verdict]]:
         yield "every package's requirements", unknown(gap) if gap else _NO_REQUIREMENTS
         return
     for name, package in snapshot.members(PACKAGE).items():
-        for text, requirement in requirements_of(package):
-            verdict = judge_installed(requirement, snapshot) if requirement else _unparsed(text)
-            if requirement and verdict.status == "pass":
-                verdict = usable(verdict, snapshot, PACKAGE + normalise(requirement.name))
-            if verdict.status in ("fail", "unverified"):
-                hint = "" if verdict.is_absent else verdict.hint  # a package's own spelling is right
-                expected = f"{shown(requirement) if requirement else text}, for {name} {package.value}"
-                yield expected, verdict._replace(hint=hint)
+        for text in package.read(PackageDetails).requires:
+            if unmet := _unmet(snapshot, text):
+                yield f"{unmet[0]}, for {name} {package.value}", unmet[1]
+
+
+@once_per_snapshot
+def _unmet(snapshot: Snapshot, text: str) -> tuple[str, Verdict] | None:
+    """Many packages have the same requirement."""
+    requirement = parse_requirement(text)
+    if requirement is None:
+        return text, _unparsed(text)
+    verdict = judge_installed(requirement, snapshot)
+    if verdict.status == "pass":
+        verdict = usable(verdict, snapshot, PACKAGE + normalise(requirement.name))
+    if verdict.status in ("pass", "skip"):
+        return None
+    # A package's own spelling is right.
+    return shown(requirement), verdict._replace(hint="" if verdict.is_absent else verdict.hint)
 
 
 def judge_version(specifier: SpecifierSet, finding: Finding) -> Verdict:
