@@ -51,6 +51,8 @@ OFF = {".mcp.json": json.dumps({"mcpServers": {"files": {"command": "a", "disabl
             for each, code in [
                 ({"permissions": {"deny": ["mcp__files"]}}, 1),
                 ({"permissions": {"deny": ["mcp__files__write"]}}, 0),
+                ({"allowedMcpServers": [{"serverName": "other"}]}, 1),
+                ({"allowedMcpServers": [{"serverName": "files"}]}, 0),
                 ({"deniedMcpServers": [{"serverName": "files"}]}, 1),
             ]
         ),
@@ -266,6 +268,8 @@ def test_a_file_of_the_users_is_not_lost_to_a_slip(inspector, tmp_path, line):
             )
             for line, *values in [
                 ("uvx --with mcp==@ srv", "1.9", "1.12"),
+                ("npx @ srv", "-y", "-q"),
+                ("npx mcp-remote https://a.test/mcp@", "", "/"),
                 ("npx mcp-remote https://a.test/@", "sse", "mcp"),
                 ("npx srv postgresql://db.test:@/app", "5432", "5433"),
                 ("docker run --mount type=bind,src=/a,dst=/a@ srv", ",ro", ""),

@@ -245,3 +245,21 @@ def test_a_wheel_that_gains_a_checksum(tag, kind):
     line = "a @ https://a.test/a-1-{}-none-any.whl{}\n".format
     changes = compare(listed(line("cp39", "")), listed(line(tag, "#sha256=" + "0" * 64))).changes
     assert [each.kind for each in changes] == [kind]
+
+
+@pytest.mark.parametrize(("has_temp", "status"), [(True, "installed"), (False, "unknown")])
+def test_chromium_needs_a_temp_folder(has_temp, status):
+    snapshot = make({"system.binary:chromium": True, "runtime.filesystem:temp-dir": has_temp})
+    assert ability(snapshot, "html-to-pdf").status == status
+
+
+def test_a_task_whose_library_left_a_list_is_in_doubt():
+    diff = compare(listed("mammoth==1.9\ncobble==0.1\nsix==1\n"), listed("cobble==0.1\nsix==1\n"))
+    assert "needs mammoth" in consequences(diff).in_doubt["Read Word documents"]
+
+
+@pytest.mark.parametrize(("python", "status"), [("3.12.4", "installed"), ("3.13.1", "missing")])
+def test_pydub_needs_a_module_that_python_dropped(python, status):
+    snapshot = make({f"{PACKAGE}pydub": "0.25.1", "python.runtime": python, "system.binary:ffmpeg": True})
+    (way,) = [each for each in ability(snapshot, "audio").ways if each.needs[0].name == "pydub"]
+    assert way.status == status

@@ -437,3 +437,18 @@ def test_a_script_of_another_skill_is_not_taken_for_its_own(tmp_path, line, scri
 def test_the_network_by_another_name(tmp_path, files, kinds):
     (fit,) = fits(write_tree(tmp_path / "simpy", files), make(SANDBOX))
     assert [each.kind for each in fit.items if each.kind == "network"] == kinds
+
+
+@pytest.mark.parametrize(
+    ("sentence", "status"),
+    [
+        ("Run `/audit:check <path>` first.", "unverified"),
+        ("Then dispatch the `audit:function-analyzer` agent.", "unverified"),
+        ("Run `graph-evolution` on both.", "unverified"),
+        ("Name it `graph-evolution`, and tag it `type:bug-fix`.", "pass"),
+        ("## Requirements\n\n- SciPy", "unverified"),
+    ],
+)
+def test_what_a_sentence_needs_from_outside_the_skill(tmp_path, sentence, status):
+    (fit,) = fits(write_tree(tmp_path / "simpy", {"SKILL.md": HEAD + sentence}), make(SANDBOX))
+    assert fit.status == status

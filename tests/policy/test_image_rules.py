@@ -510,3 +510,19 @@ def test_a_closed_folder_is_not_writable_and_a_link_into_dev_is_not_gone(inspect
 def test_named_classes_of_characters(name, inside, outside):
     pattern = patterns.compiled(f"[[:{name}:]]")
     assert pattern.search(inside) and not pattern.search(outside)
+
+
+def test_an_import_looks_beside_the_commands_script_first(inspector, engine):
+    script = "mkdir -p /app/src; cd /app/src; touch main.py helper.py; echo 'import nope' > yaml.py"
+    engine.build("as-root", "beside", script, "WORKDIR /app", 'CMD ["python3", "src/main.py"]')
+    options = [
+        "--image",
+        "beside",
+        "--engine",
+        engine.command,
+        "--active-safe",
+        "--https-target",
+        "https://127.0.0.1:9/",
+    ]
+    found = statuses(inspector, "packages: {imports: [helper, yaml]}", *options, env=engine.env)
+    assert [*found.values()] == ["pass", "fail"]

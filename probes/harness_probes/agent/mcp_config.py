@@ -91,6 +91,7 @@ def options(entry: dict[str, Any]) -> dict[str, Any]:
     mounts = [each for option, each in zip(words, words[1:]) if option == "--mount"]
     parts = {
         "with": added_packages(words),
+        "asksBeforeInstalling": entry.get("command") == "npx" and not {"-y", "--yes"} & set(words),
         "readOnlyMounts": [bool(re.search(r",(?:ro|readonly)(?:=true|=1)?(?:,|$)", each)) for each in mounts],
         "addresses": [*filter(None, (_more_of_address(each, each != _url(entry)) for each in urls))],
     }
@@ -106,6 +107,7 @@ def _more_of_address(url: str, is_an_argument: bool) -> dict[str, Any]:
     """Its switches, such as read_only=true. Of an argument, its host and a plain path too."""
     pairs = re.findall(r"[?&]([a-z_-]{1,30})=(\w{1,5})(?=&|$)", url)
     found: dict[str, Any] = {name: state for name, value in pairs if (state := switch(name, value))}
+    found["endsInSlash"] = url.partition("?")[0].endswith("/")
     if is_an_argument and not re.search("[${]", url):
         found.update(host=hostname(url), path=address(url).get("path"))
     return {key: each for key, each in found.items() if each}

@@ -78,5 +78,7 @@ MORE_FILES = {
     **{f"{folder}/opencode.{kind}": "mcp" for folder in _OPENCODE_FOLDERS for kind in ("json", "jsonc")},
     "$OPENCODE_CONFIG": "mcp",
 }
-OPENCODE_FILES = [file for file, key in {**FILES, **MORE_FILES}.items() if key == "mcp"]
-GEMINI_SETTINGS = [file for file in {**FILES, **MORE_FILES} if "gemini" in file.lower() and "*" not in file]
+OPENCODE_FILES = tuple(file for file, key in {**FILES, **MORE_FILES}.items() if key == "mcp")
+GEMINI_SETTINGS = tuple(
+    file for file in {**FILES, **MORE_FILES} if "gemini" in file.lower() and "*" not in file
+)

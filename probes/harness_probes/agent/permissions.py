@@ -75,7 +75,18 @@ def _plain_settings(host: Host, harness: str) -> set[tuple[tuple[str, ...], str]
     return found
 
 
+def _is_left_off_an_allowlist(host: Host, server: str) -> bool:
+    """A list that also allows by command or by address may let it through."""
+    for settings in settings_in(host, CLAUDE_SETTINGS):
+        with suppress(*MALFORMED):
+            if server not in [each["serverName"] for each in settings["allowedMcpServers"]]:
+                return True
+    return False
+
+
 def denies_server(host: Host, harness: str, server: str) -> bool:
+    if harness == CLAUDE and _is_left_off_an_allowlist(host, server):
+        return True
     is_denied = False
     for rule in about_server(host, harness, server):
         covers_all = rule.tool.endswith("*") and len(rule.tool.replace("mcp__", "", 1).rstrip("*_")) <= len(

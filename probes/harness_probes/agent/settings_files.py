@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import sys
 from contextlib import suppress
-from typing import Any, Iterator, Sequence
+from typing import Any
 
 from harness_probes.agent.places import locate
-from harness_probes.hosts.passive import Host
+from harness_probes.hosts.passive import Host, once_per_host
 
 # What reading a setting raises when it has another shape. A harness gets nothing from that either.
 MALFORMED = (AttributeError, TypeError, KeyError)
@@ -33,10 +33,13 @@ def parse(written: str, data: bytes) -> tuple[Any, bool]:
         raise Unreadable(f"does not parse{where}. Fix it and capture again.") from None
 
 
-def settings_in(host: Host, files: Sequence[str]) -> Iterator[Any]:
+@once_per_host
+def settings_in(host: Host, files: tuple[str, ...]) -> list[Any]:
     """Those of these files that are there, in the order given."""
+    found = []
     for location in sorted(locate(host, files), key=lambda each: files.index(each.written)):
         # The probe for MCP servers reads the same files, and reports one that is damaged.
         with suppress(OSError, Unreadable):
             if data := host.read(location.path):
-                yield parse(location.written, data)[0]
+                found.append(parse(location.written, data)[0])
+    return found

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from typing import TYPE_CHECKING, Mapping
+from typing import TYPE_CHECKING
 
 from harness_probes import families
 from harness_probes.details import Details
 from harness_probes.hosts.directory import DirectoryHost
 from harness_probes.hosts.passive import Host, once_per_host
 from harness_probes.model import Finding, Findings, observed, unverified
-from harness_probes.python.entrypoint import launch
+from harness_probes.python.entrypoint import Launch, launch
 from harness_probes.python.locate import locate
 from harness_probes.redact import quotable_error
 from harness_probes.shell.words import UNKNOWN
@@ -25,7 +25,8 @@ _DONE = "harness-inspector: imported"
 # A folder with no code in it imports too, as a namespace. os._exit leaves any thread that the module began.
 _IMPORT = f"""
 import importlib, os, sys
-sys.path[1:1] = sys.argv[2:]
+sys.path[1:1] = sys.argv[3:]
+sys.path[:0] = filter(None, sys.argv[2:3])
 module = importlib.import_module(sys.argv[1])
 folders = [] if getattr(module, "__file__", None) else list(getattr(module, "__path__", ()))
 if folders and not any(name.endswith((".py", ".pyc", ".so", ".pyd")) for each in folders
@@ -40,7 +41,7 @@ def probe(host: ActiveHost) -> Findings:
     for number, question in host.request.asks("import", "program").items():
         id = f"{families.RUN_ANSWER}{number}"
         if question.about == "import":
-            yield _imported(host, id, question.name, _exported(host, question.test))
+            yield _imported(host, id, question.name, _command_of(host, question.test))
         else:
             # With --image, the test names the folder in which the image's command would find it.
             folders = [re.sub("^~", lambda _: host.home or "", question.test)] if question.test else None
@@ -49,21 +50,23 @@ def probe(host: ActiveHost) -> Findings:
 
 
 @once_per_host
-def _exported(host: Host, config: str) -> Mapping[str, str]:
+def _command_of(host: Host, config: str) -> Launch:
     """With --image, the test is the image's configuration. The values are read here, and so never travel."""
     if not config:
-        return {}
+        return Launch()
     image = DirectoryHost(host.request, "/")
     image.configure(json.loads(config))
-    return launch(image).exported
+    return launch(image)
 
 
-def _imported(host: ActiveHost, id: str, module: str, exported: Mapping[str, str]) -> Finding:
+def _imported(host: ActiveHost, id: str, module: str, started: Launch) -> Finding:
+    """With the variables, and the first folder, that the image's command would give its Python."""
+    exported, script_folder = started.exported, started.python.script_folder if started.python else ""
     python = locate(host)
     if python is None:
         return observed(id, False, details=Details(cause="There is no Python."))
     known = {name: value for name, value in exported.items() if UNKNOWN not in value}
-    command = [python.executable, "-B", "-c", _IMPORT, module, *python.choice.folders]
+    command = [python.executable, "-B", "-c", _IMPORT, module, script_folder, *python.choice.folders]
     # A variable that the entrypoint unsets is traced as empty.
     env = {name: value for name, value in {**host.env, **known}.items() if known.get(name) != ""}
     done = host.run(command, _SECONDS, env=env)

@@ -24,6 +24,8 @@ _FOR_OLDER_PYTHONS = re.compile(r"""python(?:_full)?_version ?< ?["']3\.(\d{1,3}
 _FOR_ANOTHER_SYSTEM = re.compile(
     r"""(?:sys_platform|platform_system) ?== ?["'](?:win32|Windows|emscripten)["']"""
 )
+# By the catalog: what a package imports, and a later Python no longer has.
+_UNDECLARED = {"pydub": ['audioop-lts; python_version >= "3.13"']}
 
 
 class Dependency(NamedTuple):
@@ -95,7 +97,7 @@ def declared(snapshot: Snapshot, package: str, extra: str) -> list[Dependency]:
         texts = library_needs.EXTRAS.get((package, extra), "").split()
         texts += [] if extra else required_by(package, snapshot.by_id)
     else:
-        texts = [*snapshot.read(_PACKAGE + package, PackageDetails).requires]
+        texts = [*snapshot.read(_PACKAGE + package, PackageDetails).requires, *_UNDECLARED.get(package, ())]
     return [
         Dependency(normalise(match[1]), [*map(normalise, re.findall(r"[\w.-]+", match[2] or ""))], text)
         for text in texts

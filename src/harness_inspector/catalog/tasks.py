@@ -27,6 +27,7 @@ _PREFIXES = {
 }
 FAMILIES = tuple(_PREFIXES.values())
 _WILDCARDS = {"font": "a font for it", "ocr-language": "Tesseract language data"}
+_NEED_A_TEMP_FOLDER = ("chromium", "chromium-browser", "google-chrome", "soffice", "libreoffice")
 _MOST_ALTERNATIVES = 2
 # A package list shows neither requirements nor files, so what it has is "listed", and never "installed".
 ABLE = ("proven", "installed", "listed")
@@ -152,6 +153,10 @@ def _named(kind: str, name: str, snapshot: Snapshot) -> Need:
             return Need(kind, name, "unknown", why=f"It needs {unmet}. {other.reason}")
         why = f", whose dependency {unmet} is {'broken' if other else 'absent'}"
         return Need(kind, name, "missing", why=f"{why} (by the catalog)" if snapshot.imported else why)
+    if kind == "program" and name in _NEED_A_TEMP_FOLDER and snapshot.value(families.TEMP_FOLDER) is False:
+        return Need(
+            kind, name, "unknown", why="it needs a temp folder, and none may be written to", is_in_doubt=True
+        )
     if not kind and (damage := first_damage(snapshot, name)):
         return Need(kind, name, "unknown", str(finding.value), damage, is_in_doubt=True)
     if not kind and (conflict := first_conflict(snapshot, name)):

@@ -120,6 +120,8 @@ class Judge:
                 return need.name, python.judge_python(need.subject, snapshot)
             case "syntax":
                 return self._of_syntax(need)
+            case "program" if need.doubt and snapshot.value(families.SKILL + need.name):
+                return need.name, Verdict("pass", "a skill")
             case "program":
                 return need.name, access.judge_program(need.name, snapshot)
             case "package":

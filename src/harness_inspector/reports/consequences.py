@@ -29,6 +29,8 @@ def consequences(diff: Diff) -> Consequences:
         old, new = (tasks.assess(task, each) for each in (diff.old, diff.new))
         if new.doubt and not old.doubt and old.status != "unknown":
             found.in_doubt[task.title] = new.doubt
+        elif old.status in tasks.ABLE and new.status == "unknown" and (why := _lost_way(old, new)):
+            found.in_doubt[task.title] = f"{why}, and its other ways were not looked at"
         # A proof that was tried on one side only says nothing of a change.
         elif not diff.real_changes or {old.status, new.status} in (
             {"installed", "failed"},
@@ -40,6 +42,13 @@ def consequences(diff: Diff) -> Consequences:
         elif old.status in _CANNOT and new.status in tasks.ABLE:
             found.gained.append(task.title)
     return found
+
+
+def _lost_way(old: tasks.Ability, new: tasks.Ability) -> str:
+    name = old.ways[0].needs[0].name
+    return next(
+        (f"it {way.why}" for way in new.ways if way.status == "missing" and way.needs[0].name == name), ""
+    )
 
 
 def _new_conflicts(diff: Diff) -> list[str]:

@@ -50,6 +50,10 @@ def is_a_kind_of_font(ask: Ask) -> bool:
 def may_be_meant(ask: Ask, snapshot: Snapshot) -> list[str]:
     if ask.is_known_software or ask.is_known_font or ask.is_an_id:
         return []
+    # A font's file may be named for another style than its family is, as DejaVuSans-ExtraLight for DejaVu Sans Light.
+    words = ask.name.split()
+    if families.FONT in ask.kinds and words[2:] and (relatives := fonts(" ".join(words[:2]), snapshot)):
+        return relatives
     kinds = [kind for kind in (families.PYTHON_PACKAGE, *AGENTS) if kind in ask.kinds]
     modules = sorted(sys.stdlib_module_names) if families.PYTHON_PACKAGE in kinds else []
     there = [

@@ -28,6 +28,9 @@ _MUST_RUN = re.compile(
 )
 _MUST_USE = re.compile(r"(?i)\buse(?: the)?(?: bundled| included| helper)?(?: script)?:? [`*]*$")
 _LIKE_A_COMMAND = re.compile(r"[a-z][a-z\d-]*[a-z\d] (?![=:(+*/<>|]|-+ )")
+_ONE_WORD_COMMAND = re.compile(r"[a-z][a-z\d]*(?:-[a-z\d]+)+$")
+_OF_A_PLUGIN = re.compile(r"/?[a-z][a-z\d-]+:[a-z][a-z\d]*-[a-z\d-]+(?: |$)|/[a-z][a-z\d-]+:[a-z]")
+_TO_INVOKE = re.compile(r"(?i)\b(?:run|invoke|dispatch|launch|spawn)(?: the)? \**$")
 _HAS_AN_OPTION = re.compile(r" --?[a-z]")
 _END_OF_A_SENTENCE = re.compile(r"[.!?](?<!e\.g.) ")
 _MAY_DESCRIBE = "The sentence may only describe this command."
@@ -137,8 +140,10 @@ def _is_told_to_run(path: str, before: str) -> bool:
 
 
 def _is_unfamiliar_command(span: str, before: str) -> bool:
-    if not _LIKE_A_COMMAND.match(span) or re.search(r"\bor\W+\w+\W+$", before):  # "or run" is another way
+    if re.search(r"\bor\W+\w+\W+$", before):  # "or run" is another way
         return False
+    if not _LIKE_A_COMMAND.match(span):
+        return bool(_ONE_WORD_COMMAND.fullmatch(span) and _MUST_RUN.search(before))
     return bool(_MUST_RUN.search(before) or (_HAS_AN_OPTION.search(span) and _MUST_USE.search(before)))
 
 
@@ -167,7 +172,9 @@ def _is_worth_reading(line: str) -> bool:
 def _may_be_a_command(span: str) -> bool:
     if span.isidentifier():  # as most are
         return span in prose.PROGRAMS
-    return _starts_with_a_program(span) or bool(_LIKE_A_COMMAND.match(span))
+    return _starts_with_a_program(span) or any(
+        each.match(span) for each in (_LIKE_A_COMMAND, _ONE_WORD_COMMAND, _OF_A_PLUGIN)
+    )
 
 
 def _starts_with_a_program(span: str) -> bool:
@@ -198,7 +205,12 @@ def _of_sentence(line: str, at: Need, headings: dict[int, str], is_a_list: bool)
                 found[1],
                 need._replace(excuse=surest(need.excuse, CALLED_OPTIONAL)) if is_one_of_two else need,
             )
-        elif rest and _is_unfamiliar_command(found[1], before[-80:]):
+        elif _OF_A_PLUGIN.match(found[1]) and _TO_INVOKE.search(before[-40:]):
+            why = "It belongs to a plugin, which a skill by itself does not bring."
+            yield said(before, line[found.end() :])._replace(
+                kind="unread", name=found[1].split()[0], subject=why
+            )
+        elif _is_unfamiliar_command(found[1], before[-80:]):
             doubt = "It may be a command of another tool's, and no program."
             yield from fences.needs_of_line(found[1], said(before, line[found.end() :])._replace(doubt=doubt))
     if " install" in line and (

@@ -36,7 +36,7 @@ _NOT_THE_CODE = r"(?! (?:param|arg|flag|field|input|setting|option|config|colum|
 # These are for text in lower case, which is searched several times as fast as with (?i). Each starts a word.
 _PHRASES = {
     "optional": rf"optional(?:ly)?\b{_NOT_THE_CODE}|alternative(?:ly|s)?\b|fall ?back|cross-check|maintainers?\b"
-    r"|(?:if|when|where) (?:[\w`.+-]+ ){0,3}(?:available|installed|present|preferred)\b"
+    r"|(?:if|when|where) (?:[\w`.+-]+ ){0,3}(?:available|installed|present|preferred|detected)\b"
     r"|not required|proceed without|continue without|works? without|if you (?:have|prefer)",
     "wrong": r"(?:do not|don't|never|avoid|instead of|rather than)\b(?! (?:forget|skip|omit|miss|hesitate))[^.;:]{0,40}[:`]?\W*$"
     r"|(?:e\.g\.|for example|such as),? (?:via |with )?$",
@@ -215,6 +215,12 @@ def needs_of_list(text: str, at: Need) -> Iterator[Need]:
             if name in libraries.names() and (quote or (word == name and name not in _ALSO_WORDS)):
                 wanted = requirement(name, at.file, at.line)
                 yield said._replace(kind=wanted.kind, name=wanted.name, subject=wanted.subject)
+            elif (
+                name in libraries.names() and word[1:] != name[1:] and name not in (*_ALSO_WORDS, *_PRODUCTS)
+            ):
+                wanted = requirement(name, at.file, at.line)  # such as SciPy
+                doubt = said.doubt or "Only a list names it."
+                yield said._replace(kind=wanted.kind, name=wanted.name, subject=wanted.subject, doubt=doubt)
             elif name in _PRODUCTS or (
                 name in PROGRAMS and not name.startswith(("python", "pip", "apt", "brew", "sudo"))
             ):
@@ -226,6 +232,7 @@ def needs_of_list(text: str, at: Need) -> Iterator[Need]:
 _PROGRAMS_AND_WORDS = ("octave", "yarn", "bun", "helm", "cargo", "poetry", "mamba", "tectonic")
 _ALSO_WORDS = (
     "requests",
+    "regex",
     "click",
     "rich",
     "markdown",
