@@ -248,9 +248,15 @@ def test_a_wheel_that_gains_a_checksum(tag, kind):
 
 
 @pytest.mark.parametrize(("has_temp", "status"), [(True, "installed"), (False, "unknown")])
-def test_chromium_needs_a_temp_folder(has_temp, status):
-    snapshot = make({"system.binary:chromium": True, "runtime.filesystem:temp-dir": has_temp})
-    assert ability(snapshot, "html-to-pdf").status == status
+def test_some_ways_need_a_temp_folder(has_temp, status):
+    snapshot = make(
+        {"system.binary:chromium": True, f"{PACKAGE}openpyxl": "3.1", "runtime.filesystem:temp-dir": has_temp}
+    )
+    assert [ability(snapshot, id).status for id in ("html-to-pdf", "write-xlsx", "read-xlsx")] == [
+        status,
+        status,
+        "installed",
+    ]
 
 
 def test_a_task_whose_library_left_a_list_is_in_doubt():

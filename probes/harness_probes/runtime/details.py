@@ -19,3 +19,7 @@ class HttpsDetails(Details):
 
 class VariableDetails(Details):
     names: Sequence[str] = ()
+
+
+class TempFolderDetails(Details):
+    mayWriteWorkingFolder: bool = False  # Python's tempfile falls back on it

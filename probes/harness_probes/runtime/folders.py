@@ -5,9 +5,9 @@ from __future__ import annotations
 from contextlib import suppress
 
 from harness_probes import families
-from harness_probes.details import Details
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings, not_visible, observed
+from harness_probes.runtime.details import TempFolderDetails
 
 
 def probe(host: Host) -> Findings:
@@ -17,7 +17,10 @@ def probe(host: Host) -> Findings:
     yield observed(
         families.TEMP_FOLDER,
         temp is not None,
-        details=Details(cause=None if temp else "No temp folder exists that this user may write to."),
+        details=TempFolderDetails(
+            cause=None if temp else "No temp folder exists that this user may write to.",
+            mayWriteWorkingFolder=bool(not temp and working and process.may_write(working)),
+        ),
         path=temp and host.tilde(temp),
         workingFolder=working and host.tilde(working),
     )

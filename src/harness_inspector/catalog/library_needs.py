@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from harness_inspector.snapshot.model import Snapshot
 from harness_probes import families
+from harness_probes.runtime.details import TempFolderDetails
 
 
 class LibraryNeed(NamedTuple):
@@ -44,6 +45,14 @@ _MODELS = _download("models")
 _SERVICE = LibraryNeed("network", "", "the network")
 _PARQUET = _package("pyarrow fastparquet")
 
+USES_TEMP_FILES = {
+    "matplotlib": "its cache",
+    "openpyxl": "saving",
+    "seaborn": "its cache",
+    "xlsxwriter": "saving",
+}
+SET_TMPDIR = "Set TMPDIR to a folder that may be written to."
+
 # By module, or by `module:attribute` for a need of one call.
 _NEEDS = {
     "anthropic": _SERVICE,
@@ -68,7 +77,7 @@ _NEEDS = {
     "lxml.html.clean": _package("lxml-html-clean"),
     "magic": LibraryNeed("library", "libmagic* file-libs", "libmagic"),
     "manim": _program("latex", "LaTeX", "formulas"),
-    "matplotlib": LibraryNeed("scratch", "", "a temp folder", "its cache, unless it can write to HOME"),
+    **{name: LibraryNeed("scratch", "", "a temp folder", use) for name, use in USES_TEMP_FILES.items()},
     "nltk": _download("corpora"),
     "ocrmypdf": _program("tesseract", "Tesseract"),
     "openai": _SERVICE,
@@ -194,6 +203,12 @@ def needs_of(name: str) -> Iterator[tuple[str, LibraryNeed]]:
     parts = name.split(".")
     keys = [name] if ":" in name else [".".join(parts[:depth]) for depth in (1, 2, 3)[: len(parts)]]
     return ((_shown(key), _EVERY_NEED[key]) for key in keys if key in _EVERY_NEED)
+
+
+def lacks_temp_files(snapshot: Snapshot) -> bool:
+    """Whether Python has nowhere to put them."""
+    details = snapshot.read(families.TEMP_FOLDER, TempFolderDetails)
+    return snapshot.value(families.TEMP_FOLDER) is False and not details.mayWriteWorkingFolder
 
 
 def has_library(need: LibraryNeed, snapshot: Snapshot) -> bool | None:

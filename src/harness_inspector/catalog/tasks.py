@@ -108,6 +108,8 @@ def assess(task: Task, snapshot: Snapshot) -> Ability:
 
 def _way(task: Task, text: str, snapshot: Snapshot) -> Way:
     needs = [_need(each, snapshot) for each in text.split()]
+    if snapshot.value(families.TEMP_FOLDER) is False:
+        needs = [_without_a_temp_folder(each, task, snapshot) for each in needs]
     main = needs[0].name
     proof = snapshot.value(families.PYTHON_PROOF + main) if main in task.proofs else None
     lacking = [need for need in needs if need.status == "missing"]
@@ -122,6 +124,15 @@ def _way(task: Task, text: str, snapshot: Snapshot) -> Way:
     if unknown:
         return Way("unknown", needs, f"{unknown[0].label}: {unknown[0].why}")
     return Way("listed" if snapshot.is_package_list else "installed", needs, "")
+
+
+def _without_a_temp_folder(need: Need, task: Task, snapshot: Snapshot) -> Need:
+    from harness_inspector.catalog.library_needs import SET_TMPDIR, USES_TEMP_FILES, lacks_temp_files
+
+    writes = need.name in USES_TEMP_FILES and "read" not in task.verbs and lacks_temp_files(snapshot)
+    if need.status != "installed" or not (writes or need.name in _NEED_A_TEMP_FOLDER):
+        return need
+    return need._replace(status="unknown", why=f"it needs a temp folder. {SET_TMPDIR[:-1]}", is_in_doubt=True)
 
 
 def _need(text: str, snapshot: Snapshot) -> Need:
@@ -153,10 +164,6 @@ def _named(kind: str, name: str, snapshot: Snapshot) -> Need:
             return Need(kind, name, "unknown", why=f"It needs {unmet}. {other.reason}")
         why = f", whose dependency {unmet} is {'broken' if other else 'absent'}"
         return Need(kind, name, "missing", why=f"{why} (by the catalog)" if snapshot.imported else why)
-    if kind == "program" and name in _NEED_A_TEMP_FOLDER and snapshot.value(families.TEMP_FOLDER) is False:
-        return Need(
-            kind, name, "unknown", why="it needs a temp folder, and none may be written to", is_in_doubt=True
-        )
     if not kind and (damage := first_damage(snapshot, name)):
         return Need(kind, name, "unknown", str(finding.value), damage, is_in_doubt=True)
     if not kind and (conflict := first_conflict(snapshot, name)):

@@ -124,8 +124,8 @@ def _of_library_need(need: LibraryNeed, snapshot: Snapshot) -> Verdict:
             return _best([presence(snapshot, _PACKAGE, each)._replace(hint="") for each in names])
         case "release" if python.judge(Requirement(need.names), snapshot).status == "fail":
             return Verdict("fail", "")
-        case "scratch" if snapshot.value(families.TEMP_FOLDER) is False:
-            return Verdict("fail", "")
+        case "scratch" if library_needs.lacks_temp_files(snapshot):
+            return Verdict("fail", "", library_needs.SET_TMPDIR)
         case "network":
             return access.judge_network(snapshot)
         case "download" if access.judge_network(snapshot).status != "pass":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -55,7 +56,9 @@ _KNOWN_AS = {
     "node.js": "node",
     "javascript": "node",
     "database": "sqlite3",  # Python's own
+    "sql": "sqlite3",
     "sqlite": "sqlite3",
+    "google cloud sdk": "gcloud",
     "jdk": "java",
     "jre": "java",
     "google chrome": "chrome",
@@ -130,6 +133,8 @@ def _of_a_name(text: str, catalog: Catalog, is_software: bool) -> Ask:
     if kinds and kinds[0] not in (*SOFTWARE, *AGENTS):
         return Ask(text, ids=[kinds[0] + name])
     name = {key(each): usual for each, usual in _KNOWN_AS.items()}.get(key(name), name)
+    if is_software and name.lower() in sys.stdlib_module_names:  # such as JSON
+        name = name.lower()
     # Tools and skills are not installed.
     any_kind = SOFTWARE if is_software else (*SOFTWARE, *AGENTS)
     ask = Ask(text, name, kinds or any_kind, is_of_any_kind=not kinds)

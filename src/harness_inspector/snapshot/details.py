@@ -18,7 +18,7 @@ from harness_probes.python.details import (
     PackageDetails,
     SourceDetails,
 )
-from harness_probes.runtime.details import HttpsDetails, UserDetails, VariableDetails
+from harness_probes.runtime.details import HttpsDetails, TempFolderDetails, UserDetails, VariableDetails
 from harness_probes.system.details import ProgramDetails, SystemPackageDetails
 
 _RECORDS: dict[str, type[Details]] = {
@@ -35,6 +35,7 @@ _RECORDS: dict[str, type[Details]] = {
     families.SYSTEM_PACKAGE: SystemPackageDetails,
     families.PROGRAM: ProgramDetails,
     families.ROOT_USER: UserDetails,
+    families.TEMP_FOLDER: TempFolderDetails,
     families.HTTPS: HttpsDetails,
 }
 
