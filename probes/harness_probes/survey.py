@@ -13,7 +13,7 @@ SITE_FOLDERS = ("site-packages", "dist-packages")
 PYTHON_METADATA = (".dist-info", ".egg-info", ".egg", ".egg-link")
 
 KERNEL_FOLDERS = ("proc", "sys", "dev")
-_SETTINGS = (".json", ".jsonc", ".toml", ".yaml", ".yml")
+_SETTINGS = (".json", ".jsonc", ".toml", ".yaml", ".yml", ".code-workspace")
 # npm's and Debian's global folders, and those of yarn, bun and pnpm.
 _GLOBAL_NPM = re.compile(
     r"/lib(?:64)?/node_modules(?:_\d+)?$|^/usr/(?:share|lib(?:/[^/]+)?)/nodejs$|/global/(?:v?\d+/)?node_modules$"
@@ -30,7 +30,8 @@ class Survey(NamedTuple):
     npm_folders: list[str]
     program_folders: list[str]  # those named bin or sbin
     skill_files: list[str]
-    settings_files: list[str]  # JSON, TOML and YAML
+    command_files: list[str]  # Claude loads each as a skill
+    settings_files: list[str]  # JSON, TOML, YAML, and the definitions of subagents
     gaps: list[Gap]
 
 
@@ -46,7 +47,7 @@ def survey(host: Host) -> Survey:
     from harness_probes.hosts.directory import FileTreeHost
 
     assert isinstance(host, FileTreeHost)
-    found = Survey([], [], [], [], [], [], [])
+    found = Survey([], [], [], [], [], [], [], [])
     vendoring = "\0"  # the installed package that the walk is inside
     for listing in host.walk():
         if isinstance(listing, OSError):
@@ -63,6 +64,10 @@ def survey(host: Host) -> Survey:
         if name in ("skills", "skill"):  # the walk follows no link, and a harness does
             found.skill_files.extend(filter(host.is_visible, (f"{path}/{each}/SKILL.md" for each in others)))
         found.settings_files.extend(f"{path}/{each}" for each in others if each.endswith(_SETTINGS))
+        if "/.claude/commands/" in f"{path}/":
+            found.command_files.extend(f"{path}/{each}" for each in others if each.endswith(".md"))
+        if "/agents/" in f"{path}/":
+            found.settings_files.extend(f"{path}/{each}" for each in others if each.endswith(".md"))
         if parent in found.python_folders and ("__init__.py" in others or "__init__.pyc" in others):
             vendoring = f"{path}/"
         # As for pip, what a package carries inside itself is not installed.

@@ -71,6 +71,7 @@ OFF = {".mcp.json": json.dumps({"mcpServers": {"files": {"command": "a", "disabl
             "mcp_servers: {require: [a]}",
             3,
         ),
+        ({".mcp.json": '{"mcpServers": {"a": {"args": []}}}'}, "tools: []", "mcp_servers: {require: [a]}", 1),
         ({}, "tools: [Bash]", "tools: {forbid: ['Bash(rm:*)']}", 3),
         ({}, "tools: [View]", "tools: {forbid: ['Bash(rm:*)']}", 0),
         ({".claude/skills/k/skill.md": "K"}, "tools: []", "skills: {require: [k]}", 3),

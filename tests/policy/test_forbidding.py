@@ -149,6 +149,12 @@ SERVER = {"command": "npx", "args": ["-y", "@x/runner"], "env": {"KEY": "CANARY"
         ("srv/a.json", json.dumps({"mcpServers": {"type": "object", "bad": {}}}), "pass"),
         ("srv/a.toml", '[mcp_servers.bad]\ncommand = "x"', "fail"),
         ("srv/a.yaml", "mcpServers:\n  - name: bad", "unverified"),
+        ("srv/goose/config.yaml", "extensions: {bad: {cmd: npx, type: stdio}}", "unverified"),
+        ("srv/a.yaml", "type: assets\ncommand: make", "pass"),
+        ("srv/.claude/agents/a.md", "---\nmcpServers:\n  - bad: {command: npx}\n---\n", "unverified"),
+        ("srv/.claude/agents/a.md", "---\nname: a\n---\nmcpServers:\n  - bad: {command: npx}", "pass"),
+        ("srv/.claude/commands/git/bad.md", "Text", "fail"),
+        ("srv/a.code-workspace", json.dumps({"settings": {"mcp": {"servers": {"bad": SERVER}}}}), "fail"),
         ("srv/a.json", '{"mcpServers": {', "unverified"),
     ],
 )

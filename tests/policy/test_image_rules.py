@@ -430,6 +430,14 @@ def test_a_star_in_a_forbidden_value_is_refused(inspector):
     )
 
 
+def test_a_failed_import_does_not_repeat_a_variable(inspector, tmp_path):
+    write_tree(tmp_path / "w", {"dyn.py": "import os\n__import__(os.environ['DRIVER'])"})
+    active = ("--active-safe", "--https-target", "https://127.0.0.1:9")
+    how = {"cwd": tmp_path / "w", "env": {"DRIVER": "opensesame", "PYTHONPATH": str(tmp_path / "w")}}
+    text = inspector("check", "-", *active, stdin="packages: {imports: [dyn]}", code=1, **how).stdout
+    assert "ModuleNotFoundError" in text and "opensesame" not in text
+
+
 @pytest.mark.skipif(os.name == "nt", reason="The program is a shell script.")
 @pytest.mark.parametrize(
     ("body", "version", "is_enough"),
@@ -438,6 +446,7 @@ def test_a_star_in_a_forbidden_value_is_refused(inspector):
         ("echo 'built with 1.1'; echo tool 2.1", "2.1", True),
         ("echo /opt/tool-2.5.0/bin/tool version 1.2.0", "1.2.0", False),
         ("echo tool/2.1 Python/3.11", "2.1", True),
+        ("echo Python 3.11.2 / tool 0.4.0", "0.4.0", False),
         ("echo tool 2.0.0 >&2", "2.0.0", True),
         ("echo 2.0.0-rc.1", "2.0.0-rc.1", False),
     ],

@@ -23,6 +23,9 @@ _IN_A_PACKAGE = re.compile(r"/(?:site-packages|dist-packages|node_modules|conda-
 _KEY = r"(?:mcp[-_]?[sS]ervers|context_servers|mcp)"
 _HAS_KEY = re.compile(rf"""(?<![\w-]){_KEY}["']?(?:[ \t]*[=.\]]|\s*:(?=\s|[{{\[]))""".encode())
 _YAML_KEY = re.compile(rf"""(?m)(?:^[ \t-]*|[{{,] ?)["']?{_KEY}["']?:[ \t]*(?:[{{\[&#]|\r?$)""".encode())
+# Goose and others keep servers under a key that does not name MCP.
+_YAML_TRANSPORT = re.compile(rb"""\b(?:type|transport)["']?: *["']?(?:stdio|sse|streamable[-_]?[hH]ttp)\b""")
+_YAML_TARGET = re.compile(rb"""\b(?:cmd|command|ur[il])["']?:""")
 _WAYS_TO_REACH = ("command", "url", "httpUrl", "serverUrl")
 
 
@@ -51,7 +54,8 @@ def probe(host: Host) -> Findings:
         }
         # One file may configure a name several times, such as once for each project.
         value = {path: each if each[1:] else each[0] for path, each in sorted(found.items())}
-        details = ServerDetails(runs=sorted(runs[name]), withheld=sorted(withheld))
+        since = 2 if all(path.endswith(".code-workspace") for path in found) else None
+        details = ServerDetails(runs=sorted(runs[name]), withheld=sorted(withheld), since=since)
         yield observed(families.MCP_PLACES + name, value, details=details)
 
 
@@ -68,8 +72,12 @@ def _servers_in(host: Host, path: str) -> Iterator[tuple[str, dict[str, Any]]]:
     data = (host.head(path, FILE_LIMIT + 1) or b"") if host.is_file(path) else b""
     plain = data.replace(b"\0", b"")  # so that the key shows in UTF-16 too
     is_all_servers = _is_all_about_mcp(path) and any(each.encode() in plain for each in _WAYS_TO_REACH)
-    if path.endswith((".yaml", ".yml")):
-        if is_all_servers or (_may_have_key(plain) and _YAML_KEY.search(plain)):
+    if path.endswith(".md"):
+        front = re.match(rb"(?s)\W{0,3}---.*?\n---", plain)
+        if front and _YAML_KEY.search(front[0]) and _YAML_TARGET.search(front[0]):
+            raise Unreadable("has them in YAML, which is not read.")
+    elif path.endswith((".yaml", ".yml")):
+        if is_all_servers or (_may_have_key(plain) and _YAML_KEY.search(plain)) or _has_transport(plain):
             raise Unreadable("is YAML, which is not read.")
     elif is_all_servers or (_may_have_key(plain) and _HAS_KEY.search(plain)):
         config, _ = parse(path, host.read(path) or b"")
@@ -79,6 +87,11 @@ def _servers_in(host: Host, path: str) -> Iterator[tuple[str, dict[str, Any]]]:
 def _may_have_key(data: bytes) -> bool:
     """Far quicker than the patterns."""
     return b"mcp" in data or b"context_servers" in data
+
+
+def _has_transport(data: bytes) -> bool:
+    may_have = any(each in data for each in (b"stdio", b"sse", b"streamable"))
+    return may_have and bool(_YAML_TRANSPORT.search(data) and _YAML_TARGET.search(data))
 
 
 def _is_a_schema(value: dict[str, Any]) -> bool:

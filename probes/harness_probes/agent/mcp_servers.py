@@ -27,6 +27,7 @@ from harness_probes.redact import scrub
 
 _NOT_LISTED = "It is configured, but the agent does not list it."
 _SWITCHED_OFF = "Its configuration switches it off."
+_NO_TARGET = "Its configuration has neither a command nor a URL."
 _KEYS = {**FILES, **MORE_FILES}
 
 
@@ -37,6 +38,7 @@ class _Entry(NamedTuple):
     options: dict[str, Any]
     needs_leniency: bool
     has_usual_key: bool
+    has_target: bool  # a command or a URL
 
     @property
     def harness(self) -> str:
@@ -109,6 +111,8 @@ def probe(host: Host) -> Findings:
             yield reported.problem(id, on_disk, "not-connected", _NOT_LISTED, True)
         elif name not in told and _is_off_everywhere(entries, reader.is_blocked):
             yield reported.problem(id, on_disk, "disabled", _SWITCHED_OFF, False, since=3)
+        elif name not in told and all(e.harness == permissions.CLAUDE and not e.has_target for e in entries):
+            yield reported.problem(id, on_disk, "not-connected", _NO_TARGET, False, since=3)
         elif name not in told and all(each.refusal for each in entries):
             file = entries[0].location.written
             yield unverified(id, f"{file} has {entries[0].refusal}, so Claude would not load it. Fix that.")
@@ -247,6 +251,7 @@ class _Reader:
                     options(each),
                     needs_leniency,
                     key in config or location.written not in MAY_BE_A_BARE_MAP,
+                    bool(each.get("command") or each.get("url")),
                 )
                 for where, servers in self._maps(location, config, key)
                 for name, each in servers.items()

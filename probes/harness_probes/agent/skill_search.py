@@ -20,7 +20,8 @@ def probe(host: Host) -> Findings:
     yield from survey(host).gaps
     folders: dict[str, dict[str, Any]] = {}
     withheld: dict[str, list[str]] = {}
-    for path in host.in_reading_order(survey(host).skill_files):
+    commands, skills = set(survey(host).command_files), set()
+    for path in host.in_reading_order(sorted(commands.union(survey(host).skill_files))):
         try:
             if not host.is_file(path):
                 continue
@@ -29,19 +30,21 @@ def probe(host: Host) -> Findings:
         except OSError as error:
             yield host.unreadable(error)
             continue
-        folder = scrub(posixpath.dirname(path))
-        files = {**_bundled(skill), "SKILL.md": digest[:DIGEST_LENGTH]}
-        folders.setdefault(skill.name, {})[folder] = dict(sorted(files.items()))
-        unread = withheld.setdefault(skill.name, [])
-        unread += [f"{folder}/{name}" for name, each in files.items() if each is None]
+        folder, file = posixpath.split(scrub(path))
+        if path in commands and file.lower() != "skill.md":
+            name, bundled = file.removesuffix(".md"), {}
+        else:
+            name, bundled, file = skill.name, _bundled(skill), "SKILL.md"
+            skills.add(name)
+        files = {**bundled, file: digest[:DIGEST_LENGTH]}
+        folders.setdefault(name, {})[folder] = dict(sorted(files.items()))
+        unread = withheld.setdefault(name, [])
+        unread += [f"{folder}/{each}" for each in files if files[each] is None]
         if skill.has_credentials:
-            unread.append(f"credentials in {folder}/SKILL.md")
+            unread.append(f"credentials in {folder}/{file}")
     for name, found in folders.items():
-        yield observed(
-            families.SKILL_PLACES + name,
-            dict(sorted(found.items())),
-            details=Details(withheld=sorted(withheld[name])),
-        )
+        details = Details(withheld=sorted(withheld[name]), since=None if name in skills else 2)
+        yield observed(families.SKILL_PLACES + name, dict(sorted(found.items())), details=details)
 
 
 def _bundled(skill: Skill) -> dict[str, str | None]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from typing import NamedTuple, Sequence
 
 from harness_probes.encoding import decode
@@ -70,19 +71,25 @@ def obstacle(host: Host, path: str, with_libraries: bool, depth: int = 0) -> Obs
     if _cannot_take_them(host, words):
         note = f"The #! line of {path} has several arguments, which Linux passes as one. Use `env -S`."
         return Obstacle("no-interpreter", note, since=3)
-    # With an option or an assignment, env may look elsewhere.
-    by_env = words[0].endswith("/env") and len(words) > 1 and words[1][0] != "-" and "=" not in words[1]
-    named = words[1] if by_env else words[0]
+    started = _started_by_env(words[1:]) if words[0].endswith("/env") else None
+    by_env, named = started is not None, started or words[0]
     if by_env and host.declared_env is None:
         return None  # files alone do not say what is on PATH
     interpreter = _interpreter(host, named, by_env)
     if interpreter is None:
-        return Obstacle(
-            "no-interpreter", f"The #! line of {path} names {named!r:.120}, which cannot be found."
-        )
+        note = f"The #! line of {path} names {named!r:.120}, which cannot be found."
+        return Obstacle("no-interpreter", note, since=None if named in words[:2] else 3)
     if depth < _DEEPEST_INTERPRETER:
         return _of_interpreter(host, interpreter, with_libraries, depth + 1)
     return None
+
+
+def _started_by_env(arguments: list[str]) -> str | None:
+    """None if an option, a new PATH or a variable may make env look elsewhere."""
+    line = " ".join(arguments)
+    split = re.match(r"(?:-S|--split-string=) ?(?:(?!PATH=)\w+=[^ \"']* )*", line)
+    first = line[split.end() :].strip().partition(" ")[0] if split else line.partition(" ")[0]
+    return first if first and not re.search(r"^-|[=$\"'\\]", first) else None
 
 
 def _cannot_take_them(host: Host, words: list[str]) -> bool:

@@ -76,6 +76,10 @@ def _imported(host: ActiveHost, id: str, module: str, started: Launch) -> Findin
         return observed(id, True)
     errors = re.findall(r"(?m)^([\w.]*(?:Error|Exception))\b(.*)", done.output[-8000:])
     kind, message = errors[-1] if errors else (f"It ended with exit code {done.exit_code}.", "")
+    if any(
+        len(name) > 7 and f"'{name}'" in message for each in env.values() for name in (each, *each.split("."))
+    ):
+        message = ""  # the code imported a variable's value
     cause, computed = quotable_error(kind, message), exported.keys() - known.keys()
     if "PYTHONPATH" in computed or (computed and kind != "ModuleNotFoundError"):
         hint = "The entrypoint exports a value that only a run would show. Try it under `commands`, with `entrypoint: true`."

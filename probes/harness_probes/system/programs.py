@@ -73,5 +73,6 @@ def _version_in(text: str, program: str) -> re.Match[str] | None:
     lines = [each for each in text[:4000].splitlines() if not re.search(_ASIDE, each)]
     # A program may start with its own path, whose folders have numbers too.
     lines = [re.sub(r"(?<![^\s(])/\S*/", "", each) for each in lines]
-    named = [each for each in lines if re.match(rf"(?i){re.escape(program)}:? (?:version:? )?v?\d", each)]
-    return re.search(_VERSION, "\n".join([*named, *lines]))
+    own = rf"(?i)(?<![\w.-]){re.escape(program)}:? (?:version:? )?v?\d.*"
+    named = sorted(filter(None, (re.search(own, each) for each in lines)), key=lambda each: each.start() > 0)
+    return re.search(_VERSION, "\n".join([*(each[0] for each in named), *lines]))
