@@ -77,6 +77,7 @@ FAILING = [
     (fence("bash", "git clone https://example.com/a"), {}, "git"),
     (fence("bash", "npm install -g docx@9"), {}, "docx"),
     (fence("bash", "it's prose\nffmpeg -i a \\\n b"), {}, "ffmpeg"),
+    (fence("bash", "import 'a.css'\nffmpeg -i a b"), {}, "ffmpeg"),
     ("See [more](references/more.md).", {"references/more.md": fence("py", "import scipy")}, "scipy"),
     ("## Requirements\n- `scipy` for fitting", {}, "scipy"),
     ("", {"go.sh": "ls | while read a; do ffmpeg $a; done"}, "ffmpeg"),

@@ -307,12 +307,12 @@ def _all_ids(groups: Iterable[Sequence[str]], most: int) -> list[Block]:
 
 
 def _host_coverage(changes: Sequence[Change], most: int) -> list[Block]:
-    ids = [each.id for each in changes if not each.is_real]
-    return (
-        [Paragraph(["Seen on one side only: ", *some_ids(ids, form=named), "."]), *_all_ids([ids], most)]
-        if ids
-        else []
-    )
+    blocks: list[Block] = []
+    for kind, side in (("no-longer-verified", "old"), ("newly-observed", "new")):
+        if ids := [each.id for each in changes if each.kind == kind]:
+            line = Paragraph([f"Only the {side} snapshot shows: ", *some_ids(ids, form=named), "."])
+            blocks += [line, *_all_ids([ids], most)]
+    return blocks
 
 
 def _table(

@@ -51,6 +51,8 @@ _ASSIGNED = re.compile(r"""(?m)^(?:export )?(\w+)=["']?([\w$~./{} -]{1,200}?)["'
 _IN_A_VARIABLE = re.compile(r"""(?m)(^[ \t]{0,40}|\$ |[|;&] |\$\()"?\$\{?([A-Z][A-Z\d_]*)\}?"?(?= +\S)""")
 _NOT_A_NAME = re.compile(r"#.*| as \w+|[(),]")
 _HELP = re.compile(r"(?i)(?:usage|options|arguments|output):")
+# A bullet starts prose, and ImageMagick's `import` takes neither of these forms.
+_IS_NO_COMMAND = re.compile(r"""- |import (?:['"{]|\w+ from )""")
 _MAY_BE_TEXT = "The fence does not parse, so this may be no command."
 _MADE_UP = re.compile(
     r"(?i)(?:my|your|some|example|custom)(?:[_.-]|\b|app|module|package|project|lib)|(?:app|src|utils|models|config|foo|package|module)(?:\.|$)"
@@ -166,8 +168,7 @@ def _of_shell(code: str, at: Need) -> Iterator[Need]:
         (at for at, each in enumerate(lines) if _HELP.match(each)),
         None,
     )
-    # A bullet starts prose, and no command.
-    lines = ["" if each.startswith("- ") else each for each in lines[:usage]] or [""]
+    lines = ["" if _IS_NO_COMMAND.match(each) else each for each in lines[:usage]] or [""]
     comments, comment = [], ""
     for line in lines:
         comment = line.lstrip("# ") if line.startswith("#") else comment if line.strip() else ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import sys
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache, partial
@@ -48,7 +49,8 @@ def parsed(source: bytes | str, file: str) -> ast.Module | Need:
         return _parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         cause = getattr(error, "msg", "it is too deeply nested, or is not text")
-        return Need("unread", "does not parse", file, getattr(error, "lineno", 0) or 1, f"{cause}.")
+        why = f"Python {sys.version_info.major}.{sys.version_info.minor}, which read it, says: {cause}."
+        return Need("unread", "does not parse", file, getattr(error, "lineno", 0) or 1, why)
 
 
 def too_large(file: str) -> Need:
