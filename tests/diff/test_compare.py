@@ -147,6 +147,6 @@ def test_a_compact_record_notices_a_change_in_a_list_that_was_seen_only_in_part(
 def test_a_fact_of_the_machine_that_one_side_lacks_names_that_side(inspector, tmp_path):
     few, more = tmp_path / "few.json", tmp_path / "more.json"
     inspector("capture", "--only", "python", "--out", few)
-    inspector("capture", "--only", "python,runtime", "--out", more)
+    inspector("capture", "--out", more)
     assert "Only the new snapshot shows: host." in inspector("diff", few, more).stdout
     assert "Only the old snapshot shows: host." in inspector("diff", more, few, code=3).stdout

@@ -387,6 +387,31 @@ def test_a_font_that_pillow_is_given_by_name(tmp_path, font, status):
     assert fit.status == status
 
 
+@pytest.mark.parametrize(
+    ("code", "status"),
+    [
+        ("import numpy as np\nx = np.NaN", "fail"),
+        ("import numpy as np, itertools\nitertools.product(np.nan)", "pass"),
+        ("import numpy as np\nnp.trapz([])", "unverified"),
+        ("import cv2\ncv2.CascadeClassifier()", "fail"),
+        ("import tempfile\ntempfile.mkdtemp()", "fail"),
+        ("import tempfile\ntempfile.mkdtemp(dir='out')", "pass"),
+        ("import pandas\npandas.DataFrame().to_excel('a.xlsx')", "unverified"),
+        ("from reportlab.pdfbase.ttfonts import TTFont\nTTFont('A', 'arial.ttf')", "unverified"),
+    ],
+)
+def test_a_use_that_an_installed_library_cannot_serve(tmp_path, code, status):
+    write_tree(tmp_path, {"a.py": code})
+    versions = {"numpy": "2.5", "opencv-python": "5.0", "pandas": "3", "openpyxl": "3", "reportlab": "4"}
+    packages = [
+        observed(f"python.package:{name}", version, imports=["cv2" if "-" in name else name])
+        for name, version in versions.items()
+    ]
+    facts = {"runtime.filesystem:temp-dir": False, **{each.id: each for each in packages}}
+    (fit,) = fits(tmp_path / "a.py", make(SANDBOX | facts))
+    assert fit.status == status
+
+
 @pytest.mark.parametrize(("words", "status"), [("--dir up|down|none", "pass"), ("--as json|jq", "fail")])
 def test_choices_of_an_option_are_no_pipe(tmp_path, words, status):
     files = {"SKILL.md": HEAD + fence("bash", f"python3 a.py {words}") + "Tag it with `git`.", "a.py": ""}

@@ -32,7 +32,7 @@ def _download(what: str) -> LibraryNeed:
     return LibraryNeed("download", "", what)
 
 
-def _before(package: str, major: int) -> LibraryNeed:
+def _before(package: str, major: float) -> LibraryNeed:
     """For a much-used name that this release dropped."""
     return LibraryNeed("release", f"{package}<{major}", f"{package} before version {major}")
 
@@ -44,6 +44,23 @@ _CHROME = "google-chrome google-chrome-stable chromium chromium-browser chrome"
 _MODELS = _download("models")
 _SERVICE = LibraryNeed("network", "", "the network")
 _PARQUET = _package("pyarrow fastparquet")
+
+_TEMP_FILES = LibraryNeed("scratch", "", "a temp folder")
+_OPENCV = "opencv-python<5 opencv-python-headless<5 opencv-contrib-python opencv-contrib-python-headless"
+# Much-used names that a release dropped. They count wherever they are read, and not only where called.
+_DROPPED = {
+    **{
+        f"numpy:{name}": _before("numpy", 2)
+        for name in "NaN Inf float_ complex_ string_ unicode_ product cumproduct alltrue asfarray mat".split()
+    },
+    # Scripts often choose between these and their successors.
+    **{f"numpy:{name}": _before("numpy", 2.4)._replace(only_for="that name") for name in ("trapz", "in1d")},
+    **{
+        f"cv2:{name}": LibraryNeed("release", _OPENCV, "OpenCV before version 5, or its contrib build")
+        for name in ("CascadeClassifier", "HOGDescriptor")
+    },
+}
+DROPPED_NAMES = {key.partition(":")[2]: key for key in _DROPPED}
 
 USES_TEMP_FILES = {
     "matplotlib": "its cache",
@@ -77,7 +94,7 @@ _NEEDS = {
     "lxml.html.clean": _package("lxml-html-clean"),
     "magic": LibraryNeed("library", "libmagic* file-libs", "libmagic"),
     "manim": _program("latex", "LaTeX", "formulas"),
-    **{name: LibraryNeed("scratch", "", "a temp folder", use) for name, use in USES_TEMP_FILES.items()},
+    **{name: _TEMP_FILES._replace(only_for=use) for name, use in USES_TEMP_FILES.items()},
     "nltk": _download("corpora"),
     "ocrmypdf": _program("tesseract", "Tesseract"),
     "openai": _SERVICE,
@@ -168,20 +185,30 @@ _BY_ARGUMENT = {
         f"pandas:engine({engine})": (_WITH_AN_ENGINE, f"engine='{engine}'", _package(package))
         for engine, package in _ENGINES.items()
     },
+    "pandas:to_excel(.xlsx)": (
+        "to_excel ExcelWriter",
+        r"^(?!.*\.ods')",
+        _TEMP_FILES._replace(only_for="saving"),
+    ),
     **{
-        f"PIL:truetype({font})": (
-            "truetype",
-            rf"(?i)truetype\((font=)?'(/.*/|[a-z]:.*[/\\])?{font}[^/']*'",
+        f"tempfile:{call}": (call, r"^(?!.*\bdir=)", _TEMP_FILES)
+        for call in "mkdtemp mkstemp gettempdir NamedTemporaryFile TemporaryFile TemporaryDirectory".split()
+    },
+    **{
+        f"{module}:{call}({font})": (
+            call,
+            rf"(?i){call}\({before}'(/.*/|[a-z]:.*[/\\])?{font}[^/']*'",
             LibraryNeed(
                 "font", f"{font.lower()}*", f"the font {font}", "text, unless the skill brings that file"
             ),
         )
+        for module, call, before in (("PIL", "truetype", "(font=)?"), ("reportlab", "TTFont", "[^,]*, "))
         for font in _USUAL_FONTS.split()
     },
     "plotly:scatter(trendline)": ("scatter", r"trendline='(ols|lowess)'", _package("statsmodels")),
 }
 USES_WITH_NEEDS = {key: (calls, pattern) for key, (calls, pattern, _) in _BY_ARGUMENT.items()}
-_EVERY_NEED = _NEEDS | {key: need for key, (_, _, need) in _BY_ARGUMENT.items()}
+_EVERY_NEED = _NEEDS | _DROPPED | {key: need for key, (_, _, need) in _BY_ARGUMENT.items()}
 # The packages that bring along what their module otherwise needs.
 SELF_CONTAINED = frozenset(("pypandoc-binary", "python-magic-bin"))
 CALLS_WITH_NEEDS = {key.partition(":")[2]: key.partition(":")[0] for key in _NEEDS if ":" in key}
@@ -221,4 +248,4 @@ def has_library(need: LibraryNeed, snapshot: Snapshot) -> bool | None:
 
 def _shown(key: str) -> str:
     call = key.partition(":")[2]
-    return f"{call}()" if call.isidentifier() else call or key
+    return f"{call}()" if call.isidentifier() and key not in _DROPPED else call or key

@@ -122,7 +122,7 @@ def _of_library_need(need: LibraryNeed, snapshot: Snapshot) -> Verdict:
             return _best([access.judge_program(each, snapshot) for each in names])
         case "package":
             return _best([presence(snapshot, _PACKAGE, each)._replace(hint="") for each in names])
-        case "release" if python.judge(Requirement(need.names), snapshot).status == "fail":
+        case "release" if all(python.judge(Requirement(each), snapshot).status == "fail" for each in names):
             return Verdict("fail", "")
         case "scratch" if library_needs.lacks_temp_files(snapshot):
             return Verdict("fail", "", library_needs.SET_TMPDIR)

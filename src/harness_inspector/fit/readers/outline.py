@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, Literal, NamedTuple
 
+from harness_inspector.catalog.library_needs import DROPPED_NAMES
+
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Guard = tuple[ast.expr, bool]  # a test, and how it has to come out
 _MOST_GUARDS = 12
@@ -88,6 +90,7 @@ class Outline:
         self.module = Scope(None, None)
         self.aliases: dict[str, str] = {}
         self.imported: set[str] = set()  # top-level modules
+        self.perhaps_dropped: list[tuple[ast.Attribute, Place]] = []
         self.imports: list[Place] = []
         self.tests: list[Place] = []
         self.calls: dict[str, list[Call]] = defaultdict(list)  # by the last part of the name
@@ -214,6 +217,8 @@ class Outline:
             if kind is ast.Attribute:
                 if type(node.value) is ast.Name:
                     self.used.add(node.value.id)
+                    if node.attr in DROPPED_NAMES and type(node.ctx) is ast.Load:
+                        self.perhaps_dropped.append((node, place))
                 else:
                     pending.append(node.value)
                 continue

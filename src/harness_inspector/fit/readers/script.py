@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
-from harness_inspector.catalog.library_needs import CALLS_WITH_NEEDS, SETTING, USES_WITH_NEEDS
+from harness_inspector.catalog.library_needs import CALLS_WITH_NEEDS, DROPPED_NAMES, SETTING, USES_WITH_NEEDS
 from harness_inspector.fit.need import Condition, Kind, Need
 from harness_inspector.fit.readers import calls
 from harness_inspector.fit.readers.conditions import any_holds, comes_out, decide, names_in
@@ -309,6 +309,9 @@ class Script:
         for attribute, module in CALLS_WITH_NEEDS.items():
             for call in outline.calls.get(attribute, ()) if module in outline.imported else ():
                 yield f"{module}:{attribute}", call.node, call.place
+        for node, place in outline.perhaps_dropped:
+            if outline.name_of(node) == DROPPED_NAMES[node.attr].replace(":", "."):
+                yield DROPPED_NAMES[node.attr], node, place
         for key, (names, pattern) in USES_WITH_NEEDS.items():
             for name in names.split() if key.partition(":")[0] in outline.imported else ():
                 settings = [(each.node, each) for each in outline.settings] if name == SETTING else []
