@@ -157,6 +157,8 @@ MCP_OPTIONS = _row("mcp.options:", "MCP option", Worse.NEVER, owner=MCP_SERVER)
 MCP_CONNECTION = _row("mcp.connection:", "MCP connection", Worse.NEVER, owner=MCP_SERVER, optional=True)
 MCP_PROBLEM = _row("mcp.problem:", "MCP server problem", Worse.FAULT, owner=MCP_SERVER)
 MCP_PLACES = _row("mcp.places:", "MCP settings file", Worse.NEVER, owner=MCP_SERVER, long=True)
+# What a search of a whole image finds, wherever a harness would look.
+ON_DISK = {SKILL: SKILL_PLACES, MCP_SERVER: MCP_PLACES}
 MCP_TOOL = _row("mcp.tool:", "MCP tool", spelling=names.mcp_tool)
 MCP_SCHEMA = _row("mcp.schema:", "MCP tool schema", Worse.NARROWING, owner=MCP_TOOL)
 MCP_DESCRIPTION = _row("mcp.description:", "MCP tool description", Worse.NEVER, owner=MCP_TOOL)

@@ -269,6 +269,7 @@ def test_a_file_of_the_users_is_not_lost_to_a_slip(inspector, tmp_path, line):
             )
             for line, *values in [
                 ("uvx --with mcp==@ srv", "1.9", "1.12"),
+                ("docker run --entrypoint /opt/@ img", "a", "b"),
                 ("npx @ srv", "-y", "-q"),
                 ("npx mcp-remote https://a.test/mcp@", "", "/"),
                 ("npx mcp-remote https://a.test/@", "sse", "mcp"),

@@ -303,3 +303,9 @@ def test_every_listed_task_can_be_asked_for_by_its_title():
 
 def test_an_extra_whose_packages_are_absent_is_unusable(inspector):
     assert statuses(inspector, "markitdown[xls]", *STUDIO) == {"markitdown[xls]": "unusable"}
+
+
+def test_what_only_a_search_of_the_whole_root_finds_is_shown(inspector, tmp_path):
+    files = {"opt/s/deploy/SKILL.md": "Text", "srv/a.json": '{"mcpServers": {"hub": {"command": "a"}}}'}
+    root = write_tree(tmp_path / "root", {**roots.SYSTEM, **files})
+    assert set(statuses(inspector, "deploy", "hub server", "--root", root).values()) == {"present"}

@@ -91,6 +91,9 @@ def options(entry: dict[str, Any]) -> dict[str, Any]:
     mounts = [each for option, each in zip(words, words[1:]) if option == "--mount"]
     parts = {
         "with": added_packages(words),
+        "entrypoint": [
+            plain_path(each) for option, each in zip(words, words[1:]) if option == "--entrypoint"
+        ],
         "asksBeforeInstalling": entry.get("command") == "npx" and not {"-y", "--yes"} & set(words),
         "readOnlyMounts": [bool(re.search(r",(?:ro|readonly)(?:=true|=1)?(?:,|$)", each)) for each in mounts],
         "addresses": [*filter(None, (_more_of_address(each, each != _url(entry)) for each in urls))],

@@ -195,6 +195,11 @@ def _named(ask: Ask, kind: Family, snapshot: Snapshot, catalog: Catalog) -> Iter
             if kind is families.PYTHON_PACKAGE
             else _one(kind, name, snapshot)
         )
+    if not found and (row := families.ON_DISK.get(kind)):
+        for name, finding in snapshot.members(row).items():
+            if key(name) == wanted and isinstance(finding.value, dict):
+                note = f"It is in {', '.join(finding.value):.300}. Whether an agent loads it is not known."
+                yield Thing("present", f"{kind.noun} on disk", name, finding.id, note=note)
 
 
 def _one(kind: Family, name: str, snapshot: Snapshot) -> Thing:

@@ -221,6 +221,6 @@ def probes_for(asks: Sequence[Ask]) -> list[str]:
     if families.FONT in wanted:
         wanted.add(families.PYTHON_PACKAGE)  # some carry fonts
     for row in map(families.of, list(wanted)):
-        wanted.update([*row.parts, row.listed_in or row, row.owner or row])
+        wanted.update([*row.parts, row.listed_in or row, row.owner or row, families.ON_DISK.get(row, row)])
     wanted.add(families.COMMAND_STARTS)
     return [probe.id for probe in registry.PROBES if wanted.intersection(map(families.of, probe.covers))]

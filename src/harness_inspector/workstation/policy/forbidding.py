@@ -24,8 +24,6 @@ Matches = Callable[["Copy"], "bool | None"]
 
 _MUCH_LIKE = "which is spelled much like it"
 _WHOLE_TARGETS = ("root", "image")
-# What a search of a whole image finds, wherever a harness would look.
-_ON_DISK = {families.SKILL: families.SKILL_PLACES, families.MCP_SERVER: families.MCP_PLACES}
 
 
 class Copy(NamedTuple):
@@ -102,16 +100,16 @@ def copies_of(row: Family, name: str, snapshot: Snapshot) -> list[Copy]:
 
 
 def _places(row: Family, name: str, snapshot: Snapshot) -> list[str]:
-    paths = snapshot.value(_ON_DISK[row] + name) if row in _ON_DISK else None
+    paths = snapshot.value(families.ON_DISK[row] + name) if row in families.ON_DISK else None
     return [*map(str, paths)] if isinstance(paths, (dict, list)) else []
 
 
 def _is_decided_on_disk(row: Family, snapshot: Snapshot) -> bool:
     """Whether all that the usual probe lacks is the agent's own list, and the whole target was searched."""
     return (
-        row in _ON_DISK
+        row in families.ON_DISK
         and snapshot.target.get("kind") in _WHOLE_TARGETS
-        and bool(snapshot.covers(_ON_DISK[row]))
+        and bool(snapshot.covers(families.ON_DISK[row]))
         and {each.outcome for each in snapshot.covers(row)} == {"not-visible"}
     )
 
@@ -136,7 +134,7 @@ def _of_other_architectures(name: str, snapshot: Snapshot) -> list[Finding]:
 
 def _gap(row: Family, name: str, snapshot: Snapshot) -> Finding | None:
     if _is_decided_on_disk(row, snapshot):
-        return snapshot.gap(_ON_DISK[row])
+        return snapshot.gap(families.ON_DISK[row])
     everywhere = row.listed_in
     if everywhere and snapshot.covers(everywhere) and snapshot.target.get("kind") in _WHOLE_TARGETS:
         # It takes in the main environment, even where that one's search path is not known.
@@ -247,7 +245,7 @@ def present(snapshot: Snapshot, row: Family) -> list[str]:
     """The names of a family, over every place that was searched."""
     places = snapshot.members(row.listed_in or "").values()
     listed = (name for place in places if isinstance(place.value, dict) for name in place.value)
-    on_disk = snapshot.members(_ON_DISK[row]) if row in _ON_DISK else {}
+    on_disk = snapshot.members(families.ON_DISK[row]) if row in families.ON_DISK else {}
     return list(dict.fromkeys([*snapshot.members(row), *listed, *on_disk]))
 
 
@@ -277,7 +275,7 @@ def _by_alias(snapshot: Snapshot, row: Family) -> dict[str, list[tuple[str, str]
 
 def aliases(snapshot: Snapshot, row: Family) -> Iterator[tuple[str, str, str]]:
     """What else people call a skill or server, its real name, and how the two are related."""
-    for name in present(snapshot, row) if row in _ON_DISK else ():
+    for name in present(snapshot, row) if row in families.ON_DISK else ():
         if row is families.MCP_SERVER:
             for each in _launched(name, snapshot):
                 yield from ((alias, name, f"which runs {each}") for alias in {each, names.gist(each)})
