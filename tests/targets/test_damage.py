@@ -8,6 +8,7 @@ import tarfile
 
 import pytest
 
+from harness_probes.hosts.files import READ
 from tests.support.archives import docker_archive, tar
 from tests.support.files import Program, Symlink, look, make_host, write_tree
 from tests.support.roots import SYSTEM, installed, script, venv
@@ -198,6 +199,23 @@ def test_a_script_is_executable_just_when_linux_starts_it(check, tmp_path, line)
         starts = False
     found, _ = check("files: {/go: {executable: true}}", {"go": script(line, "")}, Env=["PATH=/usr/bin"])
     assert found == ["pass" if starts else "fail"]
+
+
+@pytest.mark.parametrize("line", ["#!/usr/bin/env @", "#!/usr/bin/env -S @ -e"])
+@pytest.mark.parametrize(("name", "status"), [("x", "pass"), ("node", "fail")])
+def test_env_looks_in_the_path_that_the_entrypoint_leaves(check, line, name, status):
+    files = {"opt/bin/x": Program(b"\x7fELF"), "go": script(line.replace("@", name), "")}
+    files["e.sh"] = script("#!/bin/sh", 'export PATH=/opt/bin:$PATH; exec "$@"')
+    config = {"Env": ["PATH=/usr/bin"], "Entrypoint": ["/e.sh"], "Cmd": ["python3"]}
+    assert check("files: {/go: {executable: true}}", files, **config)[0] == [status]
+
+
+def test_going_up_from_a_folder_takes_the_right_to_enter_it(tmp_path):
+    write_tree(tmp_path, {"closed/": "", "a": "", "via": Symlink("closed/../a")})
+    tmp_path.chmod(0o755)
+    (tmp_path / "closed").chmod(0o700)
+    host = make_host(tmp_path, user="54321")
+    assert host.denies("/via", READ) and not host.denies("/a", READ)
 
 
 def test_a_setuid_program_that_another_hides_is_found(tmp_path):

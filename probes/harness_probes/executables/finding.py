@@ -71,7 +71,7 @@ def obstacle(host: Host, path: str, with_libraries: bool, depth: int = 0) -> Obs
     if _cannot_take_them(host, words):
         note = f"The #! line of {path} has several arguments, which Linux passes as one. Use `env -S`."
         return Obstacle("no-interpreter", note, since=3)
-    started = _started_by_env(words[1:]) if words[0].endswith("/env") else None
+    started = started_by_env(words)
     by_env, named = started is not None, started or words[0]
     if by_env and host.declared_env is None:
         return None  # files alone do not say what is on PATH
@@ -84,9 +84,9 @@ def obstacle(host: Host, path: str, with_libraries: bool, depth: int = 0) -> Obs
     return None
 
 
-def _started_by_env(arguments: list[str]) -> str | None:
-    """None if an option, a new PATH or a variable may make env look elsewhere."""
-    line = " ".join(arguments)
+def started_by_env(words: list[str]) -> str | None:
+    """Of a #! line. None if an option, a new PATH or a variable may make env look elsewhere."""
+    line = " ".join(words[1:]) if words[0].endswith("/env") else ""
     split = re.match(r"(?:-S|--split-string=) ?(?:(?!PATH=)\w+=[^ \"']* )*", line)
     first = line[split.end() :].strip().partition(" ")[0] if split else line.partition(" ")[0]
     return first if first and not re.search(r"^-|[=$\"'\\]", first) else None

@@ -129,12 +129,12 @@ class FileTreeHost(Host):
         pending = path.split("/")[::-1]
         while pending:
             part = pending.pop()
+            if passed is not None and resolved and part:
+                passed.append(resolved)
             if part == "..":
                 resolved = resolved.rpartition("/")[0]
             elif part not in ("", "."):
                 candidate = f"{resolved}/{part}"
-                if passed is not None and resolved:
-                    passed.append(resolved)
                 if candidate not in self._link_targets:
                     self._link_targets[candidate] = self.link_target(candidate)
                 target = self._link_targets[candidate]

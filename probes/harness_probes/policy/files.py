@@ -9,8 +9,8 @@ from typing import Any, Iterator, Mapping
 
 from harness_probes import families, patterns
 from harness_probes.encoding import decode_file
-from harness_probes.executables.finding import interpreter_line, obstacle
-from harness_probes.hosts.files import FILE_LIMIT, MIB
+from harness_probes.executables.finding import interpreter_line, obstacle, started_by_env, which
+from harness_probes.hosts.files import FILE_LIMIT, MIB, READ
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings
 from harness_probes.policy.file_rule import FileRule
@@ -35,7 +35,14 @@ def probe(host: Host) -> Findings:
         for rule in (each for each in by_pattern[pattern] if each.covers(path)):
             try:
                 facts = facts_of(host, tree, found)
-                if rule.must_run and facts.get("executable") and _lacks_its_interpreter(host, path):
+                lacks = (
+                    _lacks_its_interpreter(host, path) if rule.must_run and facts.get("executable") else False
+                )
+                if lacks is None:
+                    rule.cannot_tell(
+                        f"The #! line of {path} needs a PATH that only the entrypoint could give."
+                    )
+                if lacks:
                     rule.settle(path, ["its #! line names nothing that the user may run"])
                 elif rule.consider(path, facts):
                     to_read.setdefault(path, []).append(rule)
@@ -46,19 +53,24 @@ def probe(host: Host) -> Findings:
     yield from (rule.answer(f"{families.FILE_ANSWER}{number}") for number, rule in rules.items())
 
 
-def _lacks_its_interpreter(host: Host, path: str) -> bool:
+def _lacks_its_interpreter(host: Host, path: str) -> bool | None:
     if not host.is_file(path):
         return False
     words = interpreter_line(host, path)
     if not words:
         return host.head(path, 5) == codecs.BOM_UTF8 + b"#!"
-    if not obstacle(host, path, with_libraries=False):
-        return False
     from harness_probes.python.entrypoint import launch
 
-    # What env finds depends on a PATH that the image's command may change. No PATH has a name with a CR.
-    by_path = words[0].endswith("/env") and len(words) == 2 and not words[-1].endswith("\r")
-    return not by_path or launch(host).path == host.program_folders
+    found, name = obstacle(host, path, with_libraries=False), started_by_env(words)
+    is_by_path = (
+        name and "/" not in name and host.declared_env is not None and (len(words) == 2 or words[1][0] == "-")
+    )
+    if not name or not is_by_path or (launch(host).path == host.program_folders and not launch(host).doubt):
+        return found is not None
+    # What env finds depends on the PATH that the image's command leaves.
+    if program := which(host, name, launch(host).path):
+        return host.denies(path, READ) or obstacle(host, program, with_libraries=False) is not None
+    return None if launch(host).doubt and not name.endswith("\r") else True
 
 
 def _judge_contents(tree: Host, path: str, rules: list[FileRule]) -> None:

@@ -24,8 +24,8 @@ _ASKED_WITH = {
 # Without the developer tools, running one of these opens a dialog that offers to install them.
 _MACOS_STUBS = ("/usr/bin/gcc", "/usr/bin/git", "/usr/bin/java", "/usr/bin/make")
 _SECONDS = 10
-_ASIDE = r"^(?:Picked up|NOTE:)|(?i:warn|deprecat)"
-_VERSION = r"(\d+(?:\.\d+)+)(?:[-.~]?((?i:alpha|beta|rc|dev|pre|preview|nightly|snapshot|ea)(?![A-Za-z])(?:\.?\d+)?|[ab]\d+\b))?"
+_ASIDE = r"^(?:Picked up|NOTE:)|(?i:warn|deprecat|^\s*(?:built|compiled) (?:with|by|against))"
+_VERSION = r"(\d+(?:\.\d+)+|\b\d+(?=alpha|beta|rc))(?:[-.~]?((?i:alpha|beta|rc|dev|pre|preview|nightly|snapshot|ea)(?![A-Za-z])(?:\.?\d+)?|[ab]\d+\b))?"
 
 
 _FLAGS = {name: flag for flag, names in _ASKED_WITH.items() for name in names.split()}
@@ -71,8 +71,10 @@ def _version(host: ActiveHost, id: str, command: list[str]) -> Finding:
 def _version_in(text: str, program: str) -> re.Match[str] | None:
     # Java repeats its options from the environment before it answers.
     lines = [each for each in text[:4000].splitlines() if not re.search(_ASIDE, each)]
-    # A program may start with its own path, whose folders have numbers too.
-    lines = [re.sub(r"(?<![^\s(])/\S*/", "", each) for each in lines]
+    # A program may print its own path or an address, whose folders have numbers too.
+    lines = [re.sub(r"(?<![^\s(<])(?:/\S*/|\w+://\S*)", "", each) for each in lines]
+    # Where it says "NAME version", no other line has the answer.
+    lines = [each for each in lines if each.lower().startswith(f"{program} version ")] or lines
     own = rf"(?i)(?<![\w.-]){re.escape(program)}:? (?:version:? )?v?\d.*"
     named = sorted(filter(None, (re.search(own, each) for each in lines)), key=lambda each: each.start() > 0)
     return re.search(_VERSION, "\n".join([*(each[0] for each in named), *lines]))
