@@ -394,6 +394,11 @@ def test_a_font_that_pillow_is_given_by_name(tmp_path, font, status):
         ("import numpy as np, itertools\nitertools.product(np.nan)", "pass"),
         ("import numpy as np\nnp.trapz([])", "unverified"),
         ("import cv2\ncv2.CascadeClassifier()", "fail"),
+        ("from PIL import Image\nImage.ANTIALIAS", "fail"),
+        ("import pandas\npandas.date_range('2020', periods=2, freq='M')", "unverified"),
+        ("import pandas\npandas.date_range('2020', periods=2, freq='ME')", "pass"),
+        ("open('/tmp/a', 'w')", "fail"),
+        ("open('/tmp/a')", "pass"),
         ("import tempfile\ntempfile.mkdtemp()", "fail"),
         ("import tempfile\ntempfile.mkdtemp(dir='out')", "pass"),
         ("import pandas\npandas.DataFrame().to_excel('a.xlsx')", "unverified"),
@@ -402,9 +407,17 @@ def test_a_font_that_pillow_is_given_by_name(tmp_path, font, status):
 )
 def test_a_use_that_an_installed_library_cannot_serve(tmp_path, code, status):
     write_tree(tmp_path, {"a.py": code})
-    versions = {"numpy": "2.5", "opencv-python": "5.0", "pandas": "3", "openpyxl": "3", "reportlab": "4"}
+    versions = {
+        "numpy": "2.5",
+        "opencv-python": "5.0",
+        "pandas": "3",
+        "openpyxl": "3",
+        "reportlab": "4",
+        "pillow": "12",
+    }
+    modules = {"opencv-python": "cv2", "pillow": "PIL"}
     packages = [
-        observed(f"python.package:{name}", version, imports=["cv2" if "-" in name else name])
+        observed(f"python.package:{name}", version, imports=[modules.get(name, name)])
         for name, version in versions.items()
     ]
     facts = {"runtime.filesystem:temp-dir": False, **{each.id: each for each in packages}}

@@ -23,7 +23,8 @@ def probe(host: Host) -> Findings:
     for path in dict.fromkeys(("/", host.working_folder or "/")):
         with suppress(OSError):
             total, free = process.disk(path)
-            disks.append({"path": host.tilde(path), "totalBytes": total, "freeBytes": free})
+            closed = {"readOnly": True} if process.is_read_only(path) else {}
+            disks.append({"path": host.tilde(path), "totalBytes": total, "freeBytes": free, **closed})
     if disks:
         yield observed(families.DISK, True, disks=disks)
     else:

@@ -53,6 +53,7 @@ _DROPPED = {
         f"numpy:{name}": _before("numpy", 2)
         for name in "NaN Inf float_ complex_ string_ unicode_ product cumproduct alltrue asfarray mat".split()
     },
+    "PIL:Image.ANTIALIAS": _before("pillow", 10),
     # Scripts often choose between these and their successors.
     **{f"numpy:{name}": _before("numpy", 2.4)._replace(only_for="that name") for name in ("trapz", "in1d")},
     **{
@@ -60,7 +61,7 @@ _DROPPED = {
         for name in ("CascadeClassifier", "HOGDescriptor")
     },
 }
-DROPPED_NAMES = {key.partition(":")[2]: key for key in _DROPPED}
+DROPPED_NAMES = {key.replace(":", ".").rpartition(".")[2]: key for key in _DROPPED}
 
 USES_TEMP_FILES = {
     "matplotlib": "its cache",
@@ -172,6 +173,16 @@ _BY_ARGUMENT = {
     "matplotlib:rcParams(usetex)": (f"{SETTING} rc update", r"usetex\W+True", _program("latex", "LaTeX")),
     # A whole frame has its own Spearman, which takes no second series.
     "pandas:corr(rank)": ("corr", r"\.corr\((?!method=|').*'spearman'|'kendall'", _package("scipy")),
+    "pandas:freq(M)": (
+        "date_range resample Grouper asfreq",
+        r"(freq=|resample\()'\d*[MQYAHT]'",
+        _before("pandas", 3)._replace(only_for="the frequencies M, Q, Y, A, H and T of dates"),
+    ),
+    "builtins:write(/tmp)": (
+        "open save savefig to_csv to_excel to_json to_parquet",
+        r"^open\(f?'/tmp/[^']*', (mode=)?'[wax]|\.(save|savefig|to_\w+)\(f?'/tmp/",
+        LibraryNeed("scratch", "/tmp", "the right to write in /tmp"),
+    ),
     "pandas:plot(kde)": (
         "plot kde density",
         r"\.plot\.(kde|density)\(|kind='(kde|density)'",

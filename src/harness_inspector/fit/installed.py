@@ -124,6 +124,8 @@ def _of_library_need(need: LibraryNeed, snapshot: Snapshot) -> Verdict:
             return _best([presence(snapshot, _PACKAGE, each)._replace(hint="") for each in names])
         case "release" if all(python.judge(Requirement(each), snapshot).status == "fail" for each in names):
             return Verdict("fail", "")
+        case "scratch" if names and snapshot.value(families.TEMP_FOLDER) is False:
+            return Verdict("fail", "", "Write to another folder.")
         case "scratch" if library_needs.lacks_temp_files(snapshot):
             return Verdict("fail", "", library_needs.SET_TMPDIR)
         case "network":

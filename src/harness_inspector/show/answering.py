@@ -40,7 +40,11 @@ _TOLD_BY_VALUE = (
     families.CPU_LIMIT,
     families.PROCESS_LIMIT,
 )
-_PLAINER = {families.ROOT_USER: "runs as root", families.HTTPS: "reaches the internet by HTTPS"}
+_PLAINER = {
+    families.ROOT_USER: "runs as root",
+    families.HTTPS: "reaches the internet by HTTPS",
+    families.PROCESS_LIMIT: "process limit of the container",
+}
 
 
 class Thing(NamedTuple):

@@ -312,10 +312,13 @@ class Script:
         for node, place in outline.perhaps_dropped:
             if outline.name_of(node) == DROPPED_NAMES[node.attr].replace(":", "."):
                 yield DROPPED_NAMES[node.attr], node, place
+        modules = {"builtins", *outline.imported}
         for key, (names, pattern) in USES_WITH_NEEDS.items():
-            for name in names.split() if key.partition(":")[0] in outline.imported else ():
+            for name in names.split() if key.partition(":")[0] in modules else ():
                 settings = [(each.node, each) for each in outline.settings] if name == SETTING else []
                 found: list[tuple[ast.expr | ast.stmt, Place]] = [*settings, *outline.calls.get(name, ())]
+                if key.startswith("builtins:"):  # nearly every script has these calls, and unparsing is slow
+                    found = [each for each in outline.calls.get(name, ()) if _starts_with_text(each.node)]
                 yield from ((key, *each) for each in found if re.search(pattern, ast.unparse(each[0])))
 
     def _through(self, module: str, use: _Use) -> Outcome:
@@ -474,3 +477,7 @@ class _Inlined(ast.NodeTransformer):
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         return self._values.get(node.id, node)
+
+
+def _starts_with_text(call: ast.Call) -> bool:
+    return isinstance(argument(call, 0), (ast.Constant, ast.JoinedStr))
