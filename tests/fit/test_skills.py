@@ -324,6 +324,11 @@ def test_a_placeholder_after_a_warning_is_no_fallback(tmp_path, reader, placehol
     assert assess(tmp_path, "", {"a.py": reader.format(placeholder) + caller}).status == expected
 
 
+@pytest.mark.parametrize("text", ["'[not read]'", "f'[{p} was not read]'"])
+def test_an_apology_in_place_of_a_result_is_no_fallback(tmp_path, text):
+    assert assess(tmp_path, "", {"a.py": GIVES_UP.format(text) + "save(read(p))"}).status == "unverified"
+
+
 def test_what_a_skill_goes_without_is_beside_its_verdict(inspector, tmp_path):
     scripts = {
         "gap": "try:\n import fitz\n text = fitz.open(p)\nexcept ImportError: text = ''\nsave(text)",

@@ -85,7 +85,16 @@ def usable(verdict: Verdict, snapshot: Snapshot, id: str) -> Verdict:
 
 def presence(snapshot: Snapshot, row: Family, name: str) -> Verdict:
     if row is families.TOOL and row + name not in snapshot.by_id and (found := mcp_tools(name, snapshot)):
-        return Verdict("pass", f"present as {found[0].id.partition(':')[2]}")
+        paths = [each.id.partition(":")[2] for each in found]
+        verdicts = [
+            usable(
+                Verdict("pass", f"present as {each}"),
+                snapshot,
+                families.MCP_SERVER + server_and_tool(each)[0],
+            )
+            for each in paths
+        ]
+        return next((each for each in verdicts if each.status == "pass"), verdicts[0])
     if row + name not in snapshot.by_id and (whole := _in_a_plugin(snapshot, row).get(name)):
         verdict = presence(snapshot, row, whole)
         return verdict._replace(found=f"{verdict.found} as {whole}")

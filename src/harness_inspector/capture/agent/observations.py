@@ -154,6 +154,11 @@ class _Report:
             if kind == "mcpServers":
                 told |= _settings({key: each for key, each in fields.items() if key not in _SERVER_STATE})
             self._merge(kind, _name(fields, "name", where), told)
+            # A report of a server's status lists its tools as objects. Bare names there are a filter.
+            nested = fields.get("tools") if kind == "mcpServers" else None
+            for place, tool in _entries(nested, f"{where}.tools") if isinstance(nested, list) else ():
+                if isinstance(tool, dict) and "name" in tool:
+                    self._add_entry("mcpTools", {"server": fields["name"], "tool": tool}, place)
 
     def _add_tool(self, fields: dict[str, Any], where: str, namespace: str = "") -> None:
         kind = fields.get("type")

@@ -199,7 +199,10 @@ class Failures:
         at_least = max(at_least, self._of_flags(known, scope, depth))
         if has_worked or (is_probe and scope.function is None):
             return at_least
-        if has_warned and self._leaves_a_gap(scope, self._value(result, known)):
+        is_an_apology = isinstance(result, ast.JoinedStr) or bool(
+            isinstance(result, ast.Constant) and isinstance(result.value, str) and " " in result.value
+        )
+        if has_warned and (is_an_apology or self._leaves_a_gap(scope, self._value(result, known))):
             at_least = max(at_least, Outcome.UNCLEAR)
         return max(at_least, self._returned(result, scope, known, depth))
 
