@@ -538,3 +538,44 @@ def test_an_import_looks_beside_the_commands_script_first(inspector, engine):
     ]
     found = statuses(inspector, "packages: {imports: [helper, yaml]}", *options, env=engine.env)
     assert [*found.values()] == ["pass", "fail"]
+
+
+@pytest.mark.parametrize(("option", "status"), [("-u", "pass"), ("-uI", "fail"), ("-E", "fail")])
+def test_pythons_own_options_shorten_its_search_path(inspector, engine, option, status):
+    script = "mkdir -p /deps/own-1.dist-info /svc; cd /deps; touch own.py; echo 'import own' > /svc/m.py"
+    script += "; printf 'Name: own\\nVersion: 1\\n' > own-1.dist-info/METADATA; echo own.py,, > own-1.dist-info/RECORD"
+    name = f"with{option.lower()}"
+    engine.build("as-root", name, script, "ENV PYTHONPATH=/deps", f'CMD ["python3", "{option}", "/svc/m.py"]')
+    options = [
+        "--image",
+        name,
+        "--engine",
+        engine.command,
+        "--active-safe",
+        "--https-target",
+        "https://127.0.0.1:9/",
+    ]
+    policy = "packages: {require: [own], imports: [own]}\ncommands: [{run: [python3, '@', /svc/m.py]}]"
+    found = inspector.json(
+        "check", "-", *options, stdin=policy.replace("@", option), env=engine.env, code=None
+    )
+    assert [each["status"] for each in found["rules"]] == [status] * 3
+
+
+def test_programs_are_judged_with_the_path_that_the_entrypoint_leaves(inspector, engine):
+    script = """mkdir -p /opt/b; cd /opt/b
+printf '#!/bin/sh\\necho 16.2\\n' > tool; printf '#!/bin/sh\\necho 22.1\\n' > /usr/bin/tool; cp tool only
+printf '#!/bin/sh\\nexec tool\\n' > wrap; printf '#!/usr/bin/env only\\n' > via
+printf '#!/bin/sh\\nexport PATH=/opt/b:$PATH; exec "$@"\\n' > start; chmod 755 * /usr/bin/tool"""
+    engine.build("as-root", "more-path", script, 'ENTRYPOINT ["/opt/b/start"]', 'CMD ["python3"]')
+    options = [
+        "--image",
+        "more-path",
+        "--engine",
+        engine.command,
+        "--active-safe",
+        "--https-target",
+        "https://127.0.0.1:9/",
+    ]
+    found = statuses(inspector, "binaries: {require: [via>=16, wrap>=22]}", *options, env=engine.env)
+    assert [*found.values()] == ["pass", "fail"]

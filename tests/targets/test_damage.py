@@ -303,3 +303,15 @@ def test_what_a_package_without_sources_carries_is_not_installed(check):
     files = installed("usr", "tools", modules=["tools/__init__.pyc"])
     files[f"{SITE}/tools/_vendor/wheel-1.dist-info/METADATA"] = "Name: wheel\nVersion: 1\n"
     assert check("packages: {forbid: [wheel]}", files)[0] == ["pass"]
+
+
+@pytest.mark.parametrize(("options", "status"), [("-u", "pass"), ("-W ignore -E", "fail"), ("-I", "fail")])
+def test_an_archives_python_ignores_pythonpath_when_told_to(check, options, status):
+    files = {
+        path.replace(SITE, "deps"): text for path, text in installed("usr", "six", modules=["six.py"]).items()
+    }
+    config = {
+        "Env": ["PATH=/usr/bin", "PYTHONPATH=/deps"],
+        "Cmd": ["python3", *options.split(), "/m.py", "-E"],
+    }
+    assert check("packages: {require: [six]}", {**files, "m.py": ""}, **config)[0] == [status]

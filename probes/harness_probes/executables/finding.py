@@ -54,8 +54,10 @@ def interpreter_line(host: Host, path: str) -> list[str]:
     return [word for word in line.replace("\t", " ").split(" ") if word]
 
 
-def obstacle(host: Host, path: str, with_libraries: bool, depth: int = 0) -> Obstacle | None:
-    """The path is that of an executable file. OSError means that the inspector cannot read it."""
+def obstacle(
+    host: Host, path: str, with_libraries: bool, folders: tuple[str, ...] = (), depth: int = 0
+) -> Obstacle | None:
+    """Of an executable file, with another PATH if `folders` gives one. OSError if the inspector cannot read it."""
     if host.denies(path, RUN):
         return Obstacle("not-permitted", f"The user {host.user_name} may not run {_with_target(host, path)}.")
     try:
@@ -75,12 +77,14 @@ def obstacle(host: Host, path: str, with_libraries: bool, depth: int = 0) -> Obs
     by_env, named = started is not None, started or words[0]
     if by_env and host.declared_env is None:
         return None  # files alone do not say what is on PATH
-    interpreter = _interpreter(host, named, by_env)
+    interpreter = _interpreter(host, named, by_env, folders)
     if interpreter is None:
         note = f"The #! line of {path} names {named!r:.120}, which cannot be found."
-        return Obstacle("no-interpreter", note, since=None if named in words[:2] else 3)
+        return Obstacle(
+            "no-interpreter", note, since=None if named in words[:2] and not (by_env and folders) else 3
+        )
     if depth < _DEEPEST_INTERPRETER:
-        return _of_interpreter(host, interpreter, with_libraries, depth + 1)
+        return _of_interpreter(host, interpreter, with_libraries, folders, depth + 1)
     return None
 
 
@@ -106,9 +110,9 @@ _of_interpreter = once_per_host(obstacle)
 
 
 @once_per_host
-def _interpreter(host: Host, named: str, by_env: bool) -> str | None:
+def _interpreter(host: Host, named: str, by_env: bool, folders: tuple[str, ...]) -> str | None:
     if by_env and "/" not in named:
-        return which(host, named, host.program_folders)
+        return which(host, named, folders or host.program_folders)
     path = posixpath.join(host.working_folder or "/", named)
     return path if host.is_visible(path) and host.is_executable(path) else None
 

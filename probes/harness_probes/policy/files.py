@@ -9,8 +9,8 @@ from typing import Any, Iterator, Mapping
 
 from harness_probes import families, patterns
 from harness_probes.encoding import decode_file
-from harness_probes.executables.finding import interpreter_line, obstacle, started_by_env, which
-from harness_probes.hosts.files import FILE_LIMIT, MIB, READ
+from harness_probes.executables.finding import interpreter_line, obstacle, started_by_env
+from harness_probes.hosts.files import FILE_LIMIT, MIB
 from harness_probes.hosts.passive import Host
 from harness_probes.model import Findings
 from harness_probes.policy.file_rule import FileRule
@@ -61,16 +61,10 @@ def _lacks_its_interpreter(host: Host, path: str) -> bool | None:
         return host.head(path, 5) == codecs.BOM_UTF8 + b"#!"
     from harness_probes.python.entrypoint import launch
 
-    found, name = obstacle(host, path, with_libraries=False), started_by_env(words)
-    is_by_path = (
-        name and "/" not in name and host.declared_env is not None and (len(words) == 2 or words[1][0] == "-")
-    )
-    if not name or not is_by_path or (launch(host).path == host.program_folders and not launch(host).doubt):
-        return found is not None
-    # What env finds depends on the PATH that the image's command leaves.
-    if program := which(host, name, launch(host).path):
-        return host.denies(path, READ) or obstacle(host, program, with_libraries=False) is not None
-    return None if launch(host).doubt and not name.endswith("\r") else True
+    # What env finds depends on the PATH that the image's command leaves. No PATH has a name with a CR.
+    if not obstacle(host, path, False, tuple(launch(host).path)):
+        return False
+    return None if launch(host).doubt and started_by_env(words) and not words[-1].endswith("\r") else True
 
 
 def _judge_contents(tree: Host, path: str, rules: list[FileRule]) -> None:

@@ -43,9 +43,10 @@ def probe(host: ActiveHost) -> Findings:
         if question.about == "import":
             yield _imported(host, id, question.name, _command_of(host, question.test))
         else:
-            # With --image, the test names the folder in which the image's command would find it.
-            folders = [re.sub("^~", lambda _: host.home or "", question.test)] if question.test else None
-            found = version_of(host, id, question.name, folders)
+            # With --image, the test also names the folder in which the image's command would find it.
+            folder, config = json.loads(question.test) if question.test else ("", "")
+            folders = [re.sub("^~", lambda _: host.home or "", folder)] if folder else None
+            found = version_of(host, id, question.name, folders, _variables(host, _command_of(host, config)))
             yield found or unverified(id, f"{question.name} could not be started to ask for its version.")
 
 
@@ -59,16 +60,30 @@ def _command_of(host: Host, config: str) -> Launch:
     return launch(image)
 
 
+def _variables(host: Host, started: Launch) -> dict[str, str]:
+    known = {name: value for name, value in started.exported.items() if UNKNOWN not in value}
+    known |= {"PATH": ":".join(started.path)} if started.path else {}
+    # A variable that the entrypoint unsets is traced as empty.
+    return {name: value for name, value in {**host.env, **known}.items() if known.get(name) != ""}
+
+
 def _imported(host: ActiveHost, id: str, module: str, started: Launch) -> Finding:
     """With the variables, and the first folder, that the image's command would give its Python."""
     exported, script_folder = started.exported, started.python.script_folder if started.python else ""
     python = locate(host)
     if python is None:
         return observed(id, False, details=Details(cause="There is no Python."))
-    known = {name: value for name, value in exported.items() if UNKNOWN not in value}
-    command = [python.executable, "-B", "-c", _IMPORT, module, script_folder, *python.choice.folders]
-    # A variable that the entrypoint unsets is traced as empty.
-    env = {name: value for name, value in {**host.env, **known}.items() if known.get(name) != ""}
+    choice, env = python.choice, _variables(host, started)
+    command = [
+        python.executable,
+        *choice.switches,
+        "-B",
+        "-c",
+        _IMPORT,
+        module,
+        script_folder,
+        *choice.folders,
+    ]
     done = host.run(command, _SECONDS, env=env)
     if done.exit_code is None:
         return unverified(id, f"The import did not end within {_SECONDS} s.")
@@ -80,7 +95,7 @@ def _imported(host: ActiveHost, id: str, module: str, started: Launch) -> Findin
         len(name) > 7 and f"'{name}'" in message for each in env.values() for name in (each, *each.split("."))
     ):
         message = ""  # the code imported a variable's value
-    cause, computed = quotable_error(kind, message), exported.keys() - known.keys()
+    cause, computed = quotable_error(kind, message), [name for name in exported if UNKNOWN in exported[name]]
     if "PYTHONPATH" in computed or (computed and kind != "ModuleNotFoundError"):
         hint = "The entrypoint exports a value that only a run would show. Try it under `commands`, with `entrypoint: true`."
         return unverified(id, f"It failed ({cause}). {hint}")

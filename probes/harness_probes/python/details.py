@@ -12,6 +12,7 @@ class InterpreterDetails(Details):
     user: str = ""
     launch: Sequence[str] = ()  # the executable, then the folders that start its search path
     scriptFolder: str = ""
+    switches: Sequence[str] = ()
     readFromDisk: bool = False
     searchPath: Sequence[str] = ()
 

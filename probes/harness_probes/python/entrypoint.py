@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from itertools import dropwhile, takewhile
+from itertools import dropwhile
 from typing import Iterator, Mapping, NamedTuple, Sequence
 
 from harness_probes.encoding import decode
@@ -281,13 +281,15 @@ class _Follower(Tracer):
 
     def _python(self, executable: str, arguments: list[str], state: State) -> State:
         code = runnable.code_of(arguments, state.folder)
-        first = self._first_on_its_path(code, arguments, state)
+        switches = runnable.switches_of(arguments)
+        first = self._first_on_its_path(code, state) if code and "P" not in switches else ""
         python = Choice(
             executable,
             "",
-            self._added_folders(first, state),
+            self._added_folders(first, state, "E" not in switches),
             handed_over=state.outcome.handed_over,
             script_folder=first if first and not state.variables.get("PYTHONSAFEPATH") else "",
+            switches=tuple(f"-{each}" for each in "EsS" if each in switches),
         )
         fault = None
         if code and UNKNOWN not in code.name and self._is_surely_missing(code.name, state):
@@ -449,22 +451,20 @@ class _Follower(Tracer):
         # pip starts a script so when the path of its Python is long or has a space. Python code follows.
         return text.partition("\n' '''")[0] if "\n'''exec'" in text else text
 
-    def _first_on_its_path(self, code: runnable.Code | None, arguments: list[str], state: State) -> str:
+    def _first_on_its_path(self, code: runnable.Code, state: State) -> str:
         """The script's folder, the working folder for -m and -c, or a zipapp."""
-        host, options = self.host, takewhile(lambda word: word.startswith("-"), arguments)
-        if not code or {"-I", "-P"} & set(options):
-            return ""
+        host = self.host
         path = state.folder if code.is_module else host.realpath(code.name)
         if host.is_dir(path) or (path.endswith((".pyz", ".zip")) and host.is_file(path)):
             return path
         return posixpath.dirname(path) if host.is_dir(posixpath.dirname(path)) else ""
 
-    def _added_folders(self, first: str, state: State) -> list[str]:
+    def _added_folders(self, first: str, state: State, reads_variables: bool) -> list[str]:
         """The script's folder if packages were installed into it, a zipapp, and a script's own PYTHONPATH."""
         host, folders = self.host, []
         if first and (host.is_file(first) or any(name.endswith(".dist-info") for name in host.names(first))):
             folders.append(first)
-        if state.variables.get("PYTHONPATH") != host.env.get("PYTHONPATH"):
+        if reads_variables and state.variables.get("PYTHONPATH") != host.env.get("PYTHONPATH"):
             folders += [state.absolute(each) for each in state.variables["PYTHONPATH"].split(":") if each]
         return folders
 

@@ -52,5 +52,5 @@ def _of_choice(host: Host, choice: Choice) -> InterpreterDetails:
     details.since, details.doubt, details.user = choice.since, host.tilde(choice.doubt), choice.user
     if host.process is None and choice.executable.startswith("/"):
         details.launch = [choice.executable, *filter(host.is_visible, choice.folders)]
-        details.scriptFolder = choice.script_folder
+        details.scriptFolder, details.switches = choice.script_folder, choice.switches
     return details

@@ -51,14 +51,16 @@ def read_installation(host: Host, choice: Choice) -> Installation:
     named = [
         posixpath.join(host.working_folder or "/", each) if each[1:2] != ":" else each
         for each in host.path_list("PYTHONPATH")
+        if "-E" not in choice.switches
     ]
     compiled = f"{prefix}/DLLs" if host.windows else f"{stdlib}/lib-dynload"
     search = SearchPath(host, [*choice.folders, *named, stdlib, compiled])
     is_isolated = bool(venv) and config.get("include-system-site-packages", "true").lower() != "true"
     sites = _site_folders(host, venv, stdlib) if venv else []
     if not is_isolated:
-        sites += _user_site(host, stdlib, version) + _site_folders(host, prefix, stdlib, system=True)
-    for site in sites:
+        sites += [] if "-s" in choice.switches else _user_site(host, stdlib, version)
+        sites += _site_folders(host, prefix, stdlib, system=True)
+    for site in [] if "-S" in choice.switches else sites:
         search.add_site(site)
     for module in ("sitecustomize",) if is_isolated else ("sitecustomize", "usercustomize"):
         search.customize(module)

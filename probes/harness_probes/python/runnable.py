@@ -40,6 +40,19 @@ def code_of(arguments: list[str], folder: str) -> Code | None:
     return None
 
 
+def switches_of(arguments: list[str]) -> set[str]:
+    """The letters of Python's own options, with those that -I stands for."""
+    letters, words = "", iter(arguments)
+    for word in words:
+        found = re.match("-([A-Za-z]*?)(?:([cmWX])|$)", word)
+        letters += found[1] if found else ""
+        if not found or found[2] in ("c", "m") or word == "-":
+            break
+        if found[2] and found.end() == len(word):
+            next(words, "")
+    return set(letters.replace("I", "EPs"))
+
+
 def fault_of_code(host: Host, python: Choice, code: Code) -> str | None:
     if code.is_module:
         return _fault_of_module(host, python, code.name, code.folder, is_run=True)

@@ -46,8 +46,9 @@ def probe(host: Host) -> Findings:
             if found[0] not in paths or host.denies(paths[found[0]], RUN):
                 paths[found[0]] = found[1]
     if not host.windows:
+        changed = () if on_path == declared else tuple(on_path)
         # This comes first, since it reads the start of each file in the quickest order.
-        yield from _problems(host, {path: name for name, path in paths.items()})
+        yield from _problems(host, {path: name for name, path in paths.items()}, changed)
     written = {folder: host.tilde(folder) for folder in folders}
     for name, path in paths.items():
         folder = path.rpartition("/")[0]
@@ -105,12 +106,12 @@ def _command(host: Host, folder: str, name: str) -> str | None:
     )
 
 
-def _problems(host: Host, names: dict[str, str]) -> Findings:
+def _problems(host: Host, names: dict[str, str], folders: tuple[str, ...]) -> Findings:
     for path in host.in_reading_order(names):
         name = names[path]
         try:
             found = (
-                _obstacle(host, path)
+                _obstacle(host, path, folders)
                 if is_surveyed(host) or name in host.request.programs
                 else obstacle(host, path, False)
             )
@@ -124,11 +125,11 @@ def _problems(host: Host, names: dict[str, str]) -> Findings:
     yield Searched([_FIRST_LINES, _LIBRARIES] if is_surveyed(host) else [_FIRST_LINES])
 
 
-def _obstacle(host: Host, path: str) -> Obstacle | None:
+def _obstacle(host: Host, path: str, folders: tuple[str, ...]) -> Obstacle | None:
     """With all that it would load."""
     from harness_probes.python.runnable import fault_of_program
 
-    found = obstacle(host, path, True)
+    found = obstacle(host, path, True, folders)
     if found or host.denies(path, READ):
         return found
     fault = fault_of_program(host, path) or _fault_of_npm_command(host, path)

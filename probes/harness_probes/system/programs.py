@@ -47,18 +47,20 @@ def probe(host: ActiveHost) -> Findings:
     yield from filter(None, (version_of(host, families.PROGRAM_VERSION + name, name) for name in _FLAGS))
 
 
-def version_of(host: ActiveHost, id: str, name: str, folders: list[str] | None = None) -> Finding | None:
+def version_of(
+    host: ActiveHost, id: str, name: str, folders: list[str] | None = None, env: dict[str, str] | None = None
+) -> Finding | None:
     path = which(host, f"{name}.exe" if host.windows else name, folders or host.program_folders)
     if not path or (host.live().system == "Darwin" and path in _MACOS_STUBS):
         return None
     real_name = host.realpath(path).rpartition("/")[2]  # awk may be mawk
     flags = _FLAGS.get(name) or _MORE_FLAGS.get(name) or _MORE_FLAGS.get(real_name, "--version")
-    return _version(host, id, [path, *flags.split()])
+    return _version(host, id, [path, *flags.split()], env)
 
 
-def _version(host: ActiveHost, id: str, command: list[str]) -> Finding:
+def _version(host: ActiveHost, id: str, command: list[str], env: dict[str, str] | None) -> Finding:
     try:
-        done = host.run(command, _SECONDS, apart=True)
+        done = host.run(command, _SECONDS, apart=True, env=env)
     except OSError as error:
         return unverified(id, f"{command[0]} did not start ({error.strerror}). Reinstall it.")
     name = re.split(r"[/\\]", command[0])[-1].lower()

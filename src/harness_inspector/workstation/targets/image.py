@@ -120,11 +120,11 @@ class _Image:
     def _run_probes(self, python: InterpreterDetails, request: Request) -> Collection:
         executable, *added = python.launch
         choice = Choice(executable, python.chosenBy, added, python.since, python.doubt)
-        choice = choice._replace(script_folder=python.scriptFolder)
+        choice = choice._replace(script_folder=python.scriptFolder, switches=python.switches)
         request = request._replace(choice=choice, skipped=[*request.skipped, *_FROM_FILES])
         with working("Running the probes in the image"):
             try:
-                return self._ask([executable], [], request)
+                return self._ask([executable, *python.switches], [], request)
             except NoAnswer as error:
                 raise (self._heard_again(executable) if error.was_silent else None) or error from None
 
@@ -168,14 +168,15 @@ _FROM_FILES = [probe.id for probe in PROBES if probe.sees_more_from_outside]
 
 
 def _as_the_command_would(request: Request, files: Collection, config: dict[str, Any] | None) -> Request:
-    """A program is asked where the image's command would find it, and an import gets the variables it exports."""
+    """A program is asked where the image's command would find it, and it or an import gets the variables that it exports."""
     folders = {
         each.id: each.read(Details).folder for each in files.findings if family(each.id) == families.PROGRAM
     }
 
     def placed(question: Question) -> Question:
         if question.about == "program":
-            return question._replace(test=folders.get(families.PROGRAM + question.name) or "")
+            folder = folders.get(families.PROGRAM + question.name) or ""
+            return question._replace(test=json.dumps([folder, settings]))
         return question._replace(test=settings) if question.about == "import" else question
 
     settings = json.dumps(config) if config else ""
