@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from harness_inspector.catalog import programs, stand_ins
+from harness_inspector.show import asking
 from tests.support import roots, studio
 from tests.support.files import Program, distribution, write_tree
 
@@ -309,3 +310,7 @@ def test_what_only_a_search_of_the_whole_root_finds_is_shown(inspector, tmp_path
     files = {"opt/s/deploy/SKILL.md": "Text", "srv/a.json": '{"mcpServers": {"hub": {"command": "a"}}}'}
     root = write_tree(tmp_path / "root", {**roots.SYSTEM, **files})
     assert set(statuses(inspector, "deploy", "hub server", "--root", root).values()) == {"present"}
+
+
+def test_a_task_is_answered_with_the_temp_folder_looked_at():
+    assert "runtime.folders" in asking.probes_for([asking.understand("Draw charts", {})])

@@ -450,6 +450,8 @@ def test_a_failed_import_does_not_repeat_a_variable(inspector, tmp_path):
         ("echo Downloading https://example.com/4.5.0/a.js; echo 1.22.22", "1.22.22", False),
         ("echo 'tool (Base) 17beta1'", "17-beta1", True),
         ("echo tool version N-113000; echo libavutil 58.2", "present", False),
+        ("echo '[dotenv@17.2.1] injecting env'; echo cli 1.0.3", "1.0.3", False),
+        ("echo loaded lib 17.2; echo 1.0.3", "1.0.3", False),
         ("echo tool 2.0.0 >&2", "2.0.0", True),
         ("echo 2.0.0-rc.1", "2.0.0-rc.1", False),
     ],

@@ -24,7 +24,7 @@ _ASKED_WITH = {
 # Without the developer tools, running one of these opens a dialog that offers to install them.
 _MACOS_STUBS = ("/usr/bin/gcc", "/usr/bin/git", "/usr/bin/java", "/usr/bin/make")
 _SECONDS = 10
-_ASIDE = r"^(?:Picked up|NOTE:)|(?i:warn|deprecat|^\s*(?:built|compiled) (?:with|by|against))"
+_ASIDE = r"^(?:Picked up|NOTE:)|(?i:warn|deprecat|^\[[\w/@-]+@\d|^\s*(?:built|compiled) (?:with|by|against))"
 _VERSION = r"(\d+(?:\.\d+)+|\b\d+(?=alpha|beta|rc))(?:[-.~]?((?i:alpha|beta|rc|dev|pre|preview|nightly|snapshot|ea)(?![A-Za-z])(?:\.?\d+)?|[ab]\d+\b))?"
 
 
@@ -79,4 +79,6 @@ def _version_in(text: str, program: str) -> re.Match[str] | None:
     lines = [each for each in lines if each.lower().startswith(f"{program} version ")] or lines
     own = rf"(?i)(?<![\w.-]){re.escape(program)}:? (?:version:? )?v?\d.*"
     named = sorted(filter(None, (re.search(own, each) for each in lines)), key=lambda each: each.start() > 0)
-    return re.search(_VERSION, "\n".join([*(each[0] for each in named), *lines]))
+    # A library's banner may come before the line that is nothing but a version.
+    alone = [each for each in lines if re.fullmatch(rf"v?{_VERSION}", each.strip())]
+    return re.search(_VERSION, "\n".join([*(each[0] for each in named), *alone, *lines]))

@@ -173,6 +173,7 @@ _BY_ARGUMENT = {
     "matplotlib:rcParams(usetex)": (f"{SETTING} rc update", r"usetex\W+True", _program("latex", "LaTeX")),
     # A whole frame has its own Spearman, which takes no second series.
     "pandas:corr(rank)": ("corr", r"\.corr\((?!method=|').*'spearman'|'kendall'", _package("scipy")),
+    "pandas:fillna(method)": ("fillna", r"\bmethod=", _before("pandas", 3)),
     "pandas:freq(M)": (
         "date_range resample Grouper asfreq",
         r"(freq=|resample\()'\d*[MQYAHT]'",

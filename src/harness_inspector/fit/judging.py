@@ -25,6 +25,10 @@ from harness_probes.request import Question
 LOCAL = Verdict("pass", "local", is_routine=True)
 TO_SUPPLY, WARNING = "for you to supply", "a warning"
 _TOO_NEW = "too new"
+# Lists often name these, which every Python 3.8 or later has.
+_PART_OF_PYTHON = (
+    "argparse asyncio dataclasses difflib enum json logging pathlib statistics typing uuid".split()
+)
 
 
 class Item(NamedTuple):
@@ -154,6 +158,8 @@ class Judge:
             normalise(plain.name),
             python.judge_line(line._replace(requirement=plain), self.snapshot),
         )
+        if verdict.is_absent and name in _PART_OF_PYTHON:
+            return Verdict("pass", "standard library", "Python has it, so it need not be listed.")
         if verdict.is_absent and name in self._catalog and has_stand_in(name, self.snapshot, self._catalog):
             return Verdict("unverified", "absent", "Another package has the same module, and may do instead.")
         if verdict.is_absent:

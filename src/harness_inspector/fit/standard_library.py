@@ -18,16 +18,18 @@ _ADDED = {
     15: "profiling",
 }
 _REMOVED = {
-    9: "dummy_threading",
-    10: "formatter parser symbol",
-    11: "binhex",
-    12: "asynchat asyncore distutils imp smtpd",
+    9: "dummy_threading fractions.gcd base64.encodestring base64.decodestring",
+    10: "formatter parser symbol collections.Callable collections.Iterable collections.Iterator collections.Mapping"
+    " collections.MutableMapping collections.Sequence",
+    11: "binhex asyncio.coroutine inspect.getargspec",
+    12: "asynchat asyncore distutils imp smtpd configparser.SafeConfigParser ssl.wrap_socket",
     13: "aifc audioop cgi cgitb chunk crypt imghdr lib2to3 mailcap msilib nis nntplib ossaudiodev pipes sndhdr spwd sunau telnetlib uu xdrlib",
     15: "sre_compile sre_constants sre_parse",
 }
 _ADDED_IN, _REMOVED_IN = (
     {name: minor for minor, names in each.items() for name in names.split()} for each in (_ADDED, _REMOVED)
 )
+REMOVED_NAMES = {each.rpartition(".")[2]: each for each in _REMOVED_IN if "." in each}
 _WINDOWS_ONLY = ("_winapi", "msilib", "msvcrt", "nt", "winreg", "winsound")
 _UNIX_ONLY = (
     "crypt",
@@ -55,7 +57,7 @@ def judge(module: str, minor: int | None, system: str | None, left_out: Sequence
         and top != "__main__"
     ):
         return None
-    added, removed = _ADDED_IN.get(two) or _ADDED_IN.get(top), _REMOVED_IN.get(top)
+    added, removed = _ADDED_IN.get(two) or _ADDED_IN.get(top), _REMOVED_IN.get(two) or _REMOVED_IN.get(top)
     only_on = "Windows" if top in _WINDOWS_ONLY else "Unix" if top in _UNIX_ONLY else None
     if (minor is None and (added or removed)) or (system is None and only_on):
         hint = "It depends on the Python version or the system, which the snapshot does not show."
@@ -63,7 +65,9 @@ def judge(module: str, minor: int | None, system: str | None, left_out: Sequence
     if minor is not None and added and minor < added:
         return Verdict("fail", f"{two if two in _ADDED_IN else top} is new in Python 3.{added}")
     if minor is not None and removed and minor >= removed:
-        return Verdict("fail", f"removed in Python 3.{removed}")
+        return Verdict(
+            "fail", f"{two + ' was ' if two in REMOVED_NAMES.values() else ''}removed in Python 3.{removed}"
+        )
     if only_on and (only_on == "Windows") != (system == "Windows"):
         return Verdict("fail", f"only on {only_on}")
     if top in left_out or two in left_out:

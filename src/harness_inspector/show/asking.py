@@ -213,7 +213,7 @@ def probes_for(asks: Sequence[Ask]) -> list[str]:
         wanted.update(map(families.of, ask.ids))
         wanted.update(each for each in ask.kinds if not (each is families.FONT and ask.is_known_software))
         if ask.tasks:
-            wanted.update(tasks.FAMILIES)
+            wanted.update((*tasks.FAMILIES, families.TEMP_FOLDER))
         if ask.versions and ask.ids:
             wanted.add(families.PROGRAM)  # another Python may be on PATH
         if ask.packages or ask.providers or ask.programs:

@@ -10,10 +10,12 @@ from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from harness_inspector.catalog.library_needs import DROPPED_NAMES
+from harness_inspector.fit.standard_library import REMOVED_NAMES
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Guard = tuple[ast.expr, bool]  # a test, and how it has to come out
 _MOST_GUARDS = 12
+GONE_NAMES = DROPPED_NAMES | REMOVED_NAMES
 _LEAVES = frozenset({ast.Name, ast.Constant, type(None), str})
 _NO_EXPRESSIONS = {"ctx", "op", "ops", "attr", "arg", "conversion", "is_async", "type_comment", "simple"}
 _NO_EXPRESSIONS |= {"level", "name", "names", "module", "handlers", "finalbody", "cases"}
@@ -217,7 +219,7 @@ class Outline:
             if kind is ast.Attribute:
                 if type(node.value) is ast.Name:
                     self.used.add(node.value.id)
-                    if node.attr in DROPPED_NAMES and type(node.ctx) is ast.Load:
+                    if node.attr in GONE_NAMES and type(node.ctx) is ast.Load:
                         self.perhaps_dropped.append((node, place))
                 else:
                     pending.append(node.value)

@@ -10,12 +10,21 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
-from harness_inspector.catalog.library_needs import CALLS_WITH_NEEDS, DROPPED_NAMES, SETTING, USES_WITH_NEEDS
+from harness_inspector.catalog.library_needs import CALLS_WITH_NEEDS, SETTING, USES_WITH_NEEDS
 from harness_inspector.fit.need import Condition, Kind, Need
 from harness_inspector.fit.readers import calls
 from harness_inspector.fit.readers.conditions import any_holds, comes_out, decide, names_in
 from harness_inspector.fit.readers.failures import Failures, Outcome
-from harness_inspector.fit.readers.outline import Call, Guard, Outline, Place, Scope, argument, dotted
+from harness_inspector.fit.readers.outline import (
+    GONE_NAMES,
+    Call,
+    Guard,
+    Outline,
+    Place,
+    Scope,
+    argument,
+    dotted,
+)
 from harness_inspector.fit.readers.values import (
     FROM_CALLER,
     FROM_USER,
@@ -310,8 +319,8 @@ class Script:
             for call in outline.calls.get(attribute, ()) if module in outline.imported else ():
                 yield f"{module}:{attribute}", call.node, call.place
         for node, place in outline.perhaps_dropped:
-            if outline.name_of(node) == DROPPED_NAMES[node.attr].replace(":", "."):
-                yield DROPPED_NAMES[node.attr], node, place
+            if outline.name_of(node) == GONE_NAMES[node.attr].replace(":", "."):
+                yield GONE_NAMES[node.attr], node, place
         modules = {"builtins", *outline.imported}
         for key, (names, pattern) in USES_WITH_NEEDS.items():
             for name in names.split() if key.partition(":")[0] in modules else ():
