@@ -526,18 +526,15 @@ def test_named_classes_of_characters(name, inside, outside):
     assert pattern.search(inside) and not pattern.search(outside)
 
 
+def really_running(image, engine):
+    active = ["--active-safe", "--https-target", "https://127.0.0.1:9/"]
+    return ["--image", image, "--engine", engine.command, *active]
+
+
 def test_an_import_looks_beside_the_commands_script_first(inspector, engine):
     script = "mkdir -p /app/src; cd /app/src; touch main.py helper.py; echo 'import nope' > yaml.py"
     engine.build("as-root", "beside", script, "WORKDIR /app", 'CMD ["python3", "src/main.py"]')
-    options = [
-        "--image",
-        "beside",
-        "--engine",
-        engine.command,
-        "--active-safe",
-        "--https-target",
-        "https://127.0.0.1:9/",
-    ]
+    options = really_running("beside", engine)
     found = statuses(inspector, "packages: {imports: [helper, yaml]}", *options, env=engine.env)
     assert [*found.values()] == ["pass", "fail"]
 
@@ -548,15 +545,7 @@ def test_pythons_own_options_shorten_its_search_path(inspector, engine, option, 
     script += "; printf 'Name: own\\nVersion: 1\\n' > own-1.dist-info/METADATA; echo own.py,, > own-1.dist-info/RECORD"
     name = f"with{option.lower()}"
     engine.build("as-root", name, script, "ENV PYTHONPATH=/deps", f'CMD ["python3", "{option}", "/svc/m.py"]')
-    options = [
-        "--image",
-        name,
-        "--engine",
-        engine.command,
-        "--active-safe",
-        "--https-target",
-        "https://127.0.0.1:9/",
-    ]
+    options = really_running(name, engine)
     policy = "packages: {require: [own], imports: [own]}\ncommands: [{run: [python3, '@', /svc/m.py]}]"
     found = inspector.json(
         "check", "-", *options, stdin=policy.replace("@", option), env=engine.env, code=None
@@ -570,14 +559,6 @@ printf '#!/bin/sh\\necho 16.2\\n' > tool; printf '#!/bin/sh\\necho 22.1\\n' > /u
 printf '#!/bin/sh\\nexec tool\\n' > wrap; printf '#!/usr/bin/env only\\n' > via
 printf '#!/bin/sh\\nexport PATH=/opt/b:$PATH; exec "$@"\\n' > start; chmod 755 * /usr/bin/tool"""
     engine.build("as-root", "more-path", script, 'ENTRYPOINT ["/opt/b/start"]', 'CMD ["python3"]')
-    options = [
-        "--image",
-        "more-path",
-        "--engine",
-        engine.command,
-        "--active-safe",
-        "--https-target",
-        "https://127.0.0.1:9/",
-    ]
+    options = really_running("more-path", engine)
     found = statuses(inspector, "binaries: {require: [via>=16, wrap>=22]}", *options, env=engine.env)
     assert [*found.values()] == ["pass", "fail"]
