@@ -314,3 +314,7 @@ def test_what_only_a_search_of_the_whole_root_finds_is_shown(inspector, tmp_path
 
 def test_a_task_is_answered_with_the_temp_folder_looked_at():
     assert "runtime.folders" in asking.probes_for([asking.understand("Draw charts", {})])
+
+
+def test_a_recommendation_names_all_that_its_way_takes(inspector):
+    assert "[with reportlab]" in inspector("recommend", "Word to PDF", "--snapshot", "copilot-studio").stdout

@@ -405,6 +405,7 @@ def test_a_font_that_pillow_is_given_by_name(tmp_path, font, status):
         ("import pandas\npandas.date_range('2020', periods=2, freq='ME')", "pass"),
         ("open('/tmp/a', 'w')", "fail"),
         ("open('/tmp/a')", "pass"),
+        ("open('a.txt', 'w')", "unverified"),
         ("from collections import Mapping", "fail"),
         ("import collections\ncollections.Iterable", "fail"),
         ("import collections.abc, typing\ncollections.abc.Iterable, typing.Mapping", "pass"),

@@ -18,9 +18,7 @@ class Choice(NamedTuple):
     user: str = ""  # the one that the image's command switches to
     handed_over: Sequence[str] = ()  # the folders that the command first gives to that user
     script_folder: str = ""  # Python looks there first, even if no package is installed in it
-    switches: Sequence[
-        str
-    ] = ()  # those of -E, -s and -S that it is started with, which shorten its search path
+    switches: Sequence[str] = ()  # those of -E, -s and -S that it is started with
 
 
 class Installation(NamedTuple):

@@ -179,11 +179,22 @@ _BY_ARGUMENT = {
         r"(freq=|resample\()'\d*[MQYAHT]'",
         _before("pandas", 3)._replace(only_for="the frequencies M, Q, Y, A, H and T of dates"),
     ),
-    "builtins:write(/tmp)": (
-        "open save savefig to_csv to_excel to_json to_parquet",
-        r"^open\(f?'/tmp/[^']*', (mode=)?'[wax]|\.(save|savefig|to_\w+)\(f?'/tmp/",
-        LibraryNeed("scratch", "/tmp", "the right to write in /tmp"),
-    ),
+    **{
+        f"builtins:write({folder})": (
+            "open save savefig to_csv to_excel to_json to_parquet",
+            rf"^open\(f?'{start}[^']*', (mode=)?'[wax]|\.(save|savefig|to_\w+)\(f?'{start}",
+            need,
+        )
+        for folder, start, need in (
+            ("/tmp", "/tmp/", LibraryNeed("scratch", "/tmp", "the right to write in /tmp")),
+            # It may be started from another folder.
+            (
+                ".",
+                r"[\w.]",
+                LibraryNeed("scratch", ".", "a working folder that it may write in", "that file"),
+            ),
+        )
+    },
     "pandas:plot(kde)": (
         "plot kde density",
         r"\.plot\.(kde|density)\(|kind='(kde|density)'",

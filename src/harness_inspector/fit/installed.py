@@ -31,7 +31,9 @@ def with_remarks(verdict: Verdict, remarks: Iterable[Verdict]) -> Verdict:
     chosen = next(
         (each for each in every if each.status == status and (each.hint or status != "pass")), verdict
     )
-    return Verdict(status, chosen.found or verdict.found, chosen.hint, is_routine=verdict.is_routine)
+    return Verdict(
+        status, chosen.found or verdict.found, chosen.hint, is_routine=verdict.is_routine and status == "pass"
+    )
 
 
 def of_requirements(
@@ -124,10 +126,10 @@ def _of_library_need(need: LibraryNeed, snapshot: Snapshot) -> Verdict:
             return _best([presence(snapshot, _PACKAGE, each)._replace(hint="") for each in names])
         case "release" if all(python.judge(Requirement(each), snapshot).status == "fail" for each in names):
             return Verdict("fail", "")
-        case "scratch" if names and snapshot.value(families.TEMP_FOLDER) is False:
+        case "scratch" if need.names == "/tmp" and snapshot.value(families.TEMP_FOLDER) is False:
             return Verdict("fail", "", "Write to another folder.")
         case "scratch" if library_needs.lacks_temp_files(snapshot):
-            return Verdict("fail", "", library_needs.SET_TMPDIR)
+            return Verdict("fail", "", "Write to another folder." if names else library_needs.SET_TMPDIR)
         case "network":
             return access.judge_network(snapshot)
         case "download" if access.judge_network(snapshot).status != "pass":

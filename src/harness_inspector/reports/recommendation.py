@@ -68,6 +68,8 @@ def choices(query: str, snapshot: Snapshot, catalog: Catalog) -> list[Choice]:
             note = also_needs if status == "absent" else way.why.removeprefix(f"{main.label}: ")
             if status == "unknown":
                 note = way.why_unknown
+            elif others and not note and status in tasks.ABLE:
+                note = f"with {others}"
             fields = library.imports, library.docs, library.description, library.origin.value
             found.setdefault(main.label, Choice(main.label, status, main.version, *fields, note, task.title))
     return sorted(found.values(), key=lambda choice: list(_BADGES).index(choice.status))
