@@ -6,7 +6,7 @@ import json
 import re
 from typing import Any, Iterator
 
-from harness_probes.agent.mcp_launch import added_packages, launch_fields, plain_path, switch
+from harness_probes.agent.mcp_launch import added_packages, launch_fields, plain_path, switch, values_of
 from harness_probes.redact import hostname, scrub
 
 # The fields that say what a server runs.
@@ -88,12 +88,10 @@ def options(entry: dict[str, Any]) -> dict[str, Any]:
     given = entry.get("args")
     words = [each for each in given if isinstance(each, str)] if isinstance(given, list) else []
     urls = [each for each in (_url(entry), *words) if isinstance(each, str) and "://" in each[:40]]
-    mounts = [each for option, each in zip(words, words[1:]) if option == "--mount"]
+    mounts = values_of("--mount", words)
     parts = {
         "with": added_packages(words),
-        "entrypoint": [
-            plain_path(each) for option, each in zip(words, words[1:]) if option == "--entrypoint"
-        ],
+        "entrypoint": [plain_path(each) for each in values_of("--entrypoint", words)],
         "asksBeforeInstalling": entry.get("command") == "npx" and not {"-y", "--yes"} & set(words),
         "readOnlyMounts": [bool(re.search(r",(?:ro|readonly)(?:=true|=1)?(?:,|$)", each)) for each in mounts],
         "addresses": [*filter(None, (_more_of_address(each, each != _url(entry)) for each in urls))],

@@ -102,7 +102,11 @@ def launch_fields(command: Any, arguments: Any) -> dict[str, Any]:
 def added_packages(arguments: list[str]) -> list[str]:
     """Those that uv is told to install beside the server."""
     words = " ".join(arguments).replace("--with=", "--with ").split()
-    return [each for option, each in zip(words, words[1:]) if option == "--with" and _matched(_PYPI, each)]
+    return [each for each in values_of("--with", words) if _matched(_PYPI, each)]
+
+
+def values_of(option: str, words: list[str]) -> list[str]:
+    return [each for before, each in zip(words, words[1:]) if before == option]
 
 
 def _listed(value: Any) -> list[str]:

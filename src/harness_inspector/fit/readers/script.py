@@ -324,10 +324,11 @@ class Script:
         modules = {"builtins", *outline.imported}
         for key, (names, pattern) in USES_WITH_NEEDS.items():
             for name in names.split() if key.partition(":")[0] in modules else ():
-                settings = [(each.node, each) for each in outline.settings] if name == SETTING else []
-                found: list[tuple[ast.expr | ast.stmt, Place]] = [*settings, *outline.calls.get(name, ())]
+                made = outline.calls.get(name, [])
                 if key.startswith("builtins:"):  # nearly every script has these calls, and unparsing is slow
-                    found = [each for each in outline.calls.get(name, ()) if _starts_with_text(each.node)]
+                    made = [each for each in made if _starts_with_text(each.node)]
+                settings = [(each.node, each) for each in outline.settings] if name == SETTING else []
+                found: list[tuple[ast.expr | ast.stmt, Place]] = [*settings, *made]
                 yield from ((key, *each) for each in found if re.search(pattern, ast.unparse(each[0])))
 
     def _through(self, module: str, use: _Use) -> Outcome:
